@@ -1,0 +1,1 @@
+"""Tertulia: a room where several AI voices and several people talk well."""

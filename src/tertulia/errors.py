@@ -1,0 +1,9 @@
+"""Errors whose message is written for the user: the cause, then the remedy."""
+
+
+class TertuliaError(Exception):
+    """The work could not be done."""
+
+
+class InputError(TertuliaError):
+    """What the user gave is wrong, so trying again unchanged cannot help."""

@@ -1,0 +1,1 @@
+"""Language models, embedded and hosted, behind the interface in `base`."""
