@@ -1,0 +1,153 @@
+"""The embedded model, behind the `Model` interface."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager
+from typing import Any
+
+from tertulia.models.base import (
+    Chunk,
+    Fault,
+    Finish,
+    ModelError,
+    ProgressSink,
+    Request,
+    Traits,
+    Usage,
+)
+from tertulia.models.embedded.process import WorkerProcess
+from tertulia.models.embedded.server import LlamaServer, ServerError, ServerGoneError
+from tertulia.models.options import ModelOptions
+
+# In llama.cpp's names. DRY penalises only the continuation of a run of tokens that the prompt or
+# the reply already holds, so it discourages copying the transcript and spares common words.
+SAMPLING: dict[str, Any] = {
+    "temperature": 0.7,
+    "min_p": 0.05,
+    "top_k": 40,
+    "top_p": 1.0,
+    "dry_multiplier": 0.8,
+    "dry_base": 1.75,
+    "dry_allowed_length": 3,
+    "dry_penalty_last_n": 2048,
+}
+
+DEFAULT_WINDOW = 4096
+_SMALL_BELOW_PARAMETERS = 4_000_000_000
+_RANDOM_SEED = 2**32 - 1  # llama.cpp takes this one to mean "any".
+
+
+class EmbeddedModel:
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        self._name, self._options = name, options
+        self._starting = asyncio.Lock()
+        self._worker: WorkerProcess | None = None
+        self._loaded: tuple[LlamaServer, Traits] | None = None
+
+    @property
+    def spec(self) -> str:
+        return f"local:{self._name}"
+
+    async def prepare(self, progress: ProgressSink) -> Traits:
+        _, traits = await self._load(progress)
+        return traits
+
+    async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+        server, traits = await self._load(lambda _: None)
+        with self._explaining_failures():
+            prompt = await server.prompt_tokens(request, fold_system=self._options.fold_system)
+            self._check_fit(len(prompt) + request.reply_tokens, traits.window)
+            space_is_given = request.opening.endswith(" ")
+            async with aclosing(server.complete(self._completion(request, prompt))) as events:
+                async for event in events:
+                    # Usage goes first, as the reader may stop at any piece of text.
+                    if usage := _usage(event, len(prompt)):
+                        yield usage
+                    if text := event["content"].removeprefix(" " if space_is_given else ""):
+                        yield text
+                    space_is_given = space_is_given and not event["content"]
+                    if event["stop"]:
+                        yield Finish(hit_cap=event["stop_type"] == "limit")
+                        return
+            raise ServerGoneError
+
+    def output_cap(self, request: Request) -> int:
+        return request.reply_tokens
+
+    def cost(self, usage: Usage) -> float:
+        return 0.0
+
+    async def close(self) -> None:
+        self._unload()
+
+    def _unload(self) -> None:
+        if self._worker:
+            self._worker.stop()
+        self._worker = self._loaded = None
+
+    async def _load(self, progress: ProgressSink) -> tuple[LlamaServer, Traits]:
+        async with self._starting:
+            if self._loaded and self._worker and self._worker.is_alive:
+                return self._loaded
+            self._unload()
+            window = self._options.window or DEFAULT_WINDOW
+            worker = self._worker = WorkerProcess(self._name, window)
+            try:
+                with self._explaining_failures():
+                    server = LlamaServer(await worker.start(progress), worker.key)
+                    facts = await server.facts()
+            except BaseException:
+                self._unload()
+                raise
+            traits = Traits(
+                window=min(window, facts.window),
+                small=facts.parameters < _SMALL_BELOW_PARAMETERS,
+                english_only="smollm2" in self._name.lower(),
+            )
+            self._loaded = server, traits
+            return self._loaded
+
+    def _completion(self, request: Request, prompt: list[int]) -> dict[str, Any]:
+        body = SAMPLING | {
+            "prompt": prompt,
+            "n_predict": request.reply_tokens,
+            "seed": request.seed % _RANDOM_SEED,
+            "cache_prompt": True,
+        }
+        if self._options.temperature is not None:
+            body["temperature"] = self._options.temperature
+        return body
+
+    def _check_fit(self, needed: int, window: int) -> None:
+        if needed > window:
+            raise ModelError(
+                Fault.OVERFLOW,
+                f"{self.spec} has room for {window:,} tokens, and this call needs {needed:,}. "
+                "Shorten the message, or choose a model with a larger window.",
+                window=window,
+            )
+
+    @contextmanager
+    def _explaining_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except ServerGoneError:
+            raise ModelError(
+                Fault.CUT,
+                f"{self.spec} stopped unexpectedly, perhaps for lack of memory. "
+                "Try again, or choose a smaller model.",
+                retryable=True,
+            ) from None
+        except ServerError as error:
+            raise ModelError(
+                Fault.REFUSED,
+                f"{self.spec} could not answer ({error}). Check its options, or choose another.",
+            ) from None
+
+
+def _usage(event: dict[str, Any], input_tokens: int) -> Usage | None:
+    if reading := event.get("prompt_progress"):
+        return Usage(input_tokens, 0, reading["cache"])
+    if timings := event.get("timings"):
+        return Usage(input_tokens, timings["predicted_n"], timings["cache_n"])
+    return None

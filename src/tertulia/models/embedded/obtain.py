@@ -1,0 +1,162 @@
+"""From a hub repository to a GGUF file on disk. It may be killed at any line and run again."""
+
+import hashlib
+import shutil
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+import filelock
+
+from tertulia.models.base import Fault, ModelError, Progress, ProgressSink
+from tertulia.models.embedded import hub
+from tertulia.models.embedded.convert import DESCRIPTION_FILES, Converter, UnsupportedError
+from tertulia.models.embedded.selection import select_files
+from tertulia.models.embedded.sources import HubSource
+
+_CONVERTED_SHARE = 0.54  # Q8_0 takes 8.5 bits for a weight of 16.
+_SPARE_BYTES = 50_000_000
+
+
+def obtain(source: HubSource, progress: ProgressSink) -> Path:
+    shelf = source.shelf
+    try:
+        shelf.folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(f"{shelf.folder}.lock")
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            progress(Progress(f"Waiting for another Tertulia that is preparing {source.repo}."))
+            lock.acquire()
+        try:
+            return shelf.model_file() or _Delivery(source, progress).run()
+        finally:
+            lock.release()
+    except OSError as error:
+        raise ModelError(
+            Fault.SETUP,
+            f"Could not store {source.repo} in {shelf.folder}: {error.strerror or error}. "
+            "Fix that, or set TERTULIA_CACHE to another folder.",
+        ) from None
+
+
+class _Bar:
+    """Byte progress, reported in at most a thousand steps."""
+
+    def __init__(self, label: str, total: int, progress: ProgressSink) -> None:
+        self._label, self._total, self._progress = label, total, progress
+        self._finished = 0
+        self._step = -1
+
+    def show(self, part: int) -> None:
+        done = min(self._finished + part, self._total)
+        if (step := done * 1000 // max(self._total, 1)) != self._step:
+            self._step = step
+            self._progress(Progress(self._label, done, self._total))
+
+    def advance(self, count: int) -> None:
+        self._finished += count
+        self.show(0)
+
+
+class _Delivery:
+    def __init__(self, source: HubSource, progress: ProgressSink) -> None:
+        self._repo, self._shelf, self._progress = source.repo, source.shelf, progress
+        self._title = source.repo.partition("/")[2]
+        self._downloads = self._shelf.folder / "downloads"
+        self._listing = hub.cached_listing(source.repo)
+        self._names = []
+        with suppress(ModelError):
+            self._names = select_files(source, self._listing)
+        if not self._names:
+            self._listing = hub.remote_listing(source.repo)
+            self._names = select_files(source, self._listing)
+
+    def run(self) -> Path:
+        if self._shelf.manifest.exists():
+            self._progress(Progress(f"The cached {self._title} is damaged, so it is made again."))
+            shutil.rmtree(self._shelf.folder)
+        self._shelf.folder.mkdir(exist_ok=True)
+        converting = self._names[0].endswith(".safetensors")
+        files = [self._convert()] if converting else self._fetch_weights(room_after=0)
+        self._shelf.stock(files)
+        for leftover in list(self._downloads.glob("*/*")):
+            if leftover not in files:
+                leftover.unlink()
+                with suppress(OSError):
+                    leftover.parent.rmdir()
+        return files[0]
+
+    def _convert(self) -> Path:
+        target = self._shelf.folder / "model.gguf"
+        draft = target.with_suffix(".part")
+        draft.unlink(missing_ok=True)
+        size = sum(self._listing[name].size for name in self._names)
+        try:
+            converter = Converter({name: self._fetch(name) for name in DESCRIPTION_FILES})
+            shards = self._fetch_weights(room_after=int(size * _CONVERTED_SHARE))
+            bar = _Bar(f"Converting {self._title}", size, self._progress)
+            converter.write(shards, draft, self._title, bar.advance)
+            bar.show(size)
+            return draft.replace(target)
+        except UnsupportedError as error:
+            shutil.rmtree(self._downloads, ignore_errors=True)
+            raise ModelError(
+                Fault.UNKNOWN_MODEL,
+                f"Tertulia cannot convert {self._repo}: {error}. Use a GGUF build of the model.",
+            ) from None
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            shutil.rmtree(self._downloads, ignore_errors=True)
+            raise ModelError(
+                Fault.SETUP,
+                f"The files of {self._repo} could not be read ({error}). If your Hugging Face "
+                "cache has a damaged copy, delete it; otherwise use a GGUF build of the model.",
+            ) from None
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+    def _fetch_weights(self, room_after: int) -> list[Path]:
+        wanted = [name for name in self._names if not self._listing[name].borrowed]
+        total = sum(self._listing[name].size for name in wanted)
+        present = sum(path.stat().st_size for path in map(self._place, wanted) if path.exists())
+        self._check_room(total - present + room_after)
+        if not total:
+            news = f"Preparing {self._title} from your Hugging Face cache"
+        elif present:
+            news = f"Resuming {self._title}: {_size(total - present)} of {_size(total)} to download"
+        else:
+            news = f"Downloading {self._title} ({_size(total)}) from Hugging Face"
+        if kept := room_after or total:
+            news += f". This happens once, and keeps {_size(kept)} in {self._shelf.folder.parent}"
+        self._progress(Progress(f"{news}."))
+        bar = _Bar(f"Downloading {self._title}", total, self._progress)
+        return [self._fetch(name, bar) for name in self._names]
+
+    def _fetch(self, name: str, bar: _Bar | None = None) -> Path:
+        file = self._listing[name]
+        if file.borrowed:
+            return file.borrowed
+        hub.download(self._repo, file, self._place(name), bar.show if bar else lambda _: None)
+        if bar:
+            bar.advance(file.size)
+        return self._place(name)
+
+    def _place(self, name: str) -> Path:
+        """Named by content where the hub tells it, so that two versions are never spliced."""
+        files = [self._listing[part] for part in (self._names if name in self._names else [name])]
+        version = hashlib.sha256(" ".join(file.sha256 or file.url for file in files).encode())
+        return self._downloads / version.hexdigest()[:12] / PurePosixPath(name).name
+
+    def _check_room(self, size: int) -> None:
+        free = shutil.disk_usage(self._shelf.folder).free
+        if size and free < size + _SPARE_BYTES:
+            raise ModelError(
+                Fault.SETUP,
+                f"{self._title} needs {_size(size + _SPARE_BYTES)} of disk in "
+                f"{self._shelf.folder.parent}, and {_size(free)} is free. "
+                "Make room, or set TERTULIA_CACHE to a folder on another disk.",
+            )
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
