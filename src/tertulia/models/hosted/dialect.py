@@ -1,0 +1,125 @@
+"""What to send to one model, and how that changes when its server objects."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from tertulia.models.base import Fault, Request
+from tertulia.models.hosted.diagnosis import classify
+from tertulia.models.hosted.endpoint import Endpoint
+from tertulia.models.hosted.rejection import Rejection
+from tertulia.models.options import ModelOptions
+
+THINKING_ROOM = 4_096
+
+_THINKING = r"reasoning|think|effort"
+# The fields that a call can do without, and the words in which servers object to them.
+_OPTIONAL = {
+    "temperature": r"temperature",
+    "stream_options": r"stream_options|include_usage",
+    "plugins": r"plugin",
+    "reasoning_effort": _THINKING,
+    "reasoning": _THINKING,
+    "thinking": _THINKING,
+    "output_config": r"output_config|effort",
+}
+_NO_SYSTEM_ROLE = (
+    r"system\W{1,3}(role|message|prompt|instruction)|role\b.{0,60}\bsystem\b"
+    r"|developer instruction|roles must alternate|only user and assistant"
+)
+_CAP_TOO_HIGH = r"too large|at most|range|less than|maximum|exceed|<="
+
+
+@dataclass(frozen=True)
+class Thinking:
+    """The fields that turn a model's thinking off or down, and whether it may think even so."""
+
+    switch: dict[str, object] = field(default_factory=dict)
+    remains: bool = True
+
+
+@dataclass(frozen=True)
+class Call:
+    request: Request
+    cap: int
+    cap_field: str
+    fields: dict[str, object]
+    fold_system: bool
+
+
+class Dialect:
+    def __init__(
+        self, endpoint: Endpoint, options: ModelOptions, thinking: Thinking, window: int
+    ) -> None:
+        self.window = window
+        self._thinking = thinking
+        self._output_limit: int | None = None
+        self._refused = {"system"} if options.fold_system else set()
+        self._fields = dict(thinking.switch)
+        if options.temperature is not None:
+            self._fields["temperature"] = options.temperature
+        if endpoint.vendor == "openrouter":
+            # Left on, it cuts the middle out of a prompt for a small model.
+            self._fields["plugins"] = [{"id": "context-compression", "enabled": False}]
+        self._cap_fields = ["max_tokens"]
+        if endpoint.provider.protocol == "completions":
+            self._fields["stream_options"] = {"include_usage": True}
+            # Only OpenAI gets the newer name first: other servers may ignore it in silence.
+            newer_first = endpoint.vendor == "openai" and endpoint.official
+            self._cap_fields.insert(0 if newer_first else 1, "max_completion_tokens")
+
+    def output_cap(self, request: Request) -> int:
+        thinks = self._thinking.remains or not self._refused.isdisjoint(self._thinking.switch)
+        # Three bytes a token is too many tokens for English, and about right for Chinese.
+        prompt = len((request.system + request.user).encode(errors="replace")) // 3 + 32
+        spare = max(0, self.window - prompt - request.reply_tokens)
+        cap = request.reply_tokens + (min(THINKING_ROOM, spare) if thinks else 0)
+        return min(cap, self._output_limit or cap)
+
+    def call(self, request: Request, cap: int) -> Call:
+        return Call(
+            request,
+            cap,
+            cap_field=next(name for name in self._cap_fields if name not in self._refused),
+            fields={k: v for k, v in self._fields.items() if k not in self._refused},
+            fold_system="system" in self._refused,
+        )
+
+    def amend(self, sent: Call, rejection: Rejection) -> Call | None:
+        """The call to send in place of a rejected one, if the objection can be met.
+
+        Each amendment gives something up, so resending ends. None of them raises the cap.
+        """
+        fault = classify(rejection)
+        if fault is Fault.OVERFLOW:
+            return self._fit_window(sent, rejection)
+        # llama.cpp reports a chat template's objection as 500.
+        if fault is not Fault.SETUP and (fault, rejection.status) != (Fault.UNAVAILABLE, 500):
+            return None
+        if rejection.says(sent.cap_field) and (limit := _stated_limit(sent, rejection)):
+            self._output_limit = limit
+            return replace(sent, cap=limit)
+        objections = {name: _OPTIONAL[name] for name in _OPTIONAL if name in sent.fields}
+        if sent.cap_field != self._cap_fields[-1]:
+            objections = {sent.cap_field: sent.cap_field, **objections}
+        if not sent.fold_system:
+            objections["system"] = _NO_SYSTEM_ROLE
+        for name, words in objections.items():
+            if rejection.says(words):
+                self._refused.add(name)
+                return self.call(sent.request, sent.cap)
+        return None
+
+    def _fit_window(self, sent: Call, rejection: Rejection) -> Call | None:
+        window, prompt = rejection.window, rejection.prompt_tokens
+        self.window = min(self.window, window or self.window)
+        if not rejection.says(r"completion|output|max_tokens"):
+            return None
+        cap = window - prompt if window and prompt else sent.request.reply_tokens
+        return replace(sent, cap=cap) if sent.request.reply_tokens <= cap < sent.cap else None
+
+
+def _stated_limit(sent: Call, rejection: Rejection) -> int | None:
+    if not rejection.says(_CAP_TOO_HIGH):
+        return None
+    numbers = map(int, re.findall(r"(?<![\w-])\d{3,6}(?![\w-])", rejection.message))
+    return max((n for n in numbers if n < sent.cap and n != rejection.status), default=None)

@@ -1,0 +1,135 @@
+"""A model behind an HTTP API."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from tertulia.models.base import Chunk, ProgressSink, Request, Traits, Usage
+from tertulia.models.hosted import diagnosis, prices
+from tertulia.models.hosted.dialect import THINKING_ROOM, Dialect
+from tertulia.models.hosted.endpoint import Endpoint, find_provider, locate
+from tertulia.models.hosted.providers import Provider
+from tertulia.models.hosted.rejection import Rejection
+from tertulia.models.options import ModelOptions, Server
+
+if TYPE_CHECKING:
+    from tertulia.models.hosted.wire import Wire
+
+
+@dataclass(frozen=True)
+class _Link:
+    endpoint: Endpoint
+    dialect: Dialect
+    wire: "Wire"
+
+
+class HostedModel:
+    """With `server`, `provider` is only the name that the user gave to it."""
+
+    def __init__(
+        self, provider: str, name: str, options: ModelOptions, server: Server | None = None
+    ) -> None:
+        self.spec = f"{provider}:{name}"
+        self._name = name
+        self._options = options
+        self._vendor = None if server else provider
+        self._provider = find_provider(provider, server)
+        self._link: _Link | None = None
+        self._linking = asyncio.Lock()
+        self._calls: set[asyncio.Task[None]] = set()
+
+    async def prepare(self, progress: ProgressSink) -> Traits:
+        link = await self._connect()
+        leaks = self._provider.open_models or not link.endpoint.official
+        return Traits(window=link.dialect.window, leaks_thoughts=leaks)
+
+    async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+        link = await self._connect()
+        # The call has a task of its own. Cancelling that unwinds the libraries' nested generators
+        # from the socket outwards, and its deadline cannot fire in the reader's code.
+        chunks: asyncio.Queue[Chunk | None] = asyncio.Queue()
+        call = asyncio.create_task(_converse(link, request, chunks.put_nowait))
+        call.add_done_callback(lambda _: chunks.put_nowait(None))
+        self._calls.add(call)
+        try:
+            while (chunk := await chunks.get()) is not None:
+                yield chunk
+            if call.cancelled():
+                raise diagnosis.cut(link.endpoint)
+            call.result()
+        finally:
+            self._calls.discard(call)
+            await _stop(call)
+
+    def output_cap(self, request: Request) -> int:
+        if self._link is None:
+            return request.reply_tokens + THINKING_ROOM
+        return self._link.dialect.output_cap(request)
+
+    def cost(self, usage: Usage) -> float | None:
+        options = self._options
+        local = self._vendor == "ollama" and not self._name.endswith((":cloud", "-cloud"))
+        if local or (self._vendor == "openrouter" and self._name.endswith(":free")):
+            options = replace(
+                options,
+                input_price=options.input_price or 0,
+                output_price=options.output_price or 0,
+            )
+        return prices.cost(self._provider.price_list, self._name, options, usage)
+
+    async def close(self) -> None:
+        link, self._link = self._link, None
+        await _stop(*self._calls)
+        if link:
+            await link.wire.close()
+
+    async def _connect(self) -> _Link:
+        async with self._linking:
+            if self._link is None:
+                endpoint = locate(self.spec, self._vendor, self._provider)
+                # The imports take seconds, which would freeze every other stream.
+                self._link = await asyncio.to_thread(self._build_link, endpoint)
+            return self._link
+
+    def _build_link(self, endpoint: Endpoint) -> _Link:
+        from tertulia.models.hosted.wire import Wire, least_thinking
+
+        listed = prices.listed_window(self._provider.price_list, self._name)
+        assumed = self._provider.window
+        if not endpoint.official:
+            assumed = min(assumed, Provider.window)
+        thinking = least_thinking(self._vendor, self._name, listed=listed is not None)
+        window = self._options.window or listed or assumed
+        dialect = Dialect(endpoint, self._options, thinking, window)
+        return _Link(endpoint, dialect, Wire(endpoint, self._name))
+
+
+async def _converse(link: _Link, request: Request, deliver: Callable[[Chunk], None]) -> None:
+    """One attempt, resent only to meet an objection that came before any of the reply."""
+    begun = False
+
+    def emit(chunk: Chunk) -> None:
+        nonlocal begun
+        begun = True
+        deliver(chunk)
+
+    call = link.dialect.call(request, link.dialect.output_cap(request))
+    try:
+        async with asyncio.timeout(link.endpoint.deadline):
+            while True:
+                try:
+                    return await link.wire.send(call, emit)
+                except Rejection as rejection:
+                    amended = None if begun else link.dialect.amend(call, rejection)
+                    if amended is None:
+                        raise diagnosis.diagnose(link.endpoint, rejection) from None
+                    call = amended
+    except TimeoutError:
+        raise diagnosis.overdue(link.endpoint) from None
+
+
+async def _stop(*calls: asyncio.Task[None]) -> None:
+    for call in calls:
+        call.cancel()
+    await asyncio.gather(*calls, return_exceptions=True)

@@ -1,0 +1,47 @@
+"""Prices and windows from the list bundled with genai-prices. It is never updated online."""
+
+from dataclasses import replace
+
+from tertulia.models.base import Usage
+from tertulia.models.options import ModelOptions
+
+
+def cost(price_list: str | None, name: str, options: ModelOptions, usage: Usage) -> float | None:
+    """The user's prices where given, and list prices for the rest."""
+    dollars, unpriced = 0.0, usage
+    if options.input_price is not None:
+        dollars += usage.input_tokens * options.input_price / 1e6
+        unpriced = Usage(output_tokens=usage.output_tokens)
+    if options.output_price is not None:
+        dollars += usage.output_tokens * options.output_price / 1e6
+        unpriced = replace(unpriced, output_tokens=0)
+    if options.input_price is not None and options.output_price is not None:
+        return dollars
+    listed = _look_up(price_list, name, unpriced)
+    return dollars + listed[0] if listed else None
+
+
+def listed_window(price_list: str | None, name: str) -> int | None:
+    listed = _look_up(price_list, name, Usage())
+    return listed[1] if listed else None
+
+
+def _look_up(price_list: str | None, name: str, usage: Usage) -> tuple[float, int | None] | None:
+    if price_list is None:
+        return None
+    import genai_prices  # Takes most of a second.
+
+    counts = genai_prices.Usage(
+        # The library raises if a server reports more cached tokens than input.
+        input_tokens=max(usage.input_tokens, usage.cached_tokens + usage.cache_write_tokens),
+        output_tokens=usage.output_tokens,
+        cache_read_tokens=usage.cached_tokens,
+        cache_write_tokens=usage.cache_write_tokens,
+    )
+    try:
+        price = genai_prices.calc_price(
+            counts, name.removeprefix("models/"), provider_id=price_list
+        )
+    except LookupError:
+        return None
+    return float(price.total_price), price.model.context_window
