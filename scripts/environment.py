@@ -115,7 +115,7 @@ def _find_python():
 
 
 def _install(dev):
-    pip = [_program("python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip = [_program("python"), "-m", "pip", "install", "-qq", "--disable-pip-version-check"]
     return _show(*pip, "-c", "constraints.txt", "-e", ".[dev]" if dev else ".")
 
 

@@ -129,9 +129,12 @@ class EmbeddedModel:
 
     @contextmanager
     def _explaining_failures(self) -> Iterator[None]:
+        worker = self._worker
         try:
             yield
         except ServerGoneError:
+            if worker:
+                worker.stop()  # A dying process can look alive to the next call.
             raise ModelError(
                 Fault.CUT,
                 f"{self.spec} stopped unexpectedly, perhaps for lack of memory. "
