@@ -121,7 +121,12 @@ class _Exchange(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        try:
+            body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        except (OSError, ValueError):
+            # The client left while it was still sending.
+            self.close_connection = True
+            return
         seen = Seen(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         answer = self.server.owner._answer(seen)
         try:

@@ -24,7 +24,7 @@ _BY_WORDS = {
     Fault.UNKNOWN_MODEL: (
         r"model_not_found|(unknown|invalid|no such|not a valid) model|model not exist"
         r"|\bmodel\b( \S+)? (is |was |has been )?"
-        r"(not found|does not exist|decommissioned|deprecated|retired|no longer)"
+        r"(not found|does not exist|decommissioned|deprecated|retired|no longer available)"
     ),
     Fault.REFUSED: r"content[_ ](filter|policy|management)|moderation|flagged|exists risk",
     Fault.RATE_LIMIT: r"rate[_ ]limit|resource_exhausted|in[-_ ]flight",
@@ -80,6 +80,12 @@ def unreachable(endpoint: Endpoint, reason: str) -> ModelError:
         remedy = f"Check that the server is running, and check {_address(endpoint)}"
     message = _message(endpoint, f"could not reach {endpoint.url}", reason, remedy)
     return ModelError(Fault.UNAVAILABLE, message, retryable=True)
+
+
+def unusable_network(endpoint: Endpoint, reason: str) -> ModelError:
+    cause = "an address or certificate setting cannot be used"
+    remedy = f"Check {_address(endpoint)}, HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
+    return ModelError(Fault.SETUP, _message(endpoint, cause, reason, remedy))
 
 
 def overdue(endpoint: Endpoint) -> ModelError:

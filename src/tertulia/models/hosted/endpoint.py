@@ -110,7 +110,9 @@ def _split(url: str, *, ollama: bool) -> SplitResult:
         host = f"[{host}]" if ":" in host else host
         url = f"http://{host}:{bare.port or 11434}{bare.path}"
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+    # Reading the port checks it.
+    addressed = parts.hostname and parts.port != 0
+    if parts.scheme not in ("http", "https") or not addressed or not url.isprintable():
         raise ValueError
     if ollama:
         return parts._replace(path=parts.path.rstrip("/").removesuffix("/v1") + "/v1")

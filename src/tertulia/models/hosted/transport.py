@@ -29,7 +29,10 @@ _HARMLESS_HEADERS = {
 
 class Transport(httpx2.AsyncClient):
     def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(timeout=TIMEOUT)
+        try:
+            super().__init__(base_url=endpoint.url, timeout=TIMEOUT)
+        except (ValueError, ImportError, OSError, httpx2.InvalidURL) as error:
+            raise diagnosis.unusable_network(endpoint, str(error)) from None
         self._endpoint = endpoint
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
@@ -37,8 +40,11 @@ class Transport(httpx2.AsyncClient):
             del request.headers[name]
         request.headers.update(self._endpoint.headers)
         request.url = request.url.copy_merge_params(self._endpoint.query)
-        # A redirect could carry the key to another host.
-        response = await super().send(request, stream=True, follow_redirects=False)
+        try:
+            # A redirect could carry the key to another host.
+            response = await super().send(request, stream=True, follow_redirects=False)
+        except httpx2.TransportError as error:
+            raise diagnosis.unreachable(self._endpoint, str(error)) from None
         kind = response.headers.get("content-type", "").partition(";")[0]
         if response.is_success and kind not in ("application/json", "text/html"):
             return response

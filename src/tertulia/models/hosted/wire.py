@@ -76,24 +76,26 @@ class Wire:
         return parts.ModelRequest([parts.SystemPromptPart(system), user] if apart else [user])
 
     def _settings(self, call: Call) -> ModelSettings:
-        # As extra body, the fields go out as they are: the library drops and adds none.
-        if self._anthropic:
-            return {"max_tokens": call.cap, "extra_body": call.fields}
-        return {"extra_body": {"stream_options": omit, call.cap_field: call.cap, **call.fields}}
+        fields = dict(call.fields)
+        if not self._anthropic:
+            # As extra body, the fields go out as they are: the library drops and adds none.
+            return {"extra_body": {"stream_options": omit, call.cap_field: call.cap, **fields}}
+        if self._model.profile.get("anthropic_disallows_sampling_settings"):
+            fields.pop("temperature", None)
+        # Later versions of the API have no temperature.
+        version = {"anthropic-version": "2023-06-01"} if "temperature" in fields else {}
+        return {"max_tokens": call.cap, "extra_body": fields, "extra_headers": version}
 
     def _translate(self, error: Exception, *, begun: bool) -> Exception:
-        causes: list[BaseException] = [error]
-        while cause := causes[-1].__cause__:
-            causes.append(cause)
-        for cause in causes:
+        # The libraries wrap what the transport raises.
+        cause: BaseException | None = error
+        while cause:
             if isinstance(cause, Rejection | ModelError):
                 return cause
-        if isinstance(error, ModelConnectionError) and not begun:
-            reason = next((str(cause) for cause in reversed(causes) if str(cause)), "")
-            return diagnosis.unreachable(self._endpoint, reason)
+            cause = cause.__cause__
         if isinstance(error, ModelAPIError) and error.body:
             return Rejection(200, error.body)
-        if begun or isinstance(error, ModelEmptyResponseError):
+        if begun or isinstance(error, ModelConnectionError | ModelEmptyResponseError):
             return diagnosis.cut(self._endpoint)
         return diagnosis.garbled(self._endpoint, str(error))
 
@@ -120,7 +122,7 @@ def least_thinking(vendor: str | None, name: str, *, listed: bool) -> Thinking:
 
 def _least_openai_thinking(name: str) -> Thinking:
     profile = openai_model_profile(name)
-    if not profile.get("openai_reasoning_enabled_by_default"):
+    if not profile.get("thinking_enabled_by_default"):
         return Thinking(remains="gpt-oss" in name)
     if profile.get("openai_supports_reasoning_effort_none"):
         return Thinking({"reasoning_effort": "none"}, remains=False)
@@ -186,10 +188,13 @@ def _finish_reason(response: StreamedResponse | None) -> str:
 class _TolerantStream(OpenAIStreamedResponse):
     async def validate_chunks(self) -> AsyncIterator[ChatCompletionChunk]:
         async for chunk in super().validate_chunks():
-            if getattr(chunk, "object", None) == "error":
+            if str(chunk.object) == "error":
                 raise Rejection(200, chunk.model_extra)
             # Unused, and fatal when it is not a time in seconds.
             chunk.created = 0
+            usage = chunk.usage
+            if usage and None in (usage.prompt_tokens, usage.completion_tokens):
+                chunk.usage = None
             for choice in chunk.choices or ():
                 # Without a delta the library skips the finish reason.
                 choice.delta = choice.delta or ChoiceDelta()
@@ -226,4 +231,6 @@ def _messages_model(url: str, name: str, transport: Transport) -> Model:
     client = AsyncAnthropic(
         base_url=url, api_key=_NO_KEY, http_client=transport, timeout=TIMEOUT, max_retries=0
     )
-    return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client))
+    provider = AnthropicProvider(anthropic_client=client)
+    # An old model would set off a Python warning in the middle of the conversation.
+    return AnthropicModel(name, provider=provider, profile={"deprecation": None})
