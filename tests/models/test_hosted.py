@@ -144,6 +144,12 @@ class TestRequests:
         assert 100 < model.output_cap(replace(REQUEST, cue="字" * 1_500)) <= 548
         assert model.output_cap(replace(REQUEST, cue="字" * 3_000)) == 100
 
+    async def test_the_budget_limits_the_cap(self, server, hosted):
+        model, request = hosted(), replace(REQUEST, output_limit=300)
+        assert model.output_cap(request) == 300
+        await chunks(model, request)
+        assert server.requests[0].body["max_tokens"] == 300
+
     def test_openai_itself_gets_the_newer_cap_field(self, monkeypatch):
         monkeypatch.delenv("OPENAI_BASE_URL")
         endpoint = locate("openai:m", "openai", PROVIDERS["openai"])

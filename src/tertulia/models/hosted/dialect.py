@@ -73,7 +73,7 @@ class Dialect:
         prompt = len((request.system + request.user).encode(errors="replace")) // 3 + 32
         spare = max(0, self.window - prompt - request.reply_tokens)
         cap = request.reply_tokens + (min(THINKING_ROOM, spare) if thinks else 0)
-        return min(cap, self._output_limit or cap)
+        return min(cap, self._output_limit or cap, request.output_limit or cap)
 
     def call(self, request: Request, cap: int) -> Call:
         return Call(

@@ -64,7 +64,8 @@ class HostedModel:
 
     def output_cap(self, request: Request) -> int:
         if self._link is None:
-            return request.reply_tokens + THINKING_ROOM
+            cap = request.reply_tokens + THINKING_ROOM
+            return min(cap, request.output_limit or cap)
         return self._link.dialect.output_cap(request)
 
     def cost(self, usage: Usage) -> float | None:
