@@ -48,7 +48,7 @@ def tiny_repository(template=TEMPLATE, **changes):
         "intermediate_size": 64,
         "num_hidden_layers": 1,
         "num_attention_heads": 2,
-        "max_position_embeddings": 512,
+        "max_position_embeddings": 2048,
         "rope_theta": 10000,
         "rms_norm_eps": 1e-5,
         "vocab_size": 260,
@@ -165,7 +165,7 @@ def kept_files():
 async def test_first_use_announces_downloads_converts_and_tidies(hub, capfd):
     news = []
     assert not is_downloaded(REPO)
-    assert await prepare(progress=news.append, window=10**8) == Traits(window=512, small=True)
+    assert await prepare(progress=news.append, window=10**8) == Traits(window=2048, small=True)
     assert news[0].total is None
     assert "MB" in news[0].label
     size = len(hub.files[WEIGHTS])
@@ -176,7 +176,7 @@ async def test_first_use_announces_downloads_converts_and_tidies(hub, capfd):
 
     hub.requests.clear()
     news.clear()
-    assert (await prepare(progress=news.append, window=300)).window == 300
+    assert (await prepare(progress=news.append, window=1024)).window == 1024
     assert hub.requests == news == []
     assert capfd.readouterr() == ("", "")
 
