@@ -1,0 +1,1 @@
+"""Casts as files: the built-in ones, and the reader for any."""

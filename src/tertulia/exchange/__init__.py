@@ -1,0 +1,1 @@
+"""Rooms as files and JSON for other programs."""

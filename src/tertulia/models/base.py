@@ -1,6 +1,6 @@
 """The one interface that every model stands behind.
 
-A model makes one attempt at one request. Retries, budgets and the log belong to the runtime.
+A model makes one attempt at one request. Retries, budgets and the log belong to `caller`.
 """
 
 from collections.abc import AsyncGenerator, Callable
@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from tertulia.errors import TertuliaError
+from tertulia.room.signals import Progress as Progress
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Request:
     seed: int = 0
     # Words put in the model's mouth, where it allows that. They are never streamed back.
     opening: str = ""
+    # The most output, thinking included, that the budget can pay for.
+    output_limit: int | None = None
 
     @property
     def user(self) -> str:
@@ -62,15 +65,6 @@ class Traits:
     english_only: bool = False
     # Its server may pass thinking on as text, with a closing tag and no opening one.
     leaks_thoughts: bool = False
-
-
-@dataclass(frozen=True)
-class Progress:
-    """News of slow work. With a `total` it is a bar, in bytes; without, a sentence."""
-
-    label: str
-    done: int = 0
-    total: int | None = None
 
 
 ProgressSink = Callable[[Progress], None]

@@ -1,0 +1,1 @@
+"""The staging rules: pure, seeded, and blind to everything private."""

@@ -1,0 +1,1 @@
+"""Prompts as template files, in editions: `en`, `zh`, and `small` for small models."""

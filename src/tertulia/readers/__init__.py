@@ -1,0 +1,1 @@
+"""Producers: each turns the public view into a staging."""

@@ -1,0 +1,1 @@
+"""The one loop that carries out every format's steps."""

@@ -1,0 +1,1 @@
+"""Rooms on disk: one append-only log for each."""

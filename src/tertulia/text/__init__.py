@@ -1,0 +1,1 @@
+"""Plain functions of text: sentences, names, lengths, languages and encodings."""

@@ -1,0 +1,124 @@
+"""One room, as the people in it act on it."""
+
+import hashlib
+from collections.abc import Sequence
+
+from tertulia.errors import InputError
+from tertulia.exchange.reports import turn_report
+from tertulia.exchange.transcript import ExportFormat, export
+from tertulia.models.base import Request
+from tertulia.producer.cues import unknown_mentions
+from tertulia.room import events, limits
+from tertulia.room.card import Card, Presence
+from tertulia.room.signals import Notice, Signal, Viewer
+from tertulia.room.state import RoomState
+from tertulia.room.turn import Turn
+from tertulia.runtime.loop import RoomLoop
+from tertulia.text.names import fold
+
+DEFAULT_AUTHOR = "User"
+
+
+def unwatched(signal: Signal) -> None:
+    """The viewer of a turn that nobody watches."""
+
+
+def checked_message(text: str) -> str:
+    return limits.checked_text(text, "The message", limits.MESSAGE_CHARACTERS)
+
+
+def checked_author(name: str | None) -> str:
+    return limits.checked_name(DEFAULT_AUTHOR if name is None else name, "Your name")
+
+
+class Room:
+    def __init__(self, name: str, loop: RoomLoop) -> None:
+        self.name = name
+        self._loop = loop
+
+    @property
+    def state(self) -> RoomState:
+        return self._loop.state
+
+    @property
+    def warnings(self) -> list[str]:
+        if not (damaged := len(self.state.damaged)):
+            return []
+        return [f"{damaged} damaged record(s) in “{self.name}” were skipped. The rest is intact."]
+
+    async def ask(self, text: str, author: str | None = None, show: Viewer = unwatched) -> Turn:
+        """The message is on disk before anything else is tried."""
+        text = checked_message(text)
+        await self._ready()
+        human, name = self._human(author)
+        if human not in self.state.humans and author and fold(name) != fold(author).strip():
+            show(Notice(f"A persona has that name, so you are {name} in this room."))
+        asked = await self._loop.append(events.HumanSpoke(human, name, text))
+        if strangers := unknown_mentions(self.state.public_view(), text):
+            show(Notice(f"Nobody here is called @{', @'.join(strangers[:3])}."))
+        return await self._loop.answer(asked, show)
+
+    async def call_on(self, names: Sequence[str], show: Viewer = unwatched) -> Turn:
+        """Have these personas speak, with no new message."""
+        await self._ready()
+        personas = tuple(dict.fromkeys(self.state.cast.card(name).id for name in names))
+        asked = await self._loop.append(events.TurnRequested(personas))
+        return await self._loop.answer(asked, show)
+
+    async def retry(self, show: Viewer = unwatched) -> Turn:
+        """Answer the last message again."""
+        await self._ready()
+        if not self.state.turns and not self.state.owes_turn:
+            raise InputError("There is nothing to retry. Send a message first.")
+        return await self._loop.answer(await self._loop.append(events.TurnRequested()), show)
+
+    def stop(self) -> None:
+        self._loop.stop()
+
+    async def set_presence(self, name: str, presence: Presence) -> Card:
+        card = self.state.cast.card(name)
+        await self._loop.append(events.PresenceSet(card.id, presence))
+        return card
+
+    async def rename_human(self, author: str | None, new_name: str) -> str:
+        await self._loop.append()
+        human, _ = self._human(author)
+        other, name = self._human(new_name)
+        if other != human and other in self.state.humans:
+            raise InputError(f"Someone here is already called {name}. Choose another name.")
+        await self._loop.append(events.HumanNamed(human, name))
+        return name
+
+    def last_sent(self, name: str) -> Request | None:
+        """The persona's latest prompt, if this process sent one. It holds the private profile."""
+        return self._loop.writer.sent.get(self.state.cast.card(name).id)
+
+    def report(self, turn: Turn) -> dict[str, object]:
+        return turn_report(self.name, turn, self.state.public_view().names)
+
+    def export(self, export_format: ExportFormat) -> str:
+        return export(self.name, self.state.lines, export_format)
+
+    async def _ready(self) -> None:
+        await self._loop.append()
+        if not self.state.cast.personas:
+            raise InputError(f"The cast of “{self.name}” cannot be read. Give one with --cast.")
+
+    def _human(self, author: str | None) -> tuple[str, str]:
+        """The id and name of whoever goes by this name; with none, of the only one here."""
+        humans = self.state.humans
+        if author is None and len(humans) == 1:
+            return next(iter(humans.items()))
+        name = checked_author(author)
+        cards = [persona.card for persona in self.state.cast.personas]
+        taken = {fold(handle) for card in cards for handle in (card.name, *card.aliases)}
+        while fold(name) in taken:
+            name += " (guest)"
+        for human, known in humans.items():
+            if fold(known) == fold(name):
+                return human, known
+        # Derived from the name, so that two processes agree on it.
+        human = fold(name)
+        while (human := "h" + hashlib.sha256(human.encode()).hexdigest()[:10]) in humans:
+            pass
+        return human, name

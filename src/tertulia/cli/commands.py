@@ -1,0 +1,119 @@
+"""The slash commands of `tertulia chat`."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from tertulia.cli.session import Session
+from tertulia.errors import InputError
+from tertulia.exchange.reports import staging_summary
+from tertulia.room.card import Presence
+
+QUIT = "/quit"
+_COMMAND = re.compile(r"(/[a-z]+)(?:\s+(.*))?", re.S)
+
+
+@dataclass(frozen=True)
+class Command:
+    argument: str
+    help: str
+    run: Callable[[Session, str], Awaitable[None]]
+
+
+async def obey(session: Session, line: str) -> None:
+    """Run a command, or send anything else, such as "/etc/hosts is wrong", as a message."""
+    found = _COMMAND.fullmatch(line.strip())
+    command = COMMANDS.get(found[1]) if found else None
+    if found and command:
+        if command.argument and not found[2]:
+            raise InputError(f"Write {found[1]} {command.argument}.")
+        await command.run(session, found[2] or "")
+    elif found and not found[2]:
+        raise InputError(f"There is no command {found[1]}. /help lists them.")
+    else:
+        await session.say(line)
+
+
+async def show_cast(session: Session, _: str = "") -> None:
+    state = session.room.state
+    for persona in state.cast.personas:
+        card = persona.card
+        presence = state.presence.get(card.id, Presence.ACTIVE)
+        marks = [persona.model, presence if presence != Presence.ACTIVE else None]
+        about = f"  {card.lane}" + "".join(f" [{mark}]" for mark in marks if mark)
+        session.screen.note(session.screen.name(card.id, card.name).append(about, "not bold dim"))
+
+
+async def _call(session: Session, names: str) -> None:
+    await session.play(
+        session.room.call_on(re.split(r"\s*[,，]\s*|\s+(?=@)", names), session.screen)
+    )
+
+
+async def _retry(session: Session, _: str) -> None:
+    await session.play(session.room.retry(session.screen))
+
+
+async def _set_presence(presence: Presence, result: str, session: Session, name: str) -> None:
+    card = await session.room.set_presence(name, presence)
+    session.screen.note(f"{card.name} {result}.")
+
+
+async def _rename(session: Session, name: str) -> None:
+    session.author = await session.room.rename_human(session.author, name)
+    session.screen.note(f"You are now {session.author}.")
+
+
+async def _why(session: Session, _: str) -> None:
+    view = session.room.state.public_view()
+    summary = view.previous and staging_summary(view.previous, view.names)
+    session.screen.note(summary or "There has been no turn yet.")
+
+
+async def _sent(session: Session, name: str) -> None:
+    request = session.room.last_sent(name)
+    sent = request and f"[system]\n{request.system}\n\n[user]\n{request.user}"
+    session.screen.note(sent or "That persona has not been called since this chat was opened.")
+
+
+async def _cost(session: Session, _: str) -> None:
+    spent = session.room.state.spending
+    cost = "price unknown" if spent.cost is None else f"${spent.cost:.4f}"
+    session.screen.note(
+        f"{spent.calls:,} calls, {spent.input_tokens:,} tokens in, {spent.output_tokens:,} out, "
+        f"{cost}{' (in part estimated)' if spent.estimated else ''}."
+    )
+
+
+async def _help(session: Session, _: str) -> None:
+    rows = [
+        ("@NAME", "Ask one persona, or several; @all asks everyone"),
+        ("go on", "Have a trimmed reply continued"),
+        *((f"{name} {command.argument}", command.help) for name, command in COMMANDS.items()),
+        ("Alt-Enter", "Start a new line"),
+        ("Ctrl-C", "Stop the turn"),
+        (f"{QUIT}, Ctrl-D", "Leave; the room is kept"),
+    ]
+    session.screen.note("\n".join(f"{keys:<15}{meaning}" for keys, meaning in rows))
+
+
+COMMANDS = {
+    "/call": Command("NAME", "Hear from a persona now", _call),
+    "/mute": Command(
+        "NAME", "Silence a persona", partial(_set_presence, Presence.MUTED, "is muted")
+    ),
+    "/quiet": Command(
+        "NAME",
+        "Have a persona answer only when asked",
+        partial(_set_presence, Presence.QUIET, "will answer only when asked"),
+    ),
+    "/unmute": Command("NAME", "Undo either", partial(_set_presence, Presence.ACTIVE, "is back")),
+    "/retry": Command("", "Answer the last message again", _retry),
+    "/cast": Command("", "Show who is here", show_cast),
+    "/why": Command("", "Explain the last turn's staging", _why),
+    "/sent": Command("NAME", "Show the last prompt that a persona was sent", _sent),
+    "/cost": Command("", "Show what the room has used", _cost),
+    "/name": Command("NEW", "Change your name", _rename),
+    "/help": Command("", "Show this list", _help),
+}

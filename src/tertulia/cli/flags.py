@@ -1,0 +1,79 @@
+"""The flags that several commands share."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from tertulia.room.settings import Attendance, ProducerName
+
+if TYPE_CHECKING:
+    from tertulia.api.home import Home
+    from tertulia.api.room import Room
+
+Json = Annotated[bool, Parameter(name="--json", help="Print only JSON on stdout.")]
+Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
+
+
+def open_home() -> "Home":
+    from tertulia.api.home import Home
+
+    return Home()
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True, frozen=True)
+class StagingFlags:
+    producer: ProducerName | None = None
+    """Who stages each turn. With off, everyone answers at any length."""
+    attendance: Attendance | None = None
+    """Bench some voices each turn (staged, the default), or hear everyone."""
+    seed: int | None = None
+    """Makes the staging repeatable."""
+
+    def settings(self) -> dict[str, Any]:
+        return {"producer": self.producer, "attendance": self.attendance, "seed": self.seed}
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True, frozen=True)
+class RoomFlags(StagingFlags):
+    room: str | None = None
+    """Made if new, else continued with its settings."""
+    cast: str | None = None
+    """A built-in cast (see `tertulia casts`) or a TOML file."""
+    author: Annotated[str | None, Parameter(name="--as")] = None
+    """Your name in the room."""
+    brief: str | None = None
+    """Your situation, which every persona always sees."""
+    model: str | None = None
+    """PROVIDER:NAME (see `tertulia models`)."""
+    budget: float | None = None
+    """The most that this room may spend, in US dollars."""
+    history: int | None = None
+    """Tokens of earlier messages to send; 6000 by default."""
+    mute: Names = ()
+    """Silence a persona. May be repeated."""
+    quiet: Names = ()
+    """Have a persona answer only when asked by name."""
+    unmute: Names = ()
+    """Undo --mute or --quiet."""
+
+    async def enter(self, home: "Home") -> "Room":
+        from tertulia.room.card import Presence
+
+        presence = {
+            **dict.fromkeys(self.unmute, Presence.ACTIVE),
+            **dict.fromkeys(self.quiet, Presence.QUIET),
+            **dict.fromkeys(self.mute, Presence.MUTED),
+        }
+        return await home.enter(
+            self.room,
+            self.cast,
+            presence,
+            brief=self.brief,
+            model=self.model,
+            budget=self.budget,
+            history_tokens=self.history,
+            **self.settings(),
+        )

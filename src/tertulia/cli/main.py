@@ -1,0 +1,59 @@
+"""The `tertulia` command, and how it ends: 0 done, 1 the run failed, 2 bad input."""
+
+import io
+import os
+import sys
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from tertulia.cli import models, rooms, talk
+from tertulia.errors import InputError, TertuliaError
+from tertulia.text.encoding import printable
+
+app = App(
+    name="tertulia",
+    help="A room where several AI voices and several people talk well. With no command, it chats.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+app.default(talk.chat)
+app.command(talk.ask)
+app.command(talk.chat)
+app.command(talk.stage)
+app.command(rooms.app)
+app.command(rooms.export)
+app.command(rooms.casts)
+app.command(models.app)
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+    except CycloptsError as error:
+        return _fail(f"{' '.join(str(error).split())} See `tertulia --help`.", 2)
+    except TertuliaError as error:
+        return _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    except KeyboardInterrupt:
+        return _fail("Stopped.", 1)
+    except BrokenPipeError:
+        # Else Python reports it again as it flushes on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if os.environ.get("TERTULIA_DEBUG"):
+            raise
+        cause = f"{type(error).__name__}: {error}"
+        return _fail(f"Something went wrong ({cause}). Set TERTULIA_DEBUG=1 to see where.", 1)
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def _fail(message: str, status: int) -> int:
+    print(printable(message), file=sys.stderr)
+    return status

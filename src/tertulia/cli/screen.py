@@ -1,0 +1,125 @@
+"""Shows a room in a terminal, or as plain lines in a pipe."""
+
+import re
+import sys
+from collections.abc import Sequence
+
+from rich import progress
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.padding import Padding
+from rich.spinner import Spinner
+from rich.text import Text
+
+from tertulia.room.signals import Draft, Notice, Progress, Signal, Spoken
+from tertulia.text.encoding import printable
+
+_COLOURS = (
+    *("cyan", "magenta", "green", "yellow", "blue", "dark_orange", "medium_purple", "deep_pink3"),
+    *("dark_cyan", "chartreuse4", "light_salmon3", "steel_blue", "orchid", "gold3"),
+)
+_WIDEST = 100
+_STYLED = re.compile(r"(```.*?(?:```|\Z))|`([^`\n]+)`|\*\*(\S(?:[^\n]*?\S)?)\*\*", re.S)
+# Without a terminal, a download reports at each of this many steps.
+_PROGRESS_STEPS = 10
+
+
+class Screen:
+    """Bubbles go to stdout, unless JSON has it; all else goes to stderr."""
+
+    def __init__(self, personas: Sequence[str] = (), *, bubbles: bool = True) -> None:
+        self._out = Console(markup=False, emoji=False, highlight=False)
+        self._err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+        self._colours = {key: _COLOURS[i % len(_COLOURS)] for i, key in enumerate(personas)}
+        self._bubbles = bubbles
+        self._live: Live | None = None
+        self._bar: progress.Progress | None = None
+        self._reported: tuple[str, int] | None = None
+
+    def __call__(self, signal: Signal) -> None:
+        match signal:
+            case Draft() if self._bubbles and self._out.is_terminal:
+                self._show_draft(signal)
+            case Spoken() if self._bubbles:
+                self.bubble(signal.author, signal.name, signal.text, trimmed=signal.trimmed)
+            case Notice():
+                self.note(signal.text, "red" if signal.is_failure else "yellow")
+            case Progress(total=None):
+                self.note(signal.label)
+            case Progress():
+                self._show_progress(signal)
+
+    def bubble(self, author: str, name: str, text: str, *, trimmed: bool = False) -> None:
+        self.settle()
+        if self._out.is_terminal:
+            self._out.print(self._render(author, name, text, trimmed), width=self._width)
+        else:
+            print(f"{name}: {text}\n", flush=True)
+
+    def note(self, text: str | Text, style: str = "dim") -> None:
+        self.settle()
+        note = text if isinstance(text, Text) else Text(printable(text), style)
+        self._err.print(note, soft_wrap=True)
+
+    def name(self, author: str, name: str) -> Text:
+        return Text(name, f"bold {self._colours.get(author, '')}")
+
+    def settle(self) -> None:
+        """Clear whatever is still moving."""
+        for moving in (self._live, self._bar):
+            if moving:
+                moving.stop()
+        self._live = self._bar = None
+
+    @property
+    def _width(self) -> int:
+        return min(self._out.width, _WIDEST)
+
+    def _render(self, author: str, name: str, text: str, trimmed: bool = False) -> RenderableType:
+        heading = self.name(author, name)
+        if trimmed:
+            heading.append("  (trimmed)", "not bold dim default")
+        return Group(heading, Padding(_styled(text), (0, 0, 1, 2), expand=False))
+
+    def _show_draft(self, draft: Draft) -> None:
+        if draft.text:
+            body = self._render(draft.author, draft.name, draft.text)
+        else:
+            body = Spinner("dots" if self._out.encoding.startswith("utf") else "line")
+            body.update(text=self.name(draft.author, draft.name))
+        if not self._live:
+            self.settle()
+            self._live = Live(console=self._out, transient=True, refresh_per_second=10)
+            self._live.start()
+        self._live.update(Padding(body, (0, self._out.width - self._width, 0, 0), expand=False))
+
+    def _show_progress(self, news: Progress) -> None:
+        if not self._err.is_terminal:
+            step = news.done * _PROGRESS_STEPS // (news.total or 1)
+            if self._reported != (news.label, step):
+                self._reported = (news.label, step)
+                print(f"{printable(news.label)}: {step * 100 // _PROGRESS_STEPS}%", file=sys.stderr)
+            return
+        if not self._bar or self._bar.tasks[0].description != printable(news.label):
+            self.settle()
+            self._bar = progress.Progress(
+                progress.TextColumn("{task.description}", markup=False),
+                progress.BarColumn(),
+                progress.DownloadColumn(),
+                progress.TimeRemainingColumn(),
+                console=self._err,
+                transient=True,
+            )
+            self._bar.add_task(printable(news.label), completed=news.done)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=news.done, total=news.total)
+
+
+def _styled(text: str) -> Text:
+    """Bold and code only. A full Markdown renderer would drop tags and hide links' targets."""
+    styled, position = Text(), 0
+    for found in _STYLED.finditer(text):
+        styled.append(text[position : found.start()])
+        styled.append(found[1] or found[2] or found[3], "bold" if found[3] else "italic")
+        position = found.end()
+    return styled.append(text[position:])

@@ -1,0 +1,39 @@
+"""One person in one room, in a terminal: runs a turn, and shows how it ended."""
+
+import asyncio
+import signal
+from collections.abc import Awaitable
+
+from tertulia.api.room import Room
+from tertulia.cli.screen import Screen
+from tertulia.cli.streams import print_json
+from tertulia.room.turn import Turn
+
+
+class Session:
+    def __init__(self, room: Room, author: str | None, *, json: bool) -> None:
+        self.room, self.author, self.json = room, author, json
+        personas = [persona.card.id for persona in room.state.cast.personas]
+        self.screen = Screen(personas, bubbles=not json)
+        self.has_failed = False
+        for warning in room.warnings:
+            self.screen.note(warning, "yellow")
+
+    async def say(self, text: str) -> Turn:
+        return await self.play(self.room.ask(text, self.author, self.screen))
+
+    async def play(self, turn_to_come: Awaitable[Turn]) -> Turn:
+        """While a turn runs, Ctrl-C stops the turn and nothing else."""
+        loop = asyncio.get_running_loop()
+        before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self.room.stop))
+        try:
+            turn = await turn_to_come
+        finally:
+            signal.signal(signal.SIGINT, before)
+            self.screen.settle()
+        self.has_failed |= turn.status in ("failed", "stopped")
+        if self.json:
+            print_json(self.room.report(turn))
+        if turn.why:
+            self.screen.note(turn.why, "red" if turn.status == "failed" else "yellow")
+        return turn

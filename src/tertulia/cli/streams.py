@@ -1,0 +1,53 @@
+"""Standard input and output, whatever their encoding claims to be."""
+
+import io
+import sys
+from collections.abc import Iterator
+
+from tertulia.errors import InputError
+from tertulia.room.limits import MESSAGE_CHARACTERS
+from tertulia.text.encoding import UTF16_MARKS, decode
+
+_SOURCE = "Standard input"
+# Enough for the longest message in any encoding.
+_MESSAGE_BYTES = 4 * MESSAGE_CHARACTERS + 8
+_TOO_LONG = f"The message is over the limit of {MESSAGE_CHARACTERS:,} characters. Shorten it."
+
+
+def read_message() -> str:
+    data = sys.stdin.buffer.read(_MESSAGE_BYTES + 1)
+    if len(data) > _MESSAGE_BYTES:
+        raise InputError(_TOO_LONG)
+    return decode(data, _SOURCE).removesuffix("\n")
+
+
+def read_all() -> str:
+    return decode(sys.stdin.buffer.read(), _SOURCE)
+
+
+def read_lines() -> Iterator[str]:
+    """Lines as they come. Only a line feed ends one."""
+    stdin = sys.stdin.buffer
+    if isinstance(stdin, io.BufferedReader) and stdin.peek(2).startswith(UTF16_MARKS):
+        yield from read_all().split("\n")
+        return
+    while line := stdin.readline(_MESSAGE_BYTES + 1):
+        if len(line) > _MESSAGE_BYTES:
+            raise InputError(_TOO_LONG)
+        yield decode(line, _SOURCE).removesuffix("\n")
+
+
+def print_json(value: object) -> None:
+    from tertulia.exchange.reports import json_line
+
+    is_unicode = sys.stdout.encoding.lower().replace("-", "") == "utf8"
+    print(json_line(value, ascii_only=not is_unicode), end="", flush=True)
+
+
+def print_file(text: str) -> None:
+    """A file's content: UTF-8, unless a terminal is there to show it."""
+    if sys.stdout.isatty():
+        print(text, end="")
+    else:
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()

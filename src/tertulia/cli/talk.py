@@ -1,0 +1,110 @@
+"""The commands that run turns: `ask`, `chat` and `stage`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from tertulia.cli.flags import Json, Names, RoomFlags, StagingFlags, open_home
+from tertulia.cli.streams import print_json, read_all, read_message
+from tertulia.errors import InputError
+from tertulia.files import read_text
+
+if TYPE_CHECKING:
+    from tertulia.cli.session import Session
+
+_NO_ROOM_FLAGS = RoomFlags()
+_NO_STAGING_FLAGS = StagingFlags()
+
+
+async def ask(
+    text: str | None = None,
+    /,
+    *,
+    call_on: Names = (),
+    retry: bool = False,
+    json: Json = False,
+    flags: RoomFlags = _NO_ROOM_FLAGS,
+) -> int:
+    """Ask the panel one thing.
+
+    Parameters
+    ----------
+    text
+        Your message, or - to read it from stdin. @Name asks one persona.
+    call_on
+        Instead of a message: hear from this persona of --room.
+    retry
+        Instead of a message: answer the last one of --room again.
+    """
+    from tertulia.api.room import checked_author, checked_message
+    from tertulia.cli.session import Session
+
+    if (text is not None) + bool(call_on) + retry != 1:
+        raise InputError("Give one of these: a message in quotes, --call-on NAME or --retry.")
+    if text is None and flags.room is None:
+        raise InputError("--call-on and --retry continue a room. Name it with --room.")
+    message = text is not None and checked_message(read_message() if text == "-" else text)
+    checked_author(flags.author)
+    async with open_home() as home:
+        if flags.room and not message:
+            await home.room(flags.room)
+        session = Session(room := await flags.enter(home), flags.author, json=json)
+        if message:
+            turn = await session.say(message)
+        elif call_on:
+            turn = await session.play(room.call_on(call_on, session.screen))
+        else:
+            turn = await session.play(room.retry(session.screen))
+        if turn.status == "failed":
+            _hint(session, "To try again: tertulia ask --retry")
+        elif flags.room is None and not json:
+            _hint(session, "To go on: tertulia chat")
+        return int(session.has_failed)
+
+
+async def chat(*, json: Json = False, flags: RoomFlags = _NO_ROOM_FLAGS) -> int:
+    """Talk with the panel. Piped input is one message a line."""
+    from tertulia.api.room import checked_author
+    from tertulia.cli.conversation import converse
+    from tertulia.cli.session import Session
+
+    checked_author(flags.author)
+    async with open_home() as home:
+        session = Session(await flags.enter(home), flags.author, json=json)
+        status = await converse(session)
+        if flags.room is None and not session.room.state.lines:
+            await home.erase(session.room.name)
+        elif not json:
+            _hint(session, "To come back: tertulia chat")
+        return status
+
+
+async def stage(
+    cases: Annotated[Path, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    json: Json = False,
+    flags: StagingFlags = _NO_STAGING_FLAGS,
+) -> None:
+    """Show how each case's last message would be staged. No voice is generated.
+
+    Parameters
+    ----------
+    cases
+        A JSON Lines file with one case a line, or - for stdin.
+    """
+    from tertulia.exchange.reports import staging_report, staging_summary
+
+    text = read_all() if str(cases) == "-" else read_text(cases)
+    async with open_home() as home:
+        async for staging, names in home.stage(text, str(cases), **flags.settings()):
+            if json:
+                print_json(staging_report(staging, names))
+            else:
+                print(staging_summary(staging, names))
+
+
+def _hint(session: "Session", command: str) -> None:
+    session.screen.note(f"{command} --room {shlex.quote(session.room.name)}")

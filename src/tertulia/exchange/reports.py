@@ -1,0 +1,81 @@
+"""The JSON shapes that outside programs rely on. Fields may be added, never renamed."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from tertulia.room.staging import Staging
+from tertulia.room.turn import Turn
+
+# Valid inside JSON, but some readers take them for line ends and some terminals for commands.
+_TROUBLESOME = re.compile("[\x7f-\x9f\u2028\u2029]")
+
+
+def json_line(value: object, *, ascii_only: bool = False) -> str:
+    text = json.dumps(value, ensure_ascii=ascii_only)
+    return _TROUBLESOME.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
+
+
+def staging_report(staging: Staging, names: Mapping[str, str]) -> dict[str, object]:
+    return {
+        "mode": staging.mode,
+        "addressed": [names.get(key, key) for key in staging.addressed],
+        "aside": staging.aside,
+        "distress": staging.distress,
+        "artifact": staging.artifact,
+        "slots": [
+            {
+                "persona": names.get(slot.persona, slot.persona),
+                "size": slot.size,
+                "role": slot.role,
+                "sentences": [slot.floor, slot.ceiling],
+                "punch": slot.punch,
+            }
+            for slot in staging.slots
+        ],
+        "dials": asdict(staging.dials),
+        "closure": staging.closure,
+        "altitude": staging.altitude,
+        "why": staging.why,
+    }
+
+
+def staging_summary(staging: Staging, names: Mapping[str, str]) -> str:
+    """The same for a person to read."""
+    slots = [
+        f"{names.get(slot.persona, slot.persona)} ({slot.size} {slot.role}"
+        + (f", {slot.floor}-{slot.ceiling} sentences" if slot.ceiling else "")
+        + (", punch)" if slot.punch else ")")
+        for slot in staging.slots
+    ]
+    return f"{', '.join(slots) or 'Held'}. {staging.why}"
+
+
+def turn_report(room: str, turn: Turn, names: Mapping[str, str]) -> dict[str, object]:
+    spending = turn.spending
+    return {
+        "room": room,
+        "status": turn.status,
+        "why": turn.why,
+        "producer": turn.producer,
+        "staging": staging_report(turn.staging, names),
+        "replies": [
+            {"author": line.name, "text": line.text, "trimmed": line.trimmed}
+            for line in turn.replies
+        ],
+        "artifacts": [],
+        "failures": [
+            {"author": seat.name, "model": seat.model, "fault": seat.fault, "message": seat.message}
+            for seat in turn.failures
+        ],
+        "notices": turn.notices,
+        "usage": {
+            "calls": spending.calls,
+            "input_tokens": spending.input_tokens,
+            "output_tokens": spending.output_tokens,
+            "cached_tokens": spending.cached_tokens,
+            "cost": spending.cost,
+            "estimated": spending.estimated,
+        },
+    }

@@ -1,0 +1,96 @@
+"""One bubble's way from a model's raw stream to text that may be shown.
+
+The stream is cut anew into words before anything reads it, so how it arrived cannot matter.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tertulia.fence.labels import LabelFilter
+from tertulia.fence.meter import Meter
+from tertulia.fence.recitals import Recitals
+from tertulia.fence.thoughts import SOUNDS_LIKE_THINKING, ThoughtFilter
+from tertulia.text.encoding import printable, unix_lines
+
+# A lone "\r" waits, as "\n" may follow it.
+_WORD = re.compile(r"[!-=?-~\x1b]{0,23}(?:\r\n|\r(?=[^\n])|[^!-=?-~\x1b\r])|[!-=?-~\x1b]{24}")
+_OPENING_READ = 80
+# How far past the ceiling to look for a tag that says it was all thinking.
+_OVERRUN = 200
+
+
+@dataclass(frozen=True)
+class Bubble:
+    text: str
+    trimmed: bool
+
+
+class Fence:
+    def __init__(
+        self,
+        speaker: str,
+        others: Iterable[str],
+        ceiling: int | None,
+        *,
+        instructions: Iterable[str] = (),
+        leaks_thoughts: bool = False,
+    ) -> None:
+        """`ceiling` counts sentences; None enforces no length."""
+        self._speaker, self._others = speaker, tuple(others)
+        self._ceiling = ceiling
+        self._recitals = Recitals(instructions)
+        self._thoughts = ThoughtFilter()
+        self._unread = ""
+        self._begin(leaks_thoughts)
+
+    @property
+    def draft(self) -> str:
+        """The text to show now. It nearly always extends the draft before it."""
+        return "" if self._may_be_thinking else self._meter.draft
+
+    @property
+    def done(self) -> bool:
+        """No more text can change the bubble, so the call should be cancelled."""
+        return self._is_shut and self._overrun <= 0 and not self._may_be_thinking
+
+    def feed(self, chunk: str) -> None:
+        text, position = self._unread + chunk, 0
+        while not self.done and (word := _WORD.match(text, position)):
+            position = word.end()
+            self._read(word[0])
+        self._unread = "" if self.done else text[position:]
+
+    def close(self, *, interrupted: bool = False) -> Bubble:
+        """`interrupted` means that the model did not get to end the reply itself."""
+        if not self.done:
+            self._read(self._unread)
+        if not self._is_shut:
+            self._meter.feed(self._labels.feed(self._thoughts.flush()) + self._labels.flush())
+        if interrupted and self._may_be_thinking:
+            return Bubble("", trimmed=False)
+        text = self._meter.close(interrupted=interrupted and not self._labels.ended)
+        return Bubble(text, trimmed=bool(text) and self._meter.trimmed)
+
+    @property
+    def _is_shut(self) -> bool:
+        return self._meter.trimmed or self._labels.ended
+
+    def _begin(self, leaks_thoughts: bool) -> None:
+        self._labels = LabelFilter(self._speaker, self._others)
+        self._meter = Meter(self._ceiling, self._recitals)
+        self._overrun = _OVERRUN if leaks_thoughts else 0
+        self._opening = "" if leaks_thoughts else None
+        self._may_be_thinking = False
+
+    def _read(self, word: str) -> None:
+        spoken, was_thought = self._thoughts.feed(printable(unix_lines(word)))
+        if was_thought:
+            self._begin(leaks_thoughts=False)
+        if self._opening is not None and len(self._opening) < _OPENING_READ:
+            self._opening += spoken
+            self._may_be_thinking = bool(SOUNDS_LIKE_THINKING.match(self._opening))
+        if self._is_shut:
+            self._overrun -= len(word)
+        elif spoken:
+            self._meter.feed(self._labels.feed(spoken))

@@ -1,0 +1,47 @@
+"""Sentences in which a model reads its instructions aloud."""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from tertulia.text.length import word_count, words
+from tertulia.text.sentences import split_sentences
+
+# A recital starts as its source does, so any other sentence can be shown from its third word.
+_OPENING = 2
+_SHORTEST = 4
+_LIKENESS = 0.75
+_STAGE_NOTE = re.compile(r"[*_]*[(\[（【].{0,60}(?:sentences?|句话?)\W*[)\]）】]\W*", re.I)
+
+
+class Recitals:
+    def __init__(self, sources: Iterable[str]) -> None:
+        self._by_opening: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+        for source in sources:
+            for sentence in _sentences(source):
+                self._by_opening.setdefault(sentence[:_OPENING], []).append(sentence)
+
+    def include(self, sentence: str) -> bool:
+        if _STAGE_NOTE.fullmatch(sentence):
+            return True
+        said = tuple(words(sentence))
+        return any(
+            SequenceMatcher(None, said, source).ratio() >= _LIKENESS
+            for source in self._by_opening.get(said[:_OPENING], ())
+        )
+
+    def may_include(self, start: str) -> bool:
+        """Whether a sentence that starts so could still turn out to be one."""
+        said = tuple(words(start))
+        is_bracketed = start.lstrip("*_").startswith(("(", "[", "（", "【"))
+        return is_bracketed or len(said) < _OPENING or said[:_OPENING] in self._by_opening
+
+
+@lru_cache(maxsize=256)
+def _sentences(source: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(
+        tuple(words(sentence))
+        for sentence in split_sentences(source)
+        if word_count(sentence) >= _SHORTEST
+    )

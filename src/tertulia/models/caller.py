@@ -1,0 +1,151 @@
+"""Every model call goes through here: the budget before it, retries, and the record after it."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Protocol
+
+from tertulia.errors import TertuliaError
+from tertulia.models.base import Fault, Finish, Model, ModelError, Request, Traits, Usage
+from tertulia.room.events import CallMade, Event
+from tertulia.room.signals import Progress, Viewer
+from tertulia.text.length import estimate_tokens
+
+# Seconds before each retry, unless the server names a time.
+BACKOFF = (0.5, 2.0)
+LONGEST_WAIT = 60.0
+# What a chat template adds to a prompt.
+_TEMPLATE_TOKENS = 16
+_LEAST_REPLY_TOKENS = 256
+
+
+class OverBudget(TertuliaError):
+    """The next call could cost more than is left."""
+
+
+class Listener(Protocol):
+    def begin(self) -> None:
+        """An attempt starts; what an earlier one said is void."""
+
+    def hear(self, text: str) -> bool:
+        """Whether to go on listening."""
+
+
+class Collector:
+    """Listens to the end."""
+
+    def __init__(self) -> None:
+        self.text = ""
+
+    def begin(self) -> None:
+        self.text = ""
+
+    def hear(self, text: str) -> bool:
+        self.text += text
+        return True
+
+
+def prompt_tokens(request: Request) -> int:
+    return estimate_tokens(request.system) + estimate_tokens(request.user) + _TEMPLATE_TOKENS
+
+
+class Caller:
+    """Makes the calls of one step, within the dollars that the room has `left`."""
+
+    def __init__(self, log: Callable[[Event], None], show: Viewer, left: float | None) -> None:
+        self.log = log
+        self.show = show
+        self._left = left
+
+    async def prepare(self, model: Model) -> Traits:
+        return await model.prepare(self.show)
+
+    async def call(
+        self, model: Model, request: Request, listener: Listener, persona: str | None = None
+    ) -> Finish | None:
+        """None when the listener had heard enough, and the call was cancelled."""
+        for backoff in BACKOFF:
+            try:
+                return await self._attempt(model, request, listener, persona)
+            except ModelError as error:
+                wait = backoff if error.wait is None else error.wait
+                if not error.retryable or wait > LONGEST_WAIT:
+                    raise
+                if wait > BACKOFF[-1]:
+                    self.show(Progress(f"{model.spec} asks us to wait {wait:.0f} s."))
+                await asyncio.sleep(wait)
+        return await self._attempt(model, request, listener, persona)
+
+    async def _attempt(
+        self, model: Model, request: Request, listener: Listener, persona: str | None
+    ) -> Finish | None:
+        request = self._affordable(model, request)
+        listener.begin()
+        reported, heard, finish = None, [], None
+        is_billed = True
+        try:
+            async with aclosing(model.stream(request)) as chunks:
+                async for chunk in chunks:
+                    if isinstance(chunk, Usage):
+                        reported = chunk
+                    elif isinstance(chunk, Finish):
+                        finish = chunk
+                    else:
+                        heard.append(chunk)
+                        if not listener.hear(chunk):
+                            return None
+        except ModelError:
+            is_billed = bool(heard or reported)
+            raise
+        finally:
+            if is_billed:
+                self._record(model, request, persona, reported, "".join(heard), finish is not None)
+        if finish is None:
+            message = f"The reply from {model.spec} was cut off. Try again."
+            raise ModelError(Fault.CUT, message, retryable=True)
+        return finish
+
+    def _affordable(self, model: Model, request: Request) -> Request:
+        """The request, with its output limited to what the budget can pay for."""
+        if self._left is None:
+            return request
+        size, cap = prompt_tokens(request), model.output_cap(request)
+        # Writing to a cache may cost more than plain input.
+        inputs = [Usage(size), Usage(size, cache_write_tokens=size)]
+        reading = [cost for usage in inputs if (cost := model.cost(usage)) is not None]
+        in_full = model.cost(Usage(size, cap))
+        if not reading or in_full is None:
+            raise OverBudget(
+                f"The price of {model.spec} is unknown, so the budget cannot be kept. Give it with "
+                f"`tertulia models set {model.spec} --input-price X --output-price Y`."
+            )
+        writing, spare = in_full - reading[0], self._left - max(reading)
+        if writing <= spare or in_full == 0:
+            return request
+        limit = int(cap * spare / writing) if spare > 0 else 0
+        if limit < min(request.reply_tokens, _LEAST_REPLY_TOKENS):
+            raise OverBudget(
+                f"The budget has ${max(self._left, 0):.4f} left, which may not cover the next "
+                "reply. Raise it with --budget."
+            )
+        return replace(request, output_limit=limit)
+
+    def _record(
+        self,
+        model: Model,
+        request: Request,
+        persona: str | None,
+        reported: Usage | None,
+        heard: str,
+        finished: bool,
+    ) -> None:
+        usage = reported or Usage(prompt_tokens(request))
+        estimated = not (reported and finished)
+        if estimated:
+            usage = replace(usage, output_tokens=max(usage.output_tokens, estimate_tokens(heard)))
+        cost = model.cost(usage)
+        if self._left is not None:
+            self._left -= cost or 0.0
+        tokens = (usage.input_tokens, usage.output_tokens, usage.cached_tokens)
+        self.log(CallMade(model.spec, persona, *tokens, cost, estimated))

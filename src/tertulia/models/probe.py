@@ -1,0 +1,17 @@
+"""Checks that a model answers, with the smallest call that can show it."""
+
+from tertulia.models.base import Fault, Model, ModelError, Request, Traits
+from tertulia.models.caller import Caller, Collector
+from tertulia.room.signals import Viewer
+
+_REQUEST = Request("This is a connection test.", (), "Say hello in one word.", reply_tokens=32)
+
+
+async def probe(model: Model, show: Viewer) -> Traits:
+    caller = Caller(lambda event: None, show, left=None)
+    traits = await caller.prepare(model)
+    reply = Collector()
+    await caller.call(model, _REQUEST, reply)
+    if not reply.text.strip():
+        raise ModelError(Fault.EMPTY, f"{model.spec} gave an empty reply. Choose another model.")
+    return traits

@@ -1,0 +1,45 @@
+"""Personas with their private side. Nothing that stages a turn may import this module."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal
+
+from tertulia.errors import InputError
+from tertulia.room.card import Card
+from tertulia.text.names import Roster, fold
+
+Style = Literal["advice", "fiction"]
+
+
+@dataclass(frozen=True)
+class Persona:
+    card: Card
+    profile: str = ""
+    positions: tuple[str, ...] = ()
+    red_lines: tuple[str, ...] = ()
+    model: str | None = None
+    # In sentences. It is a matter of space, so the producer is told.
+    ceiling: int | None = None
+
+
+@dataclass(frozen=True)
+class Cast:
+    personas: tuple[Persona, ...] = ()
+    style: Style = "advice"
+
+    def persona(self, persona_id: str) -> Persona:
+        return next(persona for persona in self.personas if persona.card.id == persona_id)
+
+    def card(self, name: str) -> Card:
+        """The card of whoever goes by this name or alias."""
+        cards = {persona.card.id: persona.card for persona in self.personas}
+        found = Roster({key: [card.name, *card.aliases] for key, card in cards.items()}).find(name)
+        if found is None:
+            names = ", ".join(card.name for card in cards.values())
+            raise InputError(f"Nobody in the cast is called “{name}”. Choose from {names}.")
+        return cards[found]
+
+
+def persona_id(name: str) -> str:
+    """Opaque, and the same when an edited cast file is loaded into a running room."""
+    return "p" + hashlib.sha256(fold(name).encode()).hexdigest()[:10]

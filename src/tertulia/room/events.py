@@ -1,0 +1,140 @@
+"""Everything that can happen in a room. These are stored, so a change needs an upgrade."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from tertulia.room.card import Presence
+from tertulia.room.cast import Cast
+from tertulia.room.settings import Settings
+from tertulia.room.staging import Staging
+
+Status = Literal["answered", "held", "failed", "stopped"]
+
+
+@dataclass(frozen=True)
+class CastSet:
+    cast: Cast
+
+
+@dataclass(frozen=True)
+class SettingsSet:
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class PresenceSet:
+    persona: str
+    presence: Presence
+
+
+@dataclass(frozen=True)
+class HumanNamed:
+    """Someone joins, or takes a new name."""
+
+    human: str
+    name: str
+
+
+@dataclass(frozen=True)
+class HumanSpoke:
+    author: str
+    # The name at the time, so that a message reads whole whatever else is lost or renamed.
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class TurnRequested:
+    """A turn with no new message: a call on some personas, or with none, a retry."""
+
+    personas: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class TurnOpened:
+    # The sequence number of the last message or request that this turn answers.
+    answers: int
+    producer: str
+    seed: int
+    staging: Staging
+
+
+@dataclass(frozen=True)
+class PersonaSpoke:
+    author: str
+    name: str
+    text: str
+    trimmed: bool = False
+
+
+@dataclass(frozen=True)
+class SeatFailed:
+    persona: str
+    name: str
+    model: str
+    fault: str
+    message: str
+
+
+@dataclass(frozen=True)
+class CallMade:
+    model: str
+    # The persona that it spoke for, if any.
+    persona: str | None
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int
+    cost: float | None
+    # A call that we cancel reports no usage.
+    estimated: bool
+
+
+@dataclass(frozen=True)
+class WindowLearned:
+    """A model refused a prompt as too long, and took one that fitted this window."""
+
+    model: str
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Noticed:
+    """Something that the people in the room should know. Models never see it."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class TurnClosed:
+    status: Status
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Damaged:
+    """Stands in for a stored record that cannot be read. Never stored itself."""
+
+
+Event = (
+    CastSet
+    | SettingsSet
+    | PresenceSet
+    | HumanNamed
+    | HumanSpoke
+    | TurnRequested
+    | TurnOpened
+    | PersonaSpoke
+    | SeatFailed
+    | CallMade
+    | WindowLearned
+    | Noticed
+    | TurnClosed
+    | Damaged
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    seq: int
+    time: float
+    event: Event

@@ -1,0 +1,27 @@
+"""Limits, set well above real use. Input past one is refused before any work is done."""
+
+from tertulia.errors import InputError
+from tertulia.text.encoding import printable, unix_lines
+
+PERSONAS = 32
+MESSAGE_CHARACTERS = 200_000
+BRIEF_CHARACTERS = 20_000
+NAME_CHARACTERS = 80
+CARD_CHARACTERS = 1_000
+PROFILE_CHARACTERS = 50_000
+LEAST_HISTORY_TOKENS = 200
+
+
+def checked_text(text: str, what: str, limit: int) -> str:
+    if len(text) > limit:
+        raise InputError(
+            f"{what} has {len(text):,} characters, and the limit is {limit:,}. Shorten it."
+        )
+    text = printable(unix_lines(text)).strip()
+    if not text.strip("\u200b\u200c\u200d\u2060 \n"):
+        raise InputError(f"{what} is empty. Write something there.")
+    return text
+
+
+def checked_name(name: str, what: str) -> str:
+    return " ".join(checked_text(name, what, NAME_CHARACTERS).split())

@@ -1,0 +1,47 @@
+"""What viewers are shown as it happens. None of it is logged, and none of it is private."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tertulia.room.staging import Staging
+
+
+@dataclass(frozen=True)
+class Staged:
+    staging: Staging
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A bubble so far; empty while its persona thinks. It replaces the draft before it."""
+
+    author: str
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Spoken:
+    author: str
+    name: str
+    text: str
+    trimmed: bool
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    is_failure: bool = False
+
+
+@dataclass(frozen=True)
+class Progress:
+    """News of slow work. With a `total` it is a bar, in bytes; without, a sentence."""
+
+    label: str
+    done: int = 0
+    total: int | None = None
+
+
+Signal = Staged | Draft | Spoken | Notice | Progress
+Viewer = Callable[[Signal], None]

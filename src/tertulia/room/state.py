@@ -1,0 +1,158 @@
+"""A room's state: a fold of its log and of nothing else.
+
+It changes in place, because copying it for each event is too slow for a long room.
+"""
+
+from collections.abc import Iterable
+
+from tertulia.room import events
+from tertulia.room.card import Presence
+from tertulia.room.cast import Cast
+from tertulia.room.settings import Settings
+from tertulia.room.turn import Spending, Turn
+from tertulia.room.view import Line, PublicView, Seat
+from tertulia.text.language import Language, language_of
+
+
+class RoomState:
+    def __init__(self, entries: Iterable[events.Entry] = ()) -> None:
+        self.seq = 0
+        self.cast = Cast()
+        self.settings = Settings()
+        self.presence: dict[str, Presence] = {}
+        self.humans: dict[str, str] = {}
+        self.former_names: dict[str, list[str]] = {}
+        self.lines: list[Line] = []
+        self.turns: list[Turn] = []
+        self.spending = Spending()
+        self.windows: dict[str, int] = {}
+        self.damaged: list[int] = []
+        self.noticed: set[str] = set()
+        # The sequence number of the last message or request; a turn that answers it is owed.
+        self.asked = 0
+        self._messages: list[Line] = []
+        self._called: tuple[str, ...] = ()
+        self._round = 0
+        self._last_slot: dict[str, int] = {}
+        self._last_lead: dict[str, int] = {}
+        for entry in entries:
+            self.apply(entry)
+
+    @property
+    def open_turn(self) -> Turn | None:
+        return self.turns[-1] if self.turns and self.turns[-1].status is None else None
+
+    @property
+    def owes_turn(self) -> bool:
+        return self.asked > (self.turns[-1].answers if self.turns else 0)
+
+    @property
+    def language(self) -> Language:
+        """That of the latest human message that shows one, else that of the cast."""
+        recent = [line.text for line in reversed(self.lines[-40:]) if line.role == "human"]
+        lanes = [persona.card.lane for persona in self.cast.personas]
+        return next(filter(None, map(language_of, recent + lanes)), Language.ENGLISH)
+
+    def public_view(self) -> PublicView:
+        seats = tuple(
+            Seat(
+                persona.card,
+                self.presence.get(persona.card.id, Presence.ACTIVE),
+                persona.ceiling,
+                rested=self._round - self._last_slot.get(persona.card.id, -1),
+                since_lead=self._round - self._last_lead.get(persona.card.id, -1),
+            )
+            for persona in self.cast.personas
+        )
+        return PublicView(
+            seats=seats,
+            humans=dict(self.humans),
+            settings=self.settings,
+            lines=self.lines,
+            messages=tuple(self._messages),
+            called=self._called,
+            previous=self.turns[-1].staging if self.turns else None,
+            round=self._round,
+            language=self.language,
+        )
+
+    def apply(self, entry: events.Entry) -> None:
+        if entry.seq <= self.seq:
+            return
+        self.seq = entry.seq
+        match event := entry.event:
+            case events.CastSet():
+                self.cast = event.cast
+            case events.SettingsSet():
+                self.settings = event.settings
+            case events.PresenceSet():
+                self.presence[event.persona] = event.presence
+            case events.WindowLearned():
+                self.windows[event.model] = event.tokens
+            case events.Damaged():
+                self.damaged.append(entry.seq)
+            case events.HumanNamed() | events.HumanSpoke() | events.TurnRequested():
+                self._apply_human(event)
+            case events.TurnOpened():
+                self._open(event)
+            case _:
+                self._apply_to_turn(event)
+
+    def _apply_human(
+        self, event: events.HumanNamed | events.HumanSpoke | events.TurnRequested
+    ) -> None:
+        if isinstance(event, events.HumanNamed):
+            if self.humans.get(event.human, event.name) != event.name:
+                self.former_names.setdefault(event.human, []).append(self.humans[event.human])
+            self.humans[event.human] = event.name
+            return
+        self.asked = self.seq
+        self._round += 1
+        if isinstance(event, events.HumanSpoke):
+            line = Line(self.seq, event.author, event.name, "human", event.text)
+            self.humans.setdefault(event.author, event.name)
+            self.lines.append(line)
+            self._messages.append(line)
+            self._called = ()
+        elif event.personas:
+            self._called = event.personas
+        elif self.turns and not self._messages:
+            self._messages, self._called = list(self.turns[-1].messages), self.turns[-1].called
+
+    def _open(self, event: events.TurnOpened) -> None:
+        # Another process may have added a message while this turn was being staged.
+        messages = tuple(line for line in self._messages if line.seq <= event.answers)
+        self._messages = self._messages[len(messages) :]
+        called = self._called
+        if self.asked <= event.answers:
+            self._called = ()
+        self.turns.append(
+            Turn(event.answers, event.producer, event.seed, event.staging, messages, called)
+        )
+        for slot in event.staging.slots:
+            self._last_slot[slot.persona] = self._round
+            if slot.role == "lead":
+                self._last_lead[slot.persona] = self._round
+
+    def _apply_to_turn(self, event: events.Event) -> None:
+        # There is no open turn in an imported transcript, or after a damaged record.
+        turn = self.open_turn
+        if isinstance(event, events.PersonaSpoke):
+            line = Line(self.seq, event.author, event.name, "persona", event.text, event.trimmed)
+            self.lines.append(line)
+            if turn:
+                turn.replies.append(line)
+            else:
+                self._last_slot[event.author] = self._round
+                self._messages, self.asked = [], 0
+        elif isinstance(event, events.CallMade):
+            self.spending.add(event)
+            if turn:
+                turn.spending.add(event)
+        elif turn and isinstance(event, events.SeatFailed):
+            turn.failures.append(event)
+        elif turn and isinstance(event, events.Noticed):
+            turn.notices.append(event.text)
+            self.noticed.add(event.text)
+        elif turn and isinstance(event, events.TurnClosed):
+            turn.status, turn.why = event.status, event.why

@@ -1,0 +1,48 @@
+"""One turn and its spending, as folded from the log."""
+
+from dataclasses import dataclass, field
+
+from tertulia.room.events import CallMade, SeatFailed, Status
+from tertulia.room.staging import Staging
+from tertulia.room.view import Line
+
+
+@dataclass
+class Spending:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    known_cost: float = 0.0
+    unpriced_calls: int = 0
+    estimated: bool = False
+
+    @property
+    def cost(self) -> float | None:
+        return None if self.unpriced_calls else self.known_cost
+
+    def add(self, call: CallMade) -> None:
+        self.calls += 1
+        self.input_tokens += call.input_tokens
+        self.output_tokens += call.output_tokens
+        self.cached_tokens += call.cached_tokens
+        self.known_cost += call.cost or 0.0
+        self.unpriced_calls += call.cost is None
+        self.estimated |= call.estimated
+
+
+@dataclass
+class Turn:
+    answers: int
+    producer: str
+    seed: int
+    staging: Staging
+    messages: tuple[Line, ...]
+    called: tuple[str, ...]
+    replies: list[Line] = field(default_factory=list)
+    failures: list[SeatFailed] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    spending: Spending = field(default_factory=Spending)
+    # None while the turn is open.
+    status: Status | None = None
+    why: str = ""

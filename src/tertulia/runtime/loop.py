@@ -1,0 +1,180 @@
+"""Runs a room: asks its format for the next step, carries it out, and logs what came of it.
+
+Only the holder of a room's floor runs its turns, and every turn that opens gets one closing event.
+"""
+
+import asyncio
+
+from tertulia.errors import TertuliaError
+from tertulia.formats.steps import Close, Format, Open, Speak, Step
+from tertulia.models.base import Fault, ModelError
+from tertulia.models.caller import Caller, OverBudget
+from tertulia.models.registry import Registry
+from tertulia.producer.rules import turn_seed
+from tertulia.readers.producers import Ladder
+from tertulia.room import events, signals
+from tertulia.room.staging import Slot, Staging
+from tertulia.room.state import RoomState
+from tertulia.room.turn import Turn
+from tertulia.store.store import Store
+from tertulia.text.encoding import printable
+from tertulia.writers.seats import SeatsWriter
+
+# Faults that every seat with the same key, or on the same model, would meet again.
+_ACCOUNT_FAULTS = (Fault.BAD_KEY, Fault.NO_CREDIT)
+_MODEL_FAULTS = (Fault.UNKNOWN_MODEL, Fault.SETUP)
+
+
+class RoomLoop:
+    def __init__(
+        self, store: Store, room_id: str, next_step: Format, models: Registry, ladder: Ladder
+    ) -> None:
+        self.room_id = room_id
+        self.state = RoomState()
+        self.writer = SeatsWriter()
+        self._store, self._next_step, self._models, self._ladder = store, next_step, models, ladder
+        self._running: set[asyncio.Task[None]] = set()
+
+    async def append(self, *new: events.Event) -> int:
+        """Log events, and catch up with other processes. Gives the last sequence number."""
+        entries = await self._store.append(self.room_id, new, after=self.state.seq)
+        for entry in entries:
+            self.state.apply(entry)
+        return entries[-1].seq if entries else self.state.seq
+
+    async def answer(self, asked: int, show: signals.Viewer) -> Turn:
+        """The closed turn that answers the entry `asked`, whichever process ran it."""
+        task = asyncio.create_task(self._run(asked, show))
+        self._running.add(task)
+        try:
+            await task
+        except asyncio.CancelledError:
+            if (caller := asyncio.current_task()) and caller.cancelling():
+                raise
+        finally:
+            self._running.discard(task)
+        if turn := self._closed_turn(asked):
+            return turn
+        raise TertuliaError("Stopped before the turn began. Your message is kept.")
+
+    def stop(self) -> None:
+        for task in self._running:
+            if not task.cancelling():
+                task.cancel()
+
+    async def _run(self, asked: int, show: signals.Viewer) -> None:
+        waiting = signals.Progress("Waiting for this room's current turn to end.")
+        async with self._store.floor(self.room_id, lambda: show(waiting)):
+            await self.append()
+            if self.state.open_turn:
+                why = "Tertulia was interrupted during this turn."
+                await self.append(events.TurnClosed("failed", why))
+            try:
+                while not self._closed_turn(asked):
+                    await self._carry_out(self._next_step(self.state), show)
+            except asyncio.CancelledError:
+                await self._abandon(asked, events.TurnClosed("stopped", "You stopped this turn."))
+                raise
+            except OverBudget as error:
+                await self._abandon(asked, events.TurnClosed("stopped", str(error)))
+            except Exception as error:
+                await self._abandon(asked, events.TurnClosed("failed", _explain(error)))
+
+    def _closed_turn(self, asked: int) -> Turn | None:
+        first = None
+        for turn in reversed(self.state.turns):
+            if turn.answers < asked:
+                break
+            first = turn
+        return first if first and first.status else None
+
+    async def _abandon(self, asked: int, closing: events.TurnClosed) -> None:
+        await self.append()
+        if self.state.open_turn:
+            await self.append(closing)
+        elif not self._closed_turn(asked):
+            unstaged = events.TurnOpened(self.state.asked, "off", 0, Staging((), closing.why))
+            await self.append(unstaged, closing)
+
+    async def _carry_out(self, step: Step, show: signals.Viewer) -> None:
+        """A step's events are logged as one write, however the step ends."""
+        outcome: list[events.Event] = []
+        budget = self.state.settings.budget
+        left = None if budget is None else budget - self.state.spending.known_cost
+
+        def log(event: events.Event) -> None:
+            if not isinstance(event, events.Noticed):
+                outcome.append(event)
+            elif event.text not in self.state.noticed and event not in outcome:
+                outcome.append(event)
+                show(signals.Notice(event.text))
+
+        caller = Caller(log, show, left)
+        try:
+            match step:
+                case Open():
+                    await self._open(caller)
+                case Speak(slot):
+                    await self._speak(slot, caller)
+                case Close(status, why):
+                    caller.log(events.TurnClosed(status, why))
+                case _:
+                    raise TertuliaError("The room has nothing to answer.")
+        finally:
+            shown = [_signal(event, self.state) for event in outcome]
+            await self.append(*outcome)
+            for signal in filter(None, shown):
+                show(signal)
+
+    async def _open(self, caller: Caller) -> None:
+        view, asked = self.state.public_view(), self.state.asked
+        seed = turn_seed(view)
+        produced = await self._ladder.produce(view, seed)
+        caller.log(events.TurnOpened(asked, produced.producer, seed, produced.staging))
+        for notice in produced.notices:
+            caller.log(events.Noticed(notice))
+
+    async def _speak(self, slot: Slot, caller: Caller) -> None:
+        persona = self.state.cast.persona(slot.persona)
+        spec = persona.model or self.state.settings.model
+        if earlier := self._failure_to_expect(spec):
+            fault, message = earlier.fault, earlier.message
+        else:
+            try:
+                await self.writer.write(self.state, slot, self._models.get(spec), caller)
+                return
+            except OverBudget:
+                raise
+            except Exception as error:
+                fault = error.fault if isinstance(error, ModelError) else Fault.SETUP
+                message = _explain(error)
+        caller.log(events.SeatFailed(slot.persona, persona.card.name, spec, fault, message))
+
+    def _failure_to_expect(self, spec: str) -> events.SeatFailed | None:
+        for failure in self.state.turns[-1].failures:
+            same_account = failure.model.partition(":")[0] == spec.partition(":")[0]
+            if same_account and failure.fault in _ACCOUNT_FAULTS:
+                return failure
+            if failure.model == spec and failure.fault in _MODEL_FAULTS:
+                return failure
+        return None
+
+
+def _signal(event: events.Event, room: RoomState) -> signals.Signal | None:
+    """What viewers are shown of an event that is about to be logged."""
+    match event:
+        case events.TurnOpened():
+            return signals.Staged(event.staging)
+        case events.PersonaSpoke():
+            return signals.Spoken(event.author, event.name, event.text, event.trimmed)
+        case events.SeatFailed():
+            if all(event.message != earlier.message for earlier in room.turns[-1].failures):
+                text = f"{event.name} could not answer. {event.message}"
+                return signals.Notice(text, is_failure=True)
+    return None
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, TertuliaError):
+        return printable(str(error))
+    return printable(f"Something unexpected went wrong ({type(error).__name__}: {error}).")

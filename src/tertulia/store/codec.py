@@ -1,0 +1,59 @@
+"""Events to stored records and back. Old records are upgraded here, and nowhere else."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from tertulia.errors import InputError, TertuliaError
+from tertulia.room import events
+
+# The stored names are fixed; the classes may be renamed.
+KINDS: dict[str, type[events.Event]] = {
+    "cast_set": events.CastSet,
+    "settings_set": events.SettingsSet,
+    "presence_set": events.PresenceSet,
+    "human_named": events.HumanNamed,
+    "human_spoke": events.HumanSpoke,
+    "turn_requested": events.TurnRequested,
+    "turn_opened": events.TurnOpened,
+    "persona_spoke": events.PersonaSpoke,
+    "seat_failed": events.SeatFailed,
+    "call_made": events.CallMade,
+    "window_learned": events.WindowLearned,
+    "noticed": events.Noticed,
+    "turn_closed": events.TurnClosed,
+}
+MESSAGE_KINDS = ("human_spoke", "persona_spoke")
+
+# Kind -> the steps that take its body from version 1 to 2, from 2 to 3, and so on.
+UPGRADES: dict[str, list[Callable[[dict[str, Any]], dict[str, Any]]]] = {}
+
+_KIND_OF = {event_type: kind for kind, event_type in KINDS.items()}
+
+
+def encode(event: events.Event) -> tuple[str, int, str]:
+    """The kind, version and body."""
+    kind = _KIND_OF[type(event)]
+    return kind, len(UPGRADES.get(kind, ())) + 1, json.dumps(asdict(event), ensure_ascii=False)
+
+
+def decode(kind: str, version: int, body: str) -> events.Event:
+    upgrades = UPGRADES.get(kind, [])
+    try:
+        if version > len(upgrades) + 1:
+            raise TertuliaError("A newer Tertulia has written to this room. Update Tertulia.")
+        fields = json.loads(body)
+        for upgrade in upgrades[version - 1 :]:
+            fields = upgrade(fields)
+        return _adapter(kind).validate_python(fields)
+    except (KeyError, TypeError, ValueError, InputError):
+        return events.Damaged()
+
+
+@cache
+def _adapter(kind: str) -> TypeAdapter[events.Event]:
+    return TypeAdapter(KINDS[kind])

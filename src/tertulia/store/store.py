@@ -1,0 +1,172 @@
+"""The rooms of one home. Any number of processes may share it."""
+
+import asyncio
+import sqlite3
+import time
+import uuid
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+
+from tertulia.errors import InputError, TertuliaError
+from tertulia.room.events import Entry, Event
+from tertulia.store import codec
+from tertulia.store.database import open_database, run_bare
+from tertulia.store.schema import entries, rooms
+
+T = TypeVar("T")
+
+_FLOOR_POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class RoomSummary:
+    name: str
+    messages: int
+    updated: float
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._path = folder / "rooms.sqlite"
+        self._opened: sa.Engine | None = None
+        # One thread, so that writes land in the order in which they were asked for.
+        self._thread = ThreadPoolExecutor(1, "tertulia-store")
+
+    async def create(self, name: str, first: Sequence[Event]) -> str | None:
+        """The new room's id, or None if the name is taken."""
+
+        def work(connection: sa.Connection) -> str | None:
+            if _find(connection, name):
+                return None
+            room = uuid.uuid4().hex
+            connection.execute(rooms.insert().values(id=room, name=name, updated=time.time()))
+            _append(connection, room, first)
+            return room
+
+        return await self._transact(work)
+
+    async def find(self, name: str) -> str | None:
+        return await self._transact(lambda connection: _find(connection, name))
+
+    async def append(self, room: str, events: Sequence[Event], *, after: int) -> list[Entry]:
+        """Add events as one write. Gives every entry past `after`, which ends with these."""
+
+        def work(connection: sa.Connection) -> list[Entry]:
+            query = entries.select().where(entries.c.room == room, entries.c.seq > after)
+            missed = [
+                Entry(row.seq, row.time, codec.decode(row.kind, row.version, row.body))
+                for row in connection.execute(query.order_by(entries.c.seq))
+            ]
+            return missed + (_append(connection, room, events) if events else [])
+
+        return await self._transact(work)
+
+    async def summaries(self) -> list[RoomSummary]:
+        messages = sa.select(sa.func.count()).where(
+            entries.c.room == rooms.c.id, entries.c.kind.in_(codec.MESSAGE_KINDS)
+        )
+        query = sa.select(rooms.c.name, messages.scalar_subquery(), rooms.c.updated)
+        query = query.order_by(rooms.c.updated.desc())
+        return await self._transact(lambda c: [RoomSummary(*row) for row in c.execute(query)])
+
+    async def rename(self, room: str, name: str) -> None:
+        def work(connection: sa.Connection) -> None:
+            if _find(connection, name) not in (None, room):
+                raise InputError(f"There is already a room called “{name}”. Choose another name.")
+            connection.execute(rooms.update().where(rooms.c.id == room).values(name=name))
+
+        await self._transact(work)
+
+    async def erase(self, room: str) -> None:
+        def delete(connection: sa.Connection) -> None:
+            connection.execute(entries.delete().where(entries.c.room == room))
+            connection.execute(rooms.delete().where(rooms.c.id == room))
+
+        def scrub() -> None:
+            # Old copies of the text remain in moved pages and in the write-ahead log.
+            run_bare(self._engine, "VACUUM")
+            is_blocked, *_ = run_bare(self._engine, "PRAGMA wal_checkpoint(TRUNCATE)")
+            if is_blocked:
+                raise TertuliaError(
+                    f"The room is deleted, but another program is reading {self._path}, "
+                    "so traces stay on disk until that program closes it."
+                )
+
+        await self._transact(delete)
+        await self._run(scrub)
+
+    @asynccontextmanager
+    async def floor(self, room: str, on_wait: Callable[[], None]) -> AsyncIterator[None]:
+        """The sole right to run a room's turns. The system takes it back from a dead process."""
+        lock = FileLock(self._folder / "locks" / room)
+        has_waited = False
+        while True:
+            try:
+                lock.acquire(blocking=False)
+                break
+            except Timeout:
+                if not has_waited:
+                    on_wait()
+                has_waited = True
+                await asyncio.sleep(_FLOOR_POLL_SECONDS)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    async def close(self) -> None:
+        if self._opened:
+            await self._run(self._opened.dispose)
+        self._thread.shutdown()
+
+    @property
+    def _engine(self) -> sa.Engine:
+        if self._opened is None:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._opened = open_database(self._path)
+        return self._opened
+
+    async def _transact(self, work: Callable[[sa.Connection], T]) -> T:
+        def transaction() -> T:
+            with self._engine.begin() as connection:
+                return work(connection)
+
+        return await self._run(transaction)
+
+    async def _run(self, work: Callable[[], T]) -> T:
+        try:
+            # Shielded: a write that was asked for happens, even if its turn is stopped.
+            return await asyncio.shield(asyncio.wrap_future(self._thread.submit(work)))
+        except (sa.exc.DBAPIError, sqlite3.Error, OSError) as error:
+            raise TertuliaError(
+                f"Cannot use {self._path}: {getattr(error, 'orig', error)}. "
+                "Check the file and the disk, or set TERTULIA_HOME to another folder."
+            ) from error
+
+
+def _find(connection: sa.Connection, name: str) -> str | None:
+    room: str | None = connection.scalar(sa.select(rooms.c.id).where(rooms.c.name == name))
+    return room
+
+
+def _append(connection: sa.Connection, room: str, events: Sequence[Event]) -> list[Entry]:
+    now = time.time()
+    if not connection.execute(rooms.update().where(rooms.c.id == room), {"updated": now}).rowcount:
+        raise TertuliaError("This room has been deleted. Start another.")
+    last = connection.scalar(sa.select(sa.func.max(entries.c.seq)).where(entries.c.room == room))
+    added = [Entry(seq, now, event) for seq, event in enumerate(events, (last or 0) + 1)]
+    rows = [
+        {"room": room, "seq": entry.seq, "time": now, "kind": kind, "version": v, "body": body}
+        for entry in added
+        for kind, v, body in [codec.encode(entry.event)]
+    ]
+    connection.execute(entries.insert(), rows)
+    return added

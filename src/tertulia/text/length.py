@@ -1,0 +1,33 @@
+"""Rulers that are fair to scripts written without spaces."""
+
+import re
+
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_WORDS = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[^\W_])+")
+_TOKENS = re.compile(r"[A-Za-z]{1,6}|[!-~\n]| {2,4}")
+
+_CHARACTERS_IN_A_WORD = 1.6
+_LETTERS_IN_A_CHARACTER = 3
+
+
+def words(text: str) -> list[str]:
+    """Words without case or punctuation; in an unspaced script, single characters."""
+    return _WORDS.findall(text.casefold())
+
+
+def word_count(text: str) -> float:
+    """About how many English words would say the same."""
+    characters = len(_UNSPACED.findall(text))
+    return len(words(text)) - characters + characters / _CHARACTERS_IN_A_WORD
+
+
+def width(text: str) -> int:
+    """About how many English letters would say the same."""
+    return len(text) + (_LETTERS_IN_A_CHARACTER - 1) * len(_UNSPACED.findall(text))
+
+
+def estimate_tokens(text: str) -> int:
+    """A count for any tokenizer that errs on the high side."""
+    other_bytes = len(text.encode()) - len(text.encode("ascii", "ignore"))
+    return len(_TOKENS.findall(text)) + (other_bytes + 1) // 2

@@ -1,0 +1,82 @@
+"""Where a sentence ends, decided on text that is still arriving."""
+
+import re
+
+import sentencex
+
+# A boundary can move as text grows. With this much text after it, it stays put.
+LOOKAHEAD = 24
+
+WIDE_STOPS = "。！？"
+STOPS = f".!?…।؟{WIDE_STOPS}"
+CLOSERS = "\"'”’»)\\]）】」』*_~"
+
+_CANDIDATE = re.compile(
+    rf"[{STOPS}]*[{WIDE_STOPS}][{STOPS}]*[{CLOSERS}]*"
+    rf"|[{STOPS}]+[{CLOSERS}]*(?=\s|$)"
+    r"|[!?]+(?=[\u3040-\u9fff])"
+)
+_EMPHASIS = re.compile(r"[*_~]")
+_WORD = re.compile(r"[^\W_]")
+LIST_MARKER = re.compile(
+    r"(?:[-*+•>]|#{1,6}|\**\d{1,2}(?:\.\)?|\))\**|[a-d][.)])(?:\s+|$)|\d{1,2}(?:、|\.(?=[一-鿿]))"
+)
+# "Do two things: 1. Sell" and "1. Sell 2. Hire" have markers inside the line.
+_INLINE_MARKER = re.compile(r"(?:[:;：]\s*|\b\d\. .*\s)\d\.\)?\Z")
+_CLOSES_QUOTATION = re.compile(r"[^“「（《]*[”」）》]")
+
+
+def first_sentence(line: str, *, complete: bool) -> tuple[int, bool]:
+    """How far the first sentence of a line is known to reach, and whether it ends there."""
+    marker = LIST_MARKER.match(line)
+    start = marker.end() if marker else 0
+    for stop in _CANDIDATE.finditer(line, start):
+        end = _without_next_opener(line, stop)
+        if not complete and len(line) < end + LOOKAHEAD:
+            return end, False
+        if _INLINE_MARKER.search(line, 0, end):
+            continue
+        if _is_boundary(line[start:end], line[end : end + LOOKAHEAD]):
+            return end, True
+    return len(line), complete
+
+
+def split_sentences(text: str) -> list[str]:
+    """Every sentence of a finished text. A line break always ends one."""
+    sentences = []
+    for line in text.split("\n"):
+        while line := line.strip():
+            end, _ = first_sentence(line, complete=True)
+            sentences.append(line[:end])
+            line = line[end:]
+    return sentences
+
+
+def has_words(text: str) -> bool:
+    return _WORD.search(text) is not None
+
+
+def _without_next_opener(line: str, stop: re.Match[str]) -> int:
+    """In unspaced text, the stars after a stop may open the next sentence's emphasis."""
+    end = stop.end()
+    if line[end : end + 1].strip() and line[:end].endswith("**") and line[:end].count("**") % 2:
+        return end - 2
+    return end
+
+
+def _is_boundary(before: str, after: str) -> bool:
+    inside_code = before.count("`") % 2 and "`" in after
+    if inside_code or not has_words(before) or not has_words(after):
+        return False
+    before, after = _EMPHASIS.sub("", before), _EMPHASIS.sub("", after)
+    # sentencex runs on past a wide stop before a digit, and past "(An aside.) Next".
+    if before[-1] in WIDE_STOPS:
+        return not _CLOSES_QUOTATION.match(after)
+    if before[-1] not in STOPS and not after.lstrip()[:1].islower():
+        return True
+    reach = 0
+    for sentence in sentencex.segment("en", before + after):
+        if reach + len(sentence.rstrip()) == len(before):
+            return True
+        reach += len(sentence)
+    return False
