@@ -1,5 +1,6 @@
 """The commands that run turns: `ask`, `chat` and `stage`."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,7 +20,7 @@ _NO_STAGING_FLAGS = StagingFlags()
 
 
 async def ask(
-    text: str | None = None,
+    text: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     /,
     *,
     call_on: Names = (),
@@ -41,6 +42,8 @@ async def ask(
     from tertulia.api.room import checked_author, checked_message
     from tertulia.cli.session import Session
 
+    if text and re.fullmatch(r"--[a-z]\S*", text):
+        raise InputError(f"There is no option {text}. See `tertulia ask --help`.")
     if (text is not None) + bool(call_on) + retry != 1:
         raise InputError("Give one of these: a message in quotes, --call-on NAME or --retry.")
     if text is None and flags.room is None:

@@ -15,6 +15,7 @@ from tertulia.text.encoding import printable, unix_lines
 
 # A lone "\r" waits, as "\n" may follow it.
 _WORD = re.compile(r"[!-=?-~\x1b]{0,23}(?:\r\n|\r(?=[^\n])|[^!-=?-~\x1b\r])|[!-=?-~\x1b]{24}")
+_ALL_IN_QUOTES = re.compile(r'["“]([^"“”]*\w[^"“”]*)["”]')
 _OPENING_READ = 80
 # How far past the ceiling to look for a tag that says it was all thinking.
 _OVERRUN = 200
@@ -35,8 +36,10 @@ class Fence:
         *,
         instructions: Iterable[str] = (),
         leaks_thoughts: bool = False,
+        is_dialogue: bool = False,
     ) -> None:
-        """`ceiling` counts sentences; None enforces no length."""
+        """`ceiling` counts sentences, and None enforces no length. Dialogue keeps its quotes."""
+        self._is_dialogue = is_dialogue
         self._speaker, self._others = speaker, tuple(others)
         self._ceiling = ceiling
         self._recitals = Recitals(instructions)
@@ -70,6 +73,8 @@ class Fence:
         if interrupted and self._may_be_thinking:
             return Bubble("", trimmed=False)
         text = self._meter.close(interrupted=interrupted and not self._labels.ended)
+        if not self._is_dialogue and (quoted := _ALL_IN_QUOTES.fullmatch(text)):
+            text = quoted[1].strip()
         return Bubble(text, trimmed=bool(text) and self._meter.trimmed)
 
     @property

@@ -11,8 +11,9 @@ from tertulia.room.card import Presence
 from tertulia.room.staging import Reading, Size, Slot, Staging
 from tertulia.room.view import PublicView, Seat
 
-# Among turns that have a short slot, which is about one in three of all turns.
-_PUNCH_ODDS = 0.38
+# About one turn in three has a punch. Many turns of two bubbles have no short one to give it to.
+_PUNCH_ODDS = 0.33
+_PUNCH_ODDS_OF_TWO = 0.52
 
 
 def turn_seed(view: PublicView) -> int:
@@ -91,7 +92,7 @@ def _slots(shape: str, speakers: Sequence[Seat], message: str, rng: Random) -> l
 
 def _with_punch(slots: list[Slot], rng: Random) -> list[Slot]:
     short = [i for i, slot in enumerate(slots) if slot.size == "S" and slot.role != "lead"]
-    if short and rng.random() < _PUNCH_ODDS:
+    if short and rng.random() < (_PUNCH_ODDS_OF_TWO if len(slots) == 2 else _PUNCH_ODDS):
         # The last short slot has the most to strike at.
         slots[short[-1]] = replace(envelope.capped(slots[short[-1]], 1), punch=True)
     return slots

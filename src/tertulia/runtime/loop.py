@@ -21,8 +21,9 @@ from tertulia.text.encoding import printable
 from tertulia.writers.seats import SeatsWriter
 
 # Faults that every seat with the same key, or on the same model, would meet again.
-_ACCOUNT_FAULTS = (Fault.BAD_KEY, Fault.NO_CREDIT)
-_MODEL_FAULTS = (Fault.UNKNOWN_MODEL, Fault.SETUP)
+# A key may be refused for one model and good for another.
+_ACCOUNT_FAULTS = (Fault.NO_CREDIT,)
+_MODEL_FAULTS = (Fault.BAD_KEY, Fault.UNKNOWN_MODEL)
 
 
 class RoomLoop:

@@ -42,6 +42,6 @@ def language_of(text: str) -> Language | None:
         is_chinese = han > other_script / 2 and not any(map(_KANA.match, found))
         return Language.CHINESE if is_chinese else Language.OTHER
     foreign = sum(1 for word in found if _NOT_ENGLISH.fullmatch(word) or not word.isascii())
-    if foreign > english and foreign >= 2:
+    if foreign + text.count("¿") > max(english, 1):
         return Language.OTHER
     return Language.ENGLISH if english else None

@@ -89,7 +89,7 @@ class Roster:
 
     def strangers(self, text: str) -> list[str]:
         """The @ mentions that match nobody."""
-        pattern = rf"(?<!\S)@(?!{_any_of(self._ids)})([^\W\d][\w'-]{{0,30}})(?![\w/.(]\w)"
+        pattern = rf"(?<!\S)@(?!{_any_of(self._ids)})([^\W\d][\w'-]{{0,30}})(?!\w|[/.(]\w)"
         return list(dict.fromkeys(re.findall(pattern, _speech(text))))
 
 

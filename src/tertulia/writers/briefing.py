@@ -79,7 +79,7 @@ class Briefer:
 
 def _directive(room: RoomState, slot: Slot, edition: str, unfinished: str, again: bool) -> str:
     turn = room.turns[-1]
-    asker = next((line.author for line in reversed(room.lines) if line.role == "human"), "")
+    latest = next((line for line in reversed(room.lines) if line.role == "human"), None)
     return render(
         "directive",
         edition,
@@ -87,7 +87,9 @@ def _directive(room: RoomState, slot: Slot, edition: str, unfinished: str, again
         name=room.cast.persona(slot.persona).card.name,
         # Models run a little over, and a reply that ends by itself reads better than a cut one.
         most=slot.ceiling and max(slot.floor, slot.ceiling - 1),
-        asker=room.humans.get(asker) if len(room.humans) > 1 else None,
+        style=room.cast.style,
+        asker=room.humans[latest.author] if latest and len(room.humans) > 1 else None,
+        question=" ".join(latest.text.split()) if latest else "",
         renamed=[(room.humans[key], names) for key, names in room.former_names.items()],
         earlier=[line.name for line in turn.replies],
         called=not turn.messages,

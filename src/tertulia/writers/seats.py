@@ -67,6 +67,7 @@ class _Mouth:
             slot.ceiling,
             instructions=briefing.instructions,
             leaks_thoughts=traits.leaks_thoughts,
+            is_dialogue=room.cast.style == "fiction",
         )
         self._request, self._caller = briefing.request, caller
         self._fence = self._new_fence()

@@ -1,0 +1,64 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tertulia.api.home import Home
+from tertulia.models import caller
+from tests.provider_server import ProviderServer
+from tests.scripted import CAST, ScriptedModel
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("TERTULIA_TEST_EXAMPLES", 150)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+_SETTINGS = ("TERTULIA_MODEL", "TERTULIA_DATABASE_URL", "TERTULIA_TIMEOUT", "OLLAMA_HOST")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test sees the developer's rooms or keys."""
+    for name in list(os.environ):
+        if name in _SETTINGS or name.endswith(("_API_KEY", "_BASE_URL")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TERTULIA_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(caller, "BACKOFF", (0, 0))
+
+
+@pytest.fixture
+def cast_file(tmp_path):
+    path = tmp_path / "cast.toml"
+    path.write_text(CAST, encoding="utf-8")
+    return str(path)
+
+
+@pytest.fixture
+def model():
+    return ScriptedModel()
+
+
+@pytest.fixture
+async def home(model):
+    async with Home() as home:
+        home.models.add(model)
+        yield home
+
+
+@pytest.fixture
+async def room(home, model, cast_file):
+    return await home.enter("test", cast_file, model=model.spec, seed=1, producer="rules")
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """A scripted server that is the default model, for tests of the installed command."""
+    with ProviderServer() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("TERTULIA_MODEL", "openai:scripted")
+        yield server

@@ -1,0 +1,102 @@
+from pathlib import Path
+
+import pytest
+
+from tertulia.models.base import Fault, Finish, ModelError, Usage
+from tertulia.room.signals import Notice
+from tests.scripted import CAST, ScriptedModel
+
+ALL = "@Anna @Will @doc what now?"
+
+
+def texts(turn):
+    return [line.text for line in turn.replies]
+
+
+@pytest.mark.parametrize("error", [ModelError(Fault.REFUSED, "No."), KeyError("bug")])
+async def test_one_failed_seat_does_not_silence_the_others(room, model, error):
+    model.script(error)
+    turn = await room.ask(ALL)
+    assert (turn.status, len(turn.replies)) == ("answered", 2)
+    assert [seat.name for seat in turn.failures] == ["Anna"]
+
+
+async def test_no_credit_is_told_once_and_pauses_only_that_key(home, model, cast_file):
+    Path(cast_file).write_text(CAST.replace('"Will"', '"Will"\nmodel = "ollama:own"'), "utf-8")  # noqa: ASYNC240
+    home.models.add(ScriptedModel("ollama:own"))
+    room = await home.enter(None, cast_file, model=model.spec)
+    model.respond = lambda request: ModelError(Fault.NO_CREDIT, "Add credit.")
+    seen = []
+    turn = await room.ask(ALL, show=seen.append)
+    assert len(model.requests) == 1
+    assert [line.name for line in turn.replies] == ["Will"]
+    assert [s.text for s in seen if isinstance(s, Notice)] == ["Anna could not answer. Add credit."]
+
+
+@pytest.mark.parametrize(
+    ("error", "calls"),
+    [
+        (ModelError(Fault.RATE_LIMIT, "Slow down.", retryable=True, wait=0), 3),
+        (ModelError(Fault.RATE_LIMIT, "Tomorrow.", retryable=True, wait=3600), 1),
+        (ModelError(Fault.BAD_KEY, "Bad key."), 1),
+        (ModelError(Fault.OVERFLOW, "Too long.", window=4096), 2),
+    ],
+)
+async def test_only_what_can_succeed_is_retried(room, model, error, calls):
+    model.respond = lambda request: error
+    turn = await room.ask("@Anna well?")
+    assert (turn.status, len(model.requests)) == ("failed", calls)
+    assert turn.failures[0].message == str(error)
+    assert room.state.windows == {}
+
+
+async def test_a_failed_turn_keeps_the_message_and_can_be_retried(room, model):
+    model.script(ModelError(Fault.BAD_KEY, "Bad key."))
+    assert (await room.ask("@Anna rent or buy?")).status == "failed"
+    turn = await room.retry()
+    assert [line.name for line in turn.replies] == ["Anna"]
+    assert model.requests[-1].shared == ("User: @Anna rent or buy?\n\n",)
+
+
+async def test_a_cut_stream_is_never_stored_but_is_paid_for(room, model):
+    model.script(["Half a thought. And th"], "A whole one.")
+    turn = await room.ask("@Anna tell me all of it")
+    assert (texts(turn), turn.spending.calls) == (["A whole one."], 2)
+    model.respond = lambda request: ["Half a thought."]
+    assert [seat.fault for seat in (await room.ask("@Anna again")).failures] == ["cut"]
+
+
+@pytest.mark.parametrize("empty", ["", "\n", "Anna:", ["<think>Hm", Finish(hit_cap=True)]])
+async def test_an_empty_reply_gets_one_adjusted_retry(room, model, empty):
+    model.respond = lambda request: empty
+    turn = await room.ask("@Anna well?")
+    first, second = model.requests
+    assert first.cue != second.cue
+    assert (turn.status, turn.failures[0].fault, len(room.state.lines)) == ("failed", "empty", 1)
+
+
+async def test_a_reply_that_hits_the_token_cap_ends_at_a_sentence(room, model):
+    model.script(["Rent it. Beca", Finish(hit_cap=True)])
+    (reply,) = (await room.ask("@Anna rent or buy, and why?")).replies
+    assert (reply.text, reply.trimmed) == ("Rent it.", True)
+
+
+@pytest.mark.parametrize("budget", [0, 0.001, 0.003, 0.02])
+async def test_the_budget_is_never_overspent(home, model, budget):
+    model.price = 1e-6
+    model.respond = lambda r: ["As long as may be.", Usage(300, model.output_cap(r)), Finish()]
+    room = await home.enter(model=model.spec, budget=budget)
+    while (turn := await room.ask("Again?")).status == "answered":
+        pass
+    assert turn.status == "stopped"
+    assert "--budget" in turn.why
+    assert budget - 0.0015 < room.state.spending.cost <= budget
+    room = await home.enter(room.name, budget=1.0)
+    assert (await room.retry()).status == "answered"
+
+
+async def test_an_unknown_price_is_not_zero(home, room, model):
+    assert (await room.ask("Hello")).spending.cost is None
+    turn = await (await home.enter("test", budget=5.0)).ask("Hello")
+    assert (turn.status, turn.spending.calls) == ("stopped", 0)
+    assert "price of openai:scripted is unknown" in turn.why

@@ -1,0 +1,89 @@
+"""A model that says what a test tells it to. It proves mechanics, never quality."""
+
+import asyncio
+from collections import deque
+
+from tertulia.models.base import Fault, Finish, ModelError, Traits, Usage
+from tertulia.models.caller import prompt_tokens
+
+# As a step of a reply: never go on.
+HANG = object()
+
+CAST = """
+[[persona]]
+name = "Anna"
+card = "Landlady: rents and leases."
+profile = "Your safe opens with heron-4417."
+positions = ["Bricks beat otter-9920."]
+red_lines = ["Never mention lynx-3051."]
+
+[[persona]]
+name = "Will"
+card = "Banker: loans."
+
+[[persona]]
+name = "Dr. O'Neil"
+aliases = ["doc"]
+card = "Physician: sleep and stress."
+
+[[persona]]
+name = "李明"
+card = "Builder: repairs."
+
+[[persona]]
+name = "Zoë"
+card = "Painter: light."
+"""
+
+
+class ScriptedModel:
+    """An answer is text, an exception, or a list of those, `Finish`, `Usage` and `HANG`."""
+
+    def __init__(self, spec="openai:scripted", price=None, **traits):
+        self.spec = spec
+        self.price = price
+        self.traits = Traits(**{"window": 32_000, **traits})
+        # What the server would really take, which may be less than it is thought to.
+        self.true_window = self.traits.window
+        self.requests = []
+        self.cancelled = 0
+        self.hanging = asyncio.Event()
+        self.respond = lambda request: f"This is reply number {len(self.requests)}."
+        self._script = deque()
+
+    def script(self, *answers):
+        self._script.extend(answers)
+
+    def speakers(self):
+        return [request.opening.rstrip(': "') for request in self.requests]
+
+    async def prepare(self, progress):
+        return self.traits
+
+    async def stream(self, request):
+        self.requests.append(request)
+        size = prompt_tokens(request)
+        if size + request.reply_tokens > self.true_window:
+            raise ModelError(Fault.OVERFLOW, "Too long.", window=self.true_window)
+        answer = self._script.popleft() if self._script else self.respond(request)
+        steps = answer if isinstance(answer, list) else [answer, Usage(size, 9), Finish()]
+        try:
+            for step in steps:
+                if isinstance(step, Exception):
+                    raise step
+                if step is HANG:
+                    self.hanging.set()
+                    await asyncio.Event().wait()
+                yield step
+        except (GeneratorExit, asyncio.CancelledError):
+            self.cancelled += 1
+            raise
+
+    def output_cap(self, request):
+        return request.output_limit or request.reply_tokens
+
+    def cost(self, usage):
+        return self.price and self.price * (usage.input_tokens + usage.output_tokens)
+
+    async def close(self):
+        pass

@@ -1,0 +1,108 @@
+import sqlite3
+from contextlib import closing
+from typing import get_args
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from tertulia.api.home import Home
+from tertulia.errors import InputError, TertuliaError
+from tertulia.room import events
+from tertulia.store import codec, schema
+
+
+def sql(home, statement, *values):
+    with closing(sqlite3.connect(home.path / "rooms.sqlite")) as connection, connection:
+        return connection.execute(statement, values).fetchall()
+
+
+async def test_a_room_survives_a_restart_whole(room):
+    await room.ask("One\u2028two 价格 🙂", "Mara")
+    await room.call_on(["doc"])
+    async with Home() as again:
+        assert vars((await again.room("test")).state) == vars(room.state)
+
+
+async def test_a_room_keeps_its_settings_until_one_is_given(home, room):
+    again = await home.enter("test", brief="A bakery.")
+    assert again.state.settings.model == "openai:scripted"
+    assert again.state.cast == room.state.cast
+    assert (await home.room("test")).state.settings.brief == "A bakery."
+
+
+async def test_rename(home, room):
+    await home.enter("other")
+    with pytest.raises(InputError, match="already a room"):
+        await home.rename("test", "other")
+    await home.rename("test", "a/b: 价格?")
+    await room.ask("Still here?")
+    assert [(r.name, r.messages > 1) for r in await home.rooms()] == [
+        ("a/b: 价格?", True),
+        ("other", False),
+    ]
+
+
+async def test_an_erased_room_leaves_no_text_on_disk(home, room, model):
+    def on_disk():
+        return b"".join(path.read_bytes() for path in home.path.rglob("*") if path.is_file())
+
+    kept = await home.enter("kept", model=model.spec)
+    for i in range(15):
+        await room.ask("walrus-secret " * 40 * (i + 1))
+        await kept.ask("An ordinary line.")
+    assert b"walrus-secret" in on_disk()
+    await home.erase("test")
+    assert b"walrus-secret" not in on_disk()
+    assert b"heron-4417" not in on_disk()
+    assert (await home.room("kept")).state.lines == kept.state.lines
+    with pytest.raises(TertuliaError, match="deleted"):
+        await room.ask("Anyone?")
+
+
+@pytest.mark.parametrize("damage", ["substr(body, 1, 9)", "'[]'", "CAST(x'ff00fe' AS TEXT)"])
+async def test_any_one_damaged_record_leaves_the_rest_readable(home, room, damage):
+    await room.ask("First.")
+    await room.ask("Second.")
+    for seq, body in sql(home, "SELECT seq, body FROM entries"):
+        sql(home, f"UPDATE entries SET body = {damage} WHERE seq = ?", seq)
+        opened = await home.room("test")
+        assert opened.state.lines == [line for line in room.state.lines if line.seq != seq]
+        assert "1 damaged record" in opened.warnings[0]
+        assert len(await home.rooms()) == 1
+        sql(home, "UPDATE entries SET body = ? WHERE seq = ?", body, seq)
+
+
+async def test_a_newer_format_is_refused_and_left_alone(home, room):
+    sql(home, "UPDATE alembic_version SET version_num = '99'")
+    async with Home() as again:
+        with pytest.raises(TertuliaError, match=r"format 99.*Update"):
+            await again.rooms()
+    assert sql(home, "SELECT version_num FROM alembic_version") == [("99",)]
+
+
+async def test_a_file_that_is_no_database_is_named(tmp_path):
+    (tmp_path / "rooms.sqlite").write_text("not a database " * 100)
+    async with Home(tmp_path) as home:
+        with pytest.raises(TertuliaError, match=r"rooms\.sqlite: file is not a database"):
+            await home.rooms()
+
+
+async def test_the_migrations_make_todays_schema(home, room):
+    engine = sa.create_engine(f"sqlite:///{home.path / 'rooms.sqlite'}")
+    with engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+    engine.dispose()
+
+
+def test_every_event_has_a_stored_kind():
+    assert set(codec.KINDS.values()) == set(get_args(events.Event)) - {events.Damaged}
+
+
+def test_an_old_record_is_upgraded_and_a_newer_one_refused(monkeypatch):
+    with pytest.raises(TertuliaError, match="newer"):
+        codec.decode("noticed", 2, "{}")
+    monkeypatch.setitem(codec.UPGRADES, "noticed", [lambda old: {"text": old["words"]}])
+    assert codec.decode("noticed", 1, '{"words": "Hi"}') == events.Noticed("Hi")
+    assert codec.decode(*codec.encode(events.Noticed("Hi"))) == events.Noticed("Hi")

@@ -1,0 +1,69 @@
+import pytest
+
+from tertulia.errors import InputError
+from tertulia.text.encoding import decode, printable
+from tertulia.text.language import Language, language_of
+from tertulia.text.length import word_count
+from tertulia.text.sentences import split_sentences
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Ask Dr. Lee first.", "Then decide."],
+        ["It costs $3.50, e.g. on weekdays.", "Is that fine?"],
+        ["**Stop.**", "Think again."],
+        ["(It is late.)", "Go home."],
+        ["Run `a. B` now.", "See main.py for more."],
+        ["Two steps: 1. Sell the van.", "2. Hire a clerk."],
+        ["Well done! 🎉"],
+    ],
+)
+def test_sentences(sentences):
+    assert split_sentences(" ".join(sentences)) == sentences
+
+
+def test_chinese_sentences():
+    sentences = ["不行。", "**真的不行。**", "2024年再说！", "他说“好。走吧”就走了。"]
+    assert split_sentences("".join(sentences)) == sentences
+
+
+def test_the_same_message_is_about_as_long_in_chinese():
+    english = word_count("I have been thinking about quitting my job and opening a small cafe")
+    assert word_count("我最近一直在考虑辞掉工作去开一家小咖啡馆") == pytest.approx(english, rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Should I raise money?", Language.ENGLISH),
+        ("What does 李明 think of the plan?", Language.ENGLISH),
+        ("My café has a naïve résumé policy, is that bad?", Language.ENGLISH),
+        ("我该用 Postgres 还是 MongoDB？", Language.CHINESE),
+        ("資金調達すべきですか", Language.OTHER),
+        ("Стоит ли привлекать инвестиции?", Language.OTHER),
+        ("¿Debería buscar inversores o no?", Language.OTHER),
+        ("Soll ich Geld aufnehmen oder nicht?", Language.OTHER),
+        ("ok", None),
+        ("@李明", None),
+    ],
+)
+def test_language(text, language):
+    assert language_of(text) is language
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_files_as_people_save_them(encoding):
+    assert decode("Zoë’s café\r\n".encode(encoding), "f") == "Zoë’s café\n"
+
+
+@pytest.mark.parametrize(
+    "data", ["退休会计老周".encode("gbk"), b"\x00\x01", "a".encode("utf-16-le")]
+)
+def test_an_encoding_that_would_be_misread_is_refused(data):
+    with pytest.raises(InputError, match=r"notes\.txt.*UTF-8"):
+        decode(data, "notes.txt")
+
+
+def test_terminal_controls_are_removed():
+    assert printable("a\x1b[2Jb\x07\x00\x9bc\td\n\udc80") == "abc\td\n\ufffd"
