@@ -1,0 +1,1 @@
+"""The gate: whether a message is an aside to another person, or for the room."""

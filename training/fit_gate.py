@@ -1,0 +1,136 @@
+"""Fit the gate's weights: `python training/fit_gate.py FOLDER`. See docs/gate.md."""
+
+import argparse
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tertulia.producer.gate.evidence import Evidence, gather
+from tertulia.room.settings import Settings
+from tertulia.room.view import Line, PublicView
+from tertulia.text.language import Language
+
+HERE = Path(__file__).parent
+OUTPUT = HERE.parent / "src/tertulia/producer/gate/weights.py"
+FOLDS = 10
+PENALTY = 1.0
+# The scenes are few, but they alone show rooms with a panel in them.
+SCENE_WEIGHT = 2.0
+MOST_HELD = 0.032
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Example:
+    evidence: Evidence
+    aside: bool
+    kind: str
+    group: str
+
+
+def view_of(people: Sequence[str], said: Sequence[tuple[str, str]]) -> PublicView:
+    lines = [
+        Line(seq, author, author, "human" if author in people else "persona", text)
+        for seq, (author, text) in enumerate(said)
+    ]
+    humans = {name: name for name in people}
+    return PublicView((), humans, Settings(), lines, (lines[-1],), (), None, 0, Language.ENGLISH)
+
+
+def read_log(path: Path) -> Iterator[Example]:
+    for row in map(json.loads, path.read_text("utf-8").rstrip().split("\n")):
+        said = [(line["author"], line["text"]) for line in [*row["context"], row]]
+        view = view_of(row["participants"], said)
+        evidence = gather(view, view.lines[-1])
+        yield Example(evidence, row["addressee"] is not None, row["kind"], row["id"].split(":")[0])
+
+
+def read_scenes(path: Path) -> Iterator[Example]:
+    for number, scene in enumerate(path.read_text("utf-8").strip().split("\n\n")[1:]):
+        rows = [line.replace(":", "", 1).split(" ", 2) for line in scene.split("\n")]
+        people = sorted({author for mark, author, _ in rows if mark != "*"})
+        said: list[tuple[str, str]] = []
+        for mark, author, text in rows:
+            if mark != "*":
+                view = view_of(people, [*said, (author, text)])
+                aside = mark.endswith(">")
+                kind = "scene_aside" if aside else "scene_room"
+                yield Example(gather(view, view.lines[-1]), aside, kind, f"scene {number}")
+            if not mark.startswith("?"):
+                said.append((author, text))
+
+
+def fit(examples: Sequence[Example]) -> dict[str, float]:
+    """Ridge logistic regression, by Newton's method, on the cases that no rule settles."""
+    cases = [each for each in examples if each.evidence.features]
+    names = sorted(cases[0].evidence.features)
+    x = np.array([[each.evidence.features[name] for name in names] for each in cases])
+    y = np.array([each.aside for each in cases], float)
+    counts = np.array([SCENE_WEIGHT if each.kind.startswith("scene") else 1 for each in cases])
+    weights = np.zeros(len(names))
+    for _ in range(25):
+        p = 1 / (1 + np.exp(-x @ weights))
+        curvature = (x.T * counts * p * (1 - p)) @ x + PENALTY * np.eye(len(names))
+        weights -= np.linalg.solve(curvature, x.T @ (counts * (p - y)) + PENALTY * weights)
+    return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
+
+
+def score(evidence: Evidence, weights: dict[str, float]) -> float:
+    if not evidence.features:
+        return np.inf if evidence.partner else -np.inf
+    return sum(weights[name] * value for name, value in evidence.features.items())
+
+
+def cross_validate(examples: Sequence[Example]) -> Array:
+    """Each example's score under weights fitted without its log or scene."""
+    groups = sorted({each.group for each in examples})
+    fold = {group: number % FOLDS for number, group in enumerate(groups)}
+    fits = [fit([each for each in examples if fold[each.group] != k]) for k in range(FOLDS)]
+    return np.array([score(each.evidence, fits[fold[each.group]]) for each in examples])
+
+
+def lowest_threshold(examples: Sequence[Example], scores: Array) -> float:
+    """The lowest, from even odds up, that holds at most MOST_HELD of messages to the room."""
+    room = scores[[not each.aside for each in examples]]
+    return next(step / 20 for step in range(200) if np.mean(room > step / 20) <= MOST_HELD)
+
+
+def report(examples: Sequence[Example], held: NDArray[np.bool_]) -> None:
+    right = defaultdict(list)
+    for each, verdict in zip(examples, held, strict=True):
+        for kind in ("all", "asides" if each.aside else "not asides", each.kind):
+            right[kind].append(verdict == each.aside)
+    for kind, marks in sorted(right.items()):
+        print(f"  {kind:12} {np.mean(marks):6.1%} right of {len(marks)}")
+
+
+def export(weights: dict[str, float], threshold: float) -> str:
+    rows = "".join(f'    "{name}": {weight},\n' for name, weight in weights.items())
+    return (
+        '"""Log-odds that a message is an aside. Generated by training/fit_gate.py."""\n\n'
+        f"THRESHOLD = {threshold}\nWEIGHTS = {{\n{rows}}}\n"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds addressee.jsonl, the rows to fit on")
+    chat = list(read_log(parser.parse_args().folder / "addressee.jsonl"))
+    scenes = list(read_scenes(HERE / "gate_examples.txt"))
+    scores = cross_validate(chat + scenes)
+    threshold = lowest_threshold(chat, scores[: len(chat)])
+    print(f"Chat logs, cross-validated, at threshold {threshold}")
+    report(chat, scores[: len(chat)] > threshold)
+    print("Scenes, cross-validated")
+    report(scenes, scores[len(chat) :] > threshold)
+    OUTPUT.write_text(export(fit(chat + scenes), threshold), "utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    main()
