@@ -140,6 +140,8 @@ def test_small_talk_stays_held():
         "The board fired Mara.",
         "Mara broke the lease",
         "Mara hates it",
+        "Mara no longer wants it",
+        "The bank wants Mara to co-sign",
         "This is about my sister, Mara.",
         "Who should sign, Mara?",
         "I disagree with Mara",
@@ -206,6 +208,10 @@ def test_a_fresh_question_after_a_chat_is_answered(author, rounds, text):
 )
 def test_a_fresh_chinese_question_after_a_chat_is_answered(author, text):
     assert verdict(*CHAT_ZH, f"{author}: {text}") is None
+
+
+def test_unnamed_talk_round_the_table_is_answered():
+    assert verdict(*["Mara: blue", "Tom: or green", "Ines: red"] * 3, "Tom: yeah, maybe") is None
 
 
 def test_a_burst_with_no_call_is_for_the_panel():

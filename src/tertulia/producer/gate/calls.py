@@ -14,7 +14,7 @@ from tertulia.text.names import Roster, fold, short_forms, without_accents
 
 class Use(IntEnum):
     ABOUT = 1
-    # Where a call could be, with nothing to set it off: "try the other key Mara".
+    # Nothing marks it either way: "try the other key Mara".
     LOOSE = 2
     CALL = 3
 
@@ -36,13 +36,15 @@ _COURTESY = (
     r"|exactly|really)(?: (?:a lot|so much|very much|again|anyway|too|there|back))?"
 )
 _SPEECH = (
-    r"(?:you|your|u|ur|i|im|what|whats|how|why|where|yes|yeah|no|ok|okay|please|thanks|sorry|try"
-    r"|it's|that's|let's|(?:is|are) there"
+    r"(?:you|your|u|ur|i|im|what|whats|how|why|where|yes|yeah|ok|okay|please|thanks|sorry|try"
+    r"|it's|that's|let's|(?:is|are) there|it|its|that|this|there|if|well|oh|ah|hi|thx|thanx|lol"
+    r"|no(?! longer)|so(?! far)"
     r"|(?:do|did|are|were|have|can|could|would|will|should)(?:n'?t)? (?:you|u))\b"
 )
 _PREDICATE = (
     r"(?:'|,? (?:who|my|our)\b[^,.?]*,| (?:and|or|&|vs|here)\b"
-    r"| (?:\w+ly |just |also |still |never |always |already )?(?!(?:this|its|thats|yes|thanks)\b)"
+    r"| (?:\w+ly |just |also |still |never |always |already |so far |no longer )?"
+    r"(?!(?:this|its|thats|yes|thanks)\b)"
     r"(?:(?:is|was|has|had|does|did|will|would|can|could|should|might|may|must)(?:n?'?t)?\b"
     r"(?! (?:you|u|it|that|there|this)\b)|(?!is\b|was\b|has\b|does\b)(?:\w+s|\w+ed|won't|said|told"
     r"|made|got|went|left|took|gave|\w+ought|sold|quit|broke|put|lost|paid|spent|wrote|found|kept"
@@ -51,7 +53,8 @@ _PREDICATE = (
 _BEFORE_AN_OBJECT = (
     r"\b(?:to|with|for|about|from|of|on|in|at|by|as|like|than|and|or|is|was|are|it's|the|a"
     r"|my|our|without|against|until|after|before|tell|ask|told|asked|help|trust|pay|[a-z]{3,}(?:ing|ed)"
-    r"|(?:i|we|you|to|should|would|could|can|will|just|really|don't|who|let's|please) \w+) "
+    r"|(?:i|we|you|to|should|would|could|can|will|just|really|don't|who|let's|please)"
+    r" (?!(?:did|do|am|have|will|know|see|agree|understand|guess|not|so|it|that|this|too) )\w+) "
 )
 
 _MARKED = re.compile(
@@ -69,13 +72,20 @@ _UNMARKED = re.compile(
 )
 _AFTER_A_COMMA = re.compile(rf"(?:,|\.\.) ?{_X} ?(?:[.?!]|{_END})")
 _INTRODUCED = re.compile(rf"(?:\b(?:my|our|his|her) (?:\w+ )?|, ?)[\w-]+, ?{_X}|^who\b")
-_AT_AN_EDGE = re.compile(
-    rf"^{_X}\b(?!{_PREDICATE})|[ ,.]{_X}(?:{_END}| ?[,.?!]+ | (?:but|so|{_SPEECH})\b)"
+# No verb or preposition comes before the name, so it is nobody's object.
+_TACKED_ON = re.compile(
+    r"(?:(?<!is )(?<!was )(?<!'s )\b(?:it|that|this|now|there|here|too|again|though|tho|yet|please"
+    rf"|anyway|(?:the|your) (?:help|tip|advice)|_)|[\d.?!)]) {_X}(?:{_END}| ?[.?!])"
 )
-_SPOKEN_OF = re.compile(rf"{_BEFORE_AN_OBJECT}{_X}|^{_X}{_PREDICATE}|\b(?:he|she|him|her|his)\b")
+_SPOKEN_OF = re.compile(
+    rf"{_BEFORE_AN_OBJECT}{_X}|{_X}{_PREDICATE}|\b(?:he|she|him|her|his)\b"
+    rf"|\b(?!thanks)\w{{3,}}s {_X} \w|{_X} (?:to|on|in|with|an?) |\bis th(?:at|is) {_X}"
+    rf"|[{UNSPACED}]{_X}|{_X}[{UNSPACED}]"
+)
 # Forms that only look like a call: an apposition, a list, a pasted dialogue.
 _NO_CALL = re.compile(
-    rf"^{_X}, ?(?:(?:who|my|our)\b[^,.?]*,{_PREDICATE}|\w+,? (?:and|or) (?!then)|我们?的\w{{1,5}},)"
+    rf"^{_X}, ?(?:(?:who|my|our)\b[^,.?]*,{_PREDICATE}|我们?的\w{{1,5}},"
+    r"|\w+,? (?:and|or) (?:(?:i|me)\b|\w+ (?:are|were|have|want|think|disagree|both|all)\b))"
     rf"|^{_X}:.*\n[\w ]{{1,20}}:"
 )
 _SUBJECT = re.compile(rf"^{_X}{_PREDICATE}")
@@ -134,7 +144,10 @@ def _use(speech: str, text: str, form: str) -> Use | None:
         return Use.CALL
     if _EVERYDAY.fullmatch(form):
         return Use.ABOUT if form.title() in speech[1:] or _SUBJECT.match(text) else None
-    if _UNMARKED.search(text) or (_AFTER_A_COMMA.search(text) and not _INTRODUCED.search(text)):
+    if _UNMARKED.search(text) or _TACKED_ON.search(text):
         return Use.CALL
-    spoken_of = _SPOKEN_OF.search(text) or _INTRODUCED.search(text)
-    return Use.LOOSE if _AT_AN_EDGE.search(text) and not spoken_of else Use.ABOUT
+    if _INTRODUCED.search(text):
+        return Use.ABOUT
+    if _AFTER_A_COMMA.search(text):
+        return Use.CALL
+    return Use.ABOUT if _SPOKEN_OF.search(text) else Use.LOOSE

@@ -14,6 +14,7 @@ from tertulia.text.length import UNSPACED, word_count
 from tertulia.text.names import fold
 
 TAIL = 8
+_HANDFUL = 5
 # Characters read at each end of the message, and of an earlier line.
 _EDGE, _EARLIER_EDGE = 120, 48
 _TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|\b([a-z]{{4,6}})")
@@ -66,7 +67,7 @@ def gather(view: PublicView, line: Line) -> Evidence:
         if said.uses[key] is Use.CALL:
             return Evidence(key)
     earlier = [_Said(each, line, view, calls) for each in _since_the_panel(view, line)]
-    partner = _partner(said, earlier)
+    partner = _partner(said, earlier, len(view.humans))
     if partner is None or partner not in view.humans or not said.uses.keys() <= view.humans.keys():
         return Evidence()
     if _could_be_for_the_panel(said, earlier, partner):
@@ -96,7 +97,7 @@ def _since_the_panel(view: PublicView, line: Line) -> list[Line]:
     return list(takewhile(lambda each: each.role == "human", recent))
 
 
-def _partner(said: _Said, earlier: list[_Said]) -> str | None:
+def _partner(said: _Said, earlier: list[_Said], people: int) -> str | None:
     if said.called:
         return said.called[0]
     for each in earlier:
@@ -107,6 +108,9 @@ def _partner(said: _Said, earlier: list[_Said]) -> str | None:
     # With no call to start an aside, a few lines in a row are a burst of messages to the panel.
     others = [each for each in earlier if each.author != said.author]
     if len(earlier) < TAIL or not others:
+        return None
+    # A crowd splits into pairs, but three of a handful are talking round the table.
+    if people <= _HANDFUL and len({each.author for each in others}) > 1:
         return None
     return max(others, key=lambda each: len(each.terms & said.terms)).author
 
