@@ -85,7 +85,8 @@ def _could_be_for_the_panel(said: _Said, earlier: list[_Said], partner: str) -> 
         return True
     if said.called:
         # "Nobody backs Mara" ends in a name too, so a loose one needs a second sign.
-        return not (theirs or wording.MARKS["second_person"].search(said.text))
+        long_chat = len(earlier) == TAIL
+        return not (theirs or long_chat or wording.MARKS["second_person"].search(said.text))
     # Talk about a person, unless it is part of an answer to someone else.
     return bool(said.uses) and (partner in said.uses or said.asks or not just_called)
 
