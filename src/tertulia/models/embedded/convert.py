@@ -57,7 +57,7 @@ class Converter:
         names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, self._config["num_hidden_layers"])
         tensors = {}
         for shard in shards:
-            for source_name, tensor in _read_tensors(shard).items():
+            for source_name, tensor in read_tensors(shard).items():
                 if not (new_name := names.get_name(source_name, try_suffixes=(".weight",))):
                     raise UnsupportedError(f"it has an unknown tensor, {source_name}")
                 tensors[new_name] = tensor
@@ -78,14 +78,14 @@ class Converter:
 
     def _encode(self, name: str, tensor: NDArray[Any]) -> NDArray[Any]:
         if tensor.ndim == 1:
-            return _as_float(tensor)
+            return as_float(tensor)
         if name.endswith(("attn_q.weight", "attn_k.weight")):
             # llama.cpp rotates neighbouring rows of a head; the source rotates its two halves.
             halves = tensor.reshape(-1, 2, self._head_size // 2, tensor.shape[1])
             tensor = halves.swapaxes(1, 2).reshape(tensor.shape)
         return np.concatenate(
             [
-                gguf.quantize(_as_float(tensor[row : row + _ROWS_AT_ONCE]), QUANTISATION)
+                gguf.quantize(as_float(tensor[row : row + _ROWS_AT_ONCE]), QUANTISATION)
                 for row in range(0, len(tensor), _ROWS_AT_ONCE)
             ]
         )
@@ -129,11 +129,12 @@ class Converter:
         writer.add_chat_template(self._chat["chat_template"])
 
 
-def _read_tensors(shard: Path) -> dict[str, NDArray[Any]]:
+def read_tensors(shard: Path) -> dict[str, NDArray[Any]]:
     data = np.asarray(np.memmap(shard, mode="r"))
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     header = json.loads(data[8:start].tobytes())
     header.pop("__metadata__", None)
+    header.pop("embeddings.position_ids", None)  # BERT stores a counter among its weights.
     tensors = {}
     for name, entry in header.items():
         if entry["dtype"] not in _STORED_AS:
@@ -144,7 +145,7 @@ def _read_tensors(shard: Path) -> dict[str, NDArray[Any]]:
     return tensors
 
 
-def _as_float(values: NDArray[Any]) -> NDArray[np.float32]:
+def as_float(values: NDArray[Any]) -> NDArray[np.float32]:
     if values.dtype == np.uint16:  # numpy has no bfloat16, which is the top half of a float32.
         return (values.astype(np.uint32) << 16).view(np.float32)
     return values.astype(np.float32)

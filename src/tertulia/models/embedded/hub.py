@@ -44,11 +44,11 @@ def cached_listing(repo: str) -> Listing:
     }
 
 
-def remote_listing(repo: str) -> Listing:
+def remote_listing(repo: str, patience: float | None = None) -> Listing:
     hf.get_session().timeout = httpx2.Timeout(max(30, constants.HF_HUB_DOWNLOAD_TIMEOUT))
     listing = {}
     with _explaining_failures(repo):
-        commit = hf.model_info(repo).sha
+        commit = hf.model_info(repo, timeout=patience).sha
         for entry in hf.list_repo_tree(repo, recursive=True, revision=commit):
             if isinstance(entry, hf.RepoFile):
                 copy = hf.try_to_load_from_cache(repo, entry.path, revision=commit)

@@ -1,6 +1,9 @@
 """The embedded model, behind the `Model` interface."""
 
 import asyncio
+import re
+import secrets
+import signal
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager
 from typing import Any
@@ -15,8 +18,9 @@ from tertulia.models.base import (
     Traits,
     Usage,
 )
-from tertulia.models.embedded.process import WorkerProcess
+from tertulia.models.embedded.process import WorkerDiedError, WorkerProcess
 from tertulia.models.embedded.server import LlamaServer, ServerError, ServerGoneError
+from tertulia.models.embedded.sources import HubSource, locate
 from tertulia.models.options import ModelOptions
 
 # In llama.cpp's names. DRY penalises only the continuation of a run of tokens that the prompt or
@@ -91,10 +95,12 @@ class EmbeddedModel:
                 return self._loaded
             self._unload()
             window = self._options.window or DEFAULT_WINDOW
-            worker = self._worker = WorkerProcess(self._name, window)
+            worker = self._worker = WorkerProcess("tertulia.models.embedded.worker")
+            key = secrets.token_urlsafe(32)
+            order = {"name": self._name, "window": window, "key": key}
             try:
                 with self._explaining_failures():
-                    server = LlamaServer(await worker.start(progress), worker.key)
+                    server = LlamaServer(await worker.start(order, progress), key)
                     facts = await server.facts()
             except BaseException:
                 self._unload()
@@ -132,6 +138,10 @@ class EmbeddedModel:
         worker = self._worker
         try:
             yield
+        except WorkerDiedError as death:
+            raise ModelError(
+                Fault.SETUP, f"{self.spec} could not be loaded: {_autopsy(self._name, death)}"
+            ) from None
         except ServerGoneError:
             if worker:
                 worker.stop()  # A dying process can look alive to the next call.
@@ -146,6 +156,22 @@ class EmbeddedModel:
                 Fault.REFUSED,
                 f"{self.spec} could not answer ({error}). Check its options, or choose another.",
             ) from None
+
+
+def _autopsy(name: str, death: WorkerDiedError) -> str:
+    if death.status in (-signal.SIGILL, 0xC000001D):
+        return "this processor lacks AVX2. Choose a hosted model with `tertulia models`."
+    if death.status == -9:
+        return "it was killed, probably for lack of memory. Choose a smaller model or window."
+    said = re.search(r"error loading model: (.+)", death.log)
+    cause = said[1] if said else str(death)
+    source = locate(name)
+    remedy = (
+        f"Delete {source.shelf.folder} to fetch it again"
+        if isinstance(source, HubSource)
+        else "Check that the file is a whole GGUF chat model"
+    )
+    return f"{cause.strip()[:300]}. {remedy}, or choose a smaller window or another model."
 
 
 def _usage(event: dict[str, Any], input_tokens: int) -> Usage | None:

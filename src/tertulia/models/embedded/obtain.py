@@ -1,9 +1,12 @@
-"""From a hub repository to a GGUF file on disk. It may be killed at any line and run again."""
+"""From a hub repository to a model file on disk. It may be killed at any line and run again."""
 
 import hashlib
 import shutil
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import Protocol
 
 import filelock
 
@@ -13,11 +16,41 @@ from tertulia.models.embedded.convert import DESCRIPTION_FILES, Converter, Unsup
 from tertulia.models.embedded.selection import select_files
 from tertulia.models.embedded.sources import HubSource
 
-_CONVERTED_SHARE = 0.54  # Q8_0 takes 8.5 bits for a weight of 16.
 _SPARE_BYTES = 50_000_000
 
 
-def obtain(source: HubSource, progress: ProgressSink) -> Path:
+class Writer(Protocol):
+    def write(
+        self, shards: list[Path], target: Path, name: str, advance: Callable[[int], None]
+    ) -> None: ...
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Which files to fetch, and what to make of them if they are safetensors."""
+
+    select: Callable[[HubSource, Collection[str]], list[str]]
+    description_files: tuple[str, ...]
+    converter: Callable[[Mapping[str, Path]], Writer]
+    converted_name: str
+    converted_share: float
+    # What else to try when the files cannot be converted.
+    remedy: str
+    # Seconds to wait for the hub's first answer, if less than usual.
+    patience: float | None = None
+
+
+CHAT_MODEL = Recipe(
+    select_files,
+    DESCRIPTION_FILES,
+    Converter,
+    "model.gguf",
+    converted_share=0.54,  # Q8_0 takes 8.5 bits for a weight of 16.
+    remedy="use a GGUF build of the model",
+)
+
+
+def obtain(source: HubSource, progress: ProgressSink, recipe: Recipe = CHAT_MODEL) -> Path:
     shelf = source.shelf
     try:
         shelf.folder.parent.mkdir(parents=True, exist_ok=True)
@@ -28,7 +61,7 @@ def obtain(source: HubSource, progress: ProgressSink) -> Path:
             progress(Progress(f"Waiting for another Tertulia that is preparing {source.repo}."))
             lock.acquire()
         try:
-            return shelf.model_file() or _Delivery(source, progress).run()
+            return shelf.model_file() or _Delivery(source, progress, recipe).run()
         finally:
             lock.release()
     except OSError as error:
@@ -59,17 +92,18 @@ class _Bar:
 
 
 class _Delivery:
-    def __init__(self, source: HubSource, progress: ProgressSink) -> None:
+    def __init__(self, source: HubSource, progress: ProgressSink, recipe: Recipe) -> None:
+        self._recipe = recipe
         self._repo, self._shelf, self._progress = source.repo, source.shelf, progress
         self._title = source.repo.partition("/")[2]
         self._downloads = self._shelf.folder / "downloads"
         self._listing = hub.cached_listing(source.repo)
         self._names = []
         with suppress(ModelError):
-            self._names = select_files(source, self._listing)
+            self._names = recipe.select(source, self._listing)
         if not self._names:
-            self._listing = hub.remote_listing(source.repo)
-            self._names = select_files(source, self._listing)
+            self._listing = hub.remote_listing(source.repo, recipe.patience)
+            self._names = recipe.select(source, self._listing)
 
     def run(self) -> Path:
         if self._shelf.manifest.exists():
@@ -87,13 +121,14 @@ class _Delivery:
         return files[0]
 
     def _convert(self) -> Path:
-        target = self._shelf.folder / "model.gguf"
+        recipe = self._recipe
+        target = self._shelf.folder / recipe.converted_name
         draft = target.with_suffix(".part")
         draft.unlink(missing_ok=True)
         size = sum(self._listing[name].size for name in self._names)
         try:
-            converter = Converter({name: self._fetch(name) for name in DESCRIPTION_FILES})
-            shards = self._fetch_weights(room_after=int(size * _CONVERTED_SHARE))
+            converter = recipe.converter({n: self._fetch(n) for n in recipe.description_files})
+            shards = self._fetch_weights(room_after=int(size * recipe.converted_share))
             bar = _Bar(f"Converting {self._title}", size, self._progress)
             converter.write(shards, draft, self._title, bar.advance)
             bar.show(size)
@@ -102,14 +137,14 @@ class _Delivery:
             shutil.rmtree(self._downloads, ignore_errors=True)
             raise ModelError(
                 Fault.UNKNOWN_MODEL,
-                f"Tertulia cannot convert {self._repo}: {error}. Use a GGUF build of the model.",
+                f"Tertulia cannot convert {self._repo}: {error}; {recipe.remedy}.",
             ) from None
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             shutil.rmtree(self._downloads, ignore_errors=True)
             raise ModelError(
                 Fault.SETUP,
                 f"The files of {self._repo} could not be read ({error}). If your Hugging Face "
-                "cache has a damaged copy, delete it; otherwise use a GGUF build of the model.",
+                f"cache has a damaged copy, delete it; otherwise {recipe.remedy}.",
             ) from None
         finally:
             with suppress(OSError):

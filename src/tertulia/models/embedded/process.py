@@ -3,9 +3,6 @@
 import asyncio
 import json
 import os
-import re
-import secrets
-import signal
 import subprocess
 import sys
 import tempfile
@@ -14,17 +11,20 @@ from contextlib import suppress
 from typing import IO
 
 from tertulia.models.base import Fault, ModelError, Progress, ProgressSink
-from tertulia.models.embedded.sources import HubSource, locate
+
+
+class WorkerDiedError(Exception):
+    def __init__(self, status: int, log: str) -> None:
+        super().__init__(log.rpartition("\n")[2] or f"status {status}")
+        self.status, self.log = status, log
 
 
 class WorkerProcess:
-    def __init__(self, name: str, window: int) -> None:
-        self._name, self._window = name, window
-        self.key = secrets.token_urlsafe(32)
+    def __init__(self, module: str) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._child = subprocess.Popen(
             # -P keeps Python files in the user's directory from shadowing our imports.
-            [sys.executable, "-P", "-m", "tertulia.models.embedded.worker"],
+            [sys.executable, "-P", "-m", module],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -40,11 +40,10 @@ class WorkerProcess:
     def is_alive(self) -> bool:
         return self._child.poll() is None
 
-    async def start(self, progress: ProgressSink) -> str:
-        """The address at which the model is served, once it is loaded."""
+    async def start(self, order: dict[str, object], progress: ProgressSink) -> str:
+        """What the worker says when it is ready."""
         assert self._child.stdin
         assert self._child.stdout
-        order = {"name": self._name, "window": self._window, "key": self.key}
         with suppress(OSError):  # If it has died already, the log says why.
             self._child.stdin.write(json.dumps(order).encode() + b"\n")
             self._child.stdin.flush()
@@ -55,25 +54,9 @@ class WorkerProcess:
             if kind == "error":
                 raise ModelError(Fault(body[0]), body[1])
             progress(Progress(**body))
-        await asyncio.to_thread(self._child.wait)
-        raise ModelError(Fault.SETUP, f"local:{self._name} could not be loaded: {self._autopsy()}")
-
-    def _autopsy(self) -> str:
-        if self._child.returncode in (-signal.SIGILL, 0xC000001D):
-            return "this processor lacks AVX2. Choose a hosted model with `tertulia models`."
-        if self._child.returncode == -9:
-            return "it was killed, probably for lack of memory. Choose a smaller model or window."
+        status = await asyncio.to_thread(self._child.wait)
         self._log.seek(0)
-        log = self._log.read().decode(errors="replace").strip()
-        said = re.search(r"error loading model: (.+)", log)
-        cause = said[1] if said else log.rpartition("\n")[2] or f"status {self._child.returncode}"
-        source = locate(self._name)
-        remedy = (
-            f"Delete {source.shelf.folder} to fetch it again"
-            if isinstance(source, HubSource)
-            else "Check that the file is a whole GGUF chat model"
-        )
-        return f"{cause.strip()[:300]}. {remedy}, or choose a smaller window or another model."
+        raise WorkerDiedError(status, self._log.read().decode(errors="replace").strip())
 
 
 def _end(child: subprocess.Popen[bytes], log: IO[bytes]) -> None:

@@ -1,52 +1,26 @@
-"""The child process: obtains a model, then serves it on a loopback port until its parent goes.
+"""The child process: obtains a model, then serves it on a loopback port until its parent goes."""
 
-It reads one line of JSON, `{"name", "window", "key"}`, and writes lines of `[KIND, BODY]`: any
-number of `progress`, then `ready` or `error`.
-"""
-
-import json
-import os
 import re
-import threading
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from tertulia.errors import InputError
 from tertulia.models.base import Fault, ModelError, ProgressSink
+from tertulia.models.embedded.child import obey
 from tertulia.models.embedded.cores import usable_cores
 from tertulia.models.embedded.sources import locate
 
 # A cancelled call is noticed between batches, so they are short.
 _BATCH_TOKENS = 32
+# A server stops when nothing refers to it.
+_running: list[object] = []
 
 
-def main() -> None:
-    orders = os.fdopen(os.dup(0), "rb")
-    reports = os.fdopen(os.dup(1), "w", buffering=1)
-    # Libraries get neither pipe: they print, and on Windows a waiting read blocks their import.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    order = json.loads(orders.readline())
-    threading.Thread(target=_exit_with_parent, args=(orders,), daemon=True).start()
-
-    def report(kind: str, body: object) -> None:
-        print(json.dumps([kind, body]), file=reports)
-
-    try:
-        llama = _import_llama()
-        path = _model_file(order["name"], lambda news: report("progress", asdict(news)))
-        server = llama.Server(_parameters(llama, path, order["window"], order["key"]))
-    except (ModelError, InputError) as error:
-        report("error", [getattr(error, "fault", Fault.UNKNOWN_MODEL), str(error)])
-    else:
-        report("ready", server.listening_address)
-        threading.Event().wait()
-
-
-def _exit_with_parent(orders: BinaryIO) -> None:
-    os.read(orders.fileno(), 1)
-    os._exit(0)
+def _serve(order: dict[str, Any], progress: ProgressSink) -> str:
+    llama = _import_llama()
+    path = _model_file(order["name"], progress)
+    server = llama.Server(_parameters(llama, path, order["window"], order["key"]))
+    _running.append(server)
+    return str(server.listening_address)
 
 
 def _import_llama() -> Any:
@@ -99,4 +73,4 @@ def _trained_window(path: Path) -> int | None:
 
 
 if __name__ == "__main__":
-    main()
+    obey(_serve)

@@ -1,0 +1,39 @@
+"""The child process that downloads and converts an encoder."""
+
+from collections.abc import Collection
+from typing import Any
+
+from tertulia.models.base import Fault, ModelError, ProgressSink
+from tertulia.models.embedded.child import obey
+from tertulia.models.embedded.obtain import Recipe, obtain
+from tertulia.models.embedded.sources import HubSource
+from tertulia.models.encoder.convert import DESCRIPTION_FILES, Converter
+from tertulia.models.encoder.loading import source_of
+
+_WEIGHTS = "model.safetensors"
+
+
+def _select(source: HubSource, paths: Collection[str]) -> list[str]:
+    if missing := [name for name in (_WEIGHTS, *DESCRIPTION_FILES) if name not in paths]:
+        raise ModelError(Fault.UNKNOWN_MODEL, f"{source.repo} lacks {missing[0]}.")
+    return [_WEIGHTS]
+
+
+_ENCODER = Recipe(
+    _select,
+    DESCRIPTION_FILES,
+    Converter,
+    "model.onnx",
+    converted_share=0.26,  # 8 bits for a weight of 32.
+    remedy="upgrade Tertulia",
+    # A message is waiting, and can be answered without an encoder.
+    patience=5,
+)
+
+
+def _deliver(order: dict[str, Any], progress: ProgressSink) -> str:
+    return str(obtain(source_of(order["repo"]), progress, _ENCODER))
+
+
+if __name__ == "__main__":
+    obey(_deliver)

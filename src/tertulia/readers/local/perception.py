@@ -1,0 +1,73 @@
+"""One encoder with its heads: from a message to an impression."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from tertulia.models.encoder.encoder import Encoder, Floats
+from tertulia.readers.local.excerpt import Excerpt
+from tertulia.readers.local.features import features_of, grams_of
+from tertulia.readers.local.heads import DISTRESS, MODES, SPLIT, TENDER, Heads, softmax
+from tertulia.readers.local.lanes import Lanes
+from tertulia.room.card import Card
+from tertulia.room.impression import Impression, Mode
+
+_Key = TypeVar("_Key")
+
+# Above this fit, a message has a topic of its own.
+_OWN_TOPIC = 0.6
+_EARLIER_CHARACTERS = 300
+# The middle of such a message is material to work on, often fiction, and not the person's voice.
+_WORKS_ON_A_PASTE = ("build", "spar")
+
+
+class Perception:
+    def __init__(self, encoder: Encoder, heads: Heads) -> None:
+        self._encoder, self._heads = encoder, heads
+        self._lanes = Lanes(encoder, heads.topic_mean)
+
+    def read(self, excerpt: Excerpt, earlier: str, cards: Sequence[Card]) -> Impression:
+        features = features_of(excerpt, self._encoder)
+        scores = self._heads.scores(features)
+        modes: dict[Mode, float] = _shares(MODES, softmax(scores[: len(MODES)]))
+        distress = bool(scores[DISTRESS] > 0)
+        if features.is_cut and max(MODES, key=modes.__getitem__) not in _WORKS_ON_A_PASTE:
+            distress = distress or self._hides_distress(excerpt)
+        return Impression(
+            modes,
+            self._relevance(features.topic, 1 - modes["other"], earlier, cards) if cards else {},
+            split=bool(scores[SPLIT] > 0),
+            tender=distress or bool(scores[TENDER] > 0),
+            distress=distress,
+        )
+
+    def _hides_distress(self, excerpt: Excerpt) -> bool:
+        """Encoding every sentence is too slow, so the wording picks one to read alone."""
+        gravest = max(
+            excerpt.sentences, key=lambda text: self._heads.gram_scores(grams_of(text))[DISTRESS]
+        )
+        return bool(
+            self._heads.scores(features_of(Excerpt.of(gravest), self._encoder))[DISTRESS] > 0
+        )
+
+    def _relevance(
+        self, topic: Floats, substance: float, earlier: str, cards: Sequence[Card]
+    ) -> dict[str, float]:
+        lanes = [card.lane or card.name for card in cards]
+        own, fit = self._lanes.match(topic, lanes)
+        fit *= substance
+        otherwise = np.full_like(own, 1 / len(own))
+        if fit < _OWN_TOPIC and earlier.strip():
+            earlier_topic = self._encoder.embed(earlier[-_EARLIER_CHARACTERS:])
+            otherwise = _blend(*self._lanes.match(earlier_topic, lanes), otherwise)
+        return _shares([card.id for card in cards], _blend(own, fit, otherwise))
+
+
+def _blend(shares: Floats, weight: float, otherwise: Floats) -> Floats:
+    return otherwise + np.float32(weight) * (shares - otherwise)
+
+
+def _shares(keys: Sequence[_Key], values: Floats) -> dict[_Key, float]:
+    exact = values.astype(float)
+    return dict(zip(keys, (exact / exact.sum()).tolist(), strict=True))
