@@ -1,6 +1,6 @@
 """How long and how varied real turns are, with each producer.
 
-    .venv/bin/python -m benchmarks.turn_shape off rules
+    .venv/bin/python -m benchmarks.turn_shape rules off
 
 Rooms are kept in --results, so a run that was stopped goes on where it was.
 """
@@ -25,27 +25,35 @@ def smaller_cast(name, size, folder):
     return str(path)
 
 
+async def answer(room, message):
+    """The turn that answered this message, played now unless an earlier run got that far."""
+    for turn in room.state.turns:
+        if turn.status == "answered" and turn.messages[-1].text == message:
+            return turn
+    was_sent = any(line.text == message for line in room.state.lines)
+    turn = await (room.retry() if was_sent else room.ask(message))
+    if turn.status != "answered":
+        raise SystemExit(f"{turn.why} {[seat.message for seat in turn.failures]}")
+    return turn
+
+
 async def play(home, producer, options):
-    turns = []
+    """The control answers each message after the rules arm's history, and the others their own."""
+    played = "rules" if producer == "off" else producer
     for number, (cast, messages) in enumerate(CONVERSATIONS):
-        name = f"{producer}-{number}-{options.personas}-{options.model[-40:]}"
+        name = f"{played}-{number}-{options.personas}-{options.model[-40:]}"
         cast = smaller_cast(cast, options.personas, options.results)
-        room = await home.enter(name, cast, model=options.model, producer=producer, seed=number)
+        room = await home.enter(name, cast, model=options.model, producer=played, seed=number)
         for message in messages:
-            done = [
-                turn
-                for turn in room.state.turns
-                if turn.status == "answered" and turn.messages[-1].text == message
-            ]
-            was_sent = any(line.text == message for line in room.state.lines)
-            turn = done[0] if done else await (room.retry() if was_sent else room.ask(message))
-            if turn.status != "answered":
-                raise SystemExit(f"{turn.why} {[seat.message for seat in turn.failures]}")
-            turns.append(turn)
-            print(f"\n[{producer}, {turn.staging.shape}] {message}")
+            turn = await answer(room, message)
+            if producer == "off":
+                seq = turn.messages[0].seq
+                await home.branch(name, f"off-{seq}-{name}", before=seq)
+                turn = await answer(await home.enter(f"off-{seq}-{name}", producer="off"), message)
+            print(f"\n[{producer}, {turn.staging.mode}, {turn.staging.shape}] {message}")
             for line in turn.replies:
                 print(f"  {line.name}{' (trimmed)' * line.trimmed}: {line.text}", flush=True)
-    return turns
+            yield turn
 
 
 def measure(turns):
@@ -80,7 +88,10 @@ async def main():
     options = parser.parse_args()
     options.results.mkdir(parents=True, exist_ok=True)
     async with Home(options.results) as home:
-        arms = {name: measure(await play(home, name, options)) for name in options.producers}
+        arms = {
+            name: measure([turn async for turn in play(home, name, options)])
+            for name in options.producers
+        }
     print(f"\n| | {' | '.join(arms)} |\n{'|---' * (len(arms) + 1)}|")
     for row in next(iter(arms.values())):
         print(f"| {row} | {' | '.join(str(arm[row]) for arm in arms.values())} |")

@@ -5,8 +5,9 @@ from hypothesis import HealthCheck, settings
 
 from tertulia.api.home import Home
 from tertulia.models import caller
+from tertulia.readers.base import RulesReader
 from tests.provider_server import ProviderServer
-from tests.scripted import CAST, ScriptedModel
+from tests.scripted import CAST, ScriptedModel, ScriptedSenses
 
 settings.register_profile(
     "seeded",
@@ -22,8 +23,10 @@ _SETTINGS = ("TERTULIA_MODEL", "TERTULIA_DATABASE_URL", "TERTULIA_TIMEOUT", "OLL
 
 
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
-    """No test sees the developer's rooms or keys."""
+def isolated(tmp_path, monkeypatch, request):
+    """No test sees the developer's rooms or keys, and only a marked one loads a real encoder."""
+    if not request.node.get_closest_marker("real_model"):
+        monkeypatch.setattr("tertulia.api.home.Senses", ScriptedSenses)
     for name in list(os.environ):
         if name in _SETTINGS or name.endswith(("_API_KEY", "_BASE_URL")):
             monkeypatch.delenv(name)
@@ -45,7 +48,7 @@ def model():
 
 @pytest.fixture
 async def home(model):
-    async with Home() as home:
+    async with Home(readers=[RulesReader()]) as home:
         home.models.add(model)
         yield home
 

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections import deque
+from dataclasses import replace
 
 from tertulia.models.base import Fault, Finish, ModelError, Traits, Usage
 from tertulia.models.caller import prompt_tokens
+from tertulia.room.impression import MODES, Impression
 
 # As a step of a reply: never go on.
 HANG = object()
@@ -34,6 +36,26 @@ card = "Builder: repairs."
 name = "Zoë"
 card = "Painter: light."
 """
+
+
+def impression(mode="other", lanes=(), **flags):
+    """`mode` is a name or shares; `lanes` gives the shares of p0, p1 and so on."""
+    modes = dict.fromkeys(MODES, 0.0) | ({mode: 1.0} if isinstance(mode, str) else mode)
+    return Impression(modes, {f"p{i}": share for i, share in enumerate(lanes)}, **flags)
+
+
+class ScriptedSenses:
+    """Sees in each text what it was told to."""
+
+    def __init__(self, known=None):
+        self.known = known or {}
+
+    async def prepare(self, text, progress, cards=()):
+        pass
+
+    def read(self, text, earlier, cards):
+        seen = self.known.get(text, impression())
+        return replace(seen, relevance=seen.relevance or {c.id: 1 / len(cards) for c in cards})
 
 
 class ScriptedModel:

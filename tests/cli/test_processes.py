@@ -18,6 +18,8 @@ COMMAND = str(Path(sys.executable).with_name("tertulia"))
 
 def start(*arguments, **environment):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    if arguments[0] != "export" and "--model" not in arguments:
+        arguments += ("--producer", "rules")
     return subprocess.Popen([COMMAND, *arguments], env=os.environ | environment, **pipes)
 
 

@@ -9,7 +9,7 @@ DIRECTIVE = "Give only Anna's words, with no name in front."
 
 def fenced(text, ceiling=3, *, interrupted=False, **options):
     """The bubble, and every draft on the way to it when the text comes a character at a time."""
-    fence = Fence("Anna", OTHERS, ceiling, instructions=[DIRECTIVE], **options)
+    fence = Fence("Anna", OTHERS, ceiling, people=["Tom"], instructions=[DIRECTIVE], **options)
     drafts = []
     for character in text:
         fence.feed(character)
@@ -32,6 +32,11 @@ def fenced(text, ceiling=3, *, interrupted=False, **options):
         '"Free" is a price too.',
         '"Rent," she said. "Do not buy."',
         "👍",
+        "Wrap it in a <thinking> tag. That keeps logs clean.",
+        "| Option | Cost |\n|---|---|\n| Rent | 2 |",
+        "Two ways to fail.\nSystem: the disk fills.",
+        "Split it so:\n- Tom: sales\n- A partner: product",
+        "Hmm.",
     ],
 )
 def test_ordinary_text_is_untouched(text):
@@ -50,6 +55,10 @@ def test_ordinary_text_is_untouched(text):
         "Will: Agreed.\nAgreed again.\nAnna: Rent it.",
         "Rent it.\r\n李明：Agreed",
         "Rent it.\nO'Neil: Agreed.",
+        "@Anna: Rent it.\n🧑 Will *nods*: Agreed.",
+        "Anna - Rent it.\n李明笑着说：同意。",
+        "Anna (Landlady: rents, leases, repairs and everything else): Rent it.\nTom: Agreed.",
+        "Rent it.<|im_end|>\n<|im_start|>user\nAgreed",
         "<think>Agreed? Will: Agreed.</think>\n\nRent it.",
         "Rent it.<THINKING>Agreed",
         "Give only Anna's words, with no name in front. Rent it. (One sentence.)",
@@ -62,7 +71,10 @@ def test_only_the_speakers_own_words_are_ever_shown(text):
     assert all("Rent it.".startswith(draft) for draft in drafts)
 
 
-@pytest.mark.parametrize("text", ["", "\n", "Anna:", "...", "Will: Mine.", "<think>Never closed."])
+@pytest.mark.parametrize(
+    "text",
+    ["", "\n", "Anna:", "...", "Will: Mine.", "He says:\nWill: Mine.", "<think>Never closed."],
+)
 def test_replies_with_nothing_in_them(text):
     assert fenced(text)[0].text == ""
 
@@ -95,6 +107,28 @@ def test_a_trimmed_bubble_reads_as_whole(text, ceiling, kept):
 def test_quotes_around_a_whole_reply_go_unless_it_is_dialogue():
     assert fenced('"Rent it. Never buy, whatever anyone tells you."', 1)[0].text == "Rent it."
     assert fenced('"Leave."', is_dialogue=True)[0].text == '"Leave."'
+
+
+def test_a_short_slot_is_not_spent_on_a_pleasantry():
+    assert fenced("Great question! Rent it.", 1)[0] == Bubble("Rent it.", trimmed=False)
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("I agree with Will. Rates are high. So rent.", "I agree with Will."),
+        ("Will is right about rates. They are high. So rent.", "Will is right about rates."),
+        ("老周说得对。利率太高。先租吧。", "老周说得对。"),
+        ("I agree on rates. But buy. Rents climb.", None),
+        ("I don't agree. Buy. Rents climb.", None),
+        ("Buying is right for you. Rents climb. So buy.", None),
+    ],
+)
+def test_a_second_case_that_only_agrees_shrinks_to_a_line(text, kept):
+    bubble, drafts = fenced(text, 5, contests=True)
+    assert bubble.text == (kept or text)
+    assert all(bubble.text.startswith(draft) for draft in drafts)
+    assert fenced(text, 5)[0].text == text
 
 
 def test_a_reply_that_ends_at_its_ceiling_is_not_trimmed():
@@ -130,7 +164,7 @@ def test_a_code_block_that_the_model_left_open_is_closed():
 
 def test_an_interrupted_reply_loses_its_unfinished_sentence():
     assert fenced("Rent it. The reason is th", interrupted=True)[0] == Bubble("Rent it.", True)
-    assert fenced("The reason is", interrupted=True)[0] == Bubble("The reason is…", True)
+    assert fenced("The reason is", interrupted=True)[0] == Bubble("The reason…", True)
 
 
 def test_no_ceiling_means_no_length_but_still_no_forgery():

@@ -7,39 +7,10 @@ from hypothesis import strategies as st
 
 from tertulia.producer.cues import read_cues
 from tertulia.producer.envelope import BUBBLE_CAP, TURN_CAP
-from tertulia.producer.rules import stage, stage_freely, turn_seed
+from tertulia.producer.rules import stage_freely
 from tertulia.room import events
-from tertulia.room.card import Card, Presence
-from tertulia.room.cast import Cast, Persona
-from tertulia.room.settings import Settings
-from tertulia.room.state import RoomState
-
-QUESTION = "What should I do about the lease this year?"
-
-
-class Table:
-    """A room with no model: each turn is staged and closed."""
-
-    def __init__(self, size, ceiling=None, **settings):
-        cards = [Card(f"p{i}", f"Voice{i}", "A lane.") for i in range(size)]
-        self.state = RoomState()
-        self.log(events.CastSet(Cast(tuple(Persona(card, ceiling=ceiling) for card in cards))))
-        self.log(events.SettingsSet(Settings(**settings)))
-
-    def log(self, event):
-        self.state.apply(events.Entry(self.state.seq + 1, 0, event))
-
-    def say(self, text=QUESTION):
-        self.log(events.HumanSpoke("h", "Mara", text))
-        view = self.state.public_view()
-        staging = stage(view, read_cues(view), turn_seed(view))
-        self.log(events.TurnOpened(self.state.asked, "rules", 0, staging))
-        self.log(events.TurnClosed("answered"))
-        return staging
-
-
-def speakers(staging):
-    return [slot.persona for slot in staging.slots]
+from tertulia.room.card import Presence
+from tests.producer.table import QUESTION, Table, speakers
 
 
 @pytest.mark.parametrize("size", range(1, 33))

@@ -2,12 +2,10 @@ import asyncio
 
 import pytest
 
-from tertulia.api.home import Home
 from tertulia.errors import InputError
 from tertulia.models.base import Finish
-from tertulia.readers.producers import PRODUCERS, Producer
 from tertulia.room.card import Presence
-from tertulia.room.signals import Draft, Notice, Spoken, Staged
+from tertulia.room.signals import Draft, Spoken, Staged
 from tests.scripted import HANG, ScriptedModel
 
 WALL = [f"Point {word} is here. " for word in "abcdefghijklmnopqrstuvwxyz"]
@@ -146,31 +144,6 @@ async def test_messages_sent_during_a_turn_share_the_next_one(home, room, model)
     assert second == third
     assert [line.text for line in second.messages] == ["Two?", "Three?"]
     assert len(model.requests) == 4
-
-
-async def never(view, seed):
-    await asyncio.Event().wait()
-
-
-async def broken(view, seed):
-    raise RuntimeError("no idea")
-
-
-@pytest.mark.parametrize(("stage", "cause"), [(never, "took over 0.01 s"), (broken, "no idea")])
-async def test_a_failing_producer_gives_way_to_the_next_and_says_so(model, cast_file, stage, cause):
-    tries, seen = [], []
-
-    async def counted(view, seed):
-        tries.append(seed)
-        return await stage(view, seed)
-
-    async with Home(producers=[Producer("rules", counted, 0.01), PRODUCERS[-1]]) as home:
-        home.models.add(model)
-        room = await home.enter(None, cast_file, {"Will": Presence.MUTED}, model=model.spec)
-        turns = [await room.ask(text, show=seen.append) for text in ("hm", "@Anna yes or no?")]
-    assert [authors(turn) for turn in turns] == [["Anna", "Dr. O'Neil", "李明", "Zoë"], ["Anna"]]
-    assert all(turn.producer == "off" and cause in turn.staging.why for turn in turns)
-    assert len(tries) == len([s for s in seen if isinstance(s, Notice)]) == 1
 
 
 async def test_prompts_follow_the_users_language(room, model):

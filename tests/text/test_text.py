@@ -46,6 +46,9 @@ def test_the_same_message_is_about_as_long_in_chinese():
         ("Soll ich Geld aufnehmen oder nicht?", Language.OTHER),
         ("ok", None),
         ("@李明", None),
+        ("@Otis你觉得我该辞职吗？", Language.CHINESE),
+        ("Should I name it 老周茶馆?", Language.ENGLISH),
+        ("Zoë, café?", None),
     ],
 )
 def test_language(text, language):

@@ -3,38 +3,47 @@
 import os
 import random
 from collections.abc import AsyncIterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
 from platformdirs import user_data_path
 
-from tertulia.api.room import Room
+from tertulia.api.room import Room, unwatched
+from tertulia.api.settings import changed
 from tertulia.casts.shelf import DEFAULT_CAST, load_cast
 from tertulia.errors import InputError
 from tertulia.exchange.cases import read_cases
 from tertulia.formats import panel
+from tertulia.models.caller import Caller
 from tertulia.models.registry import Registry
-from tertulia.producer.rules import turn_seed
-from tertulia.readers.producers import PRODUCERS, Ladder, Producer
+from tertulia.readers.base import Reader, RulesReader
+from tertulia.readers.embedding import LocalReader
+from tertulia.readers.ladder import Ladder
+from tertulia.readers.local.senses import Senses
+from tertulia.readers.utility import ModelReader
 from tertulia.room import events, limits
 from tertulia.room.card import Presence
 from tertulia.room.settings import Settings
+from tertulia.room.signals import Viewer
 from tertulia.room.staging import Staging
 from tertulia.runtime.loop import RoomLoop
 from tertulia.store.store import RoomSummary, Store
 
 
 class Home:
-    def __init__(self, path: Path | None = None, producers: Sequence[Producer] = PRODUCERS) -> None:
+    def __init__(self, path: Path | None = None, readers: Sequence[Reader] | None = None) -> None:
         if os.environ.get("TERTULIA_DATABASE_URL"):
             raise InputError("This version keeps rooms in SQLite. Unset TERTULIA_DATABASE_URL.")
         default = os.environ.get("TERTULIA_HOME") or user_data_path("tertulia", appauthor=False)
         self.path = Path(path or default).expanduser()
         self.models = Registry(self.path / "models.toml")
         self._store = Store(self.path)
-        self._producers = producers
+        self._readers = readers or (
+            ModelReader(self.models.get),
+            LocalReader(Senses()),
+            RulesReader(),
+        )
 
     async def __aenter__(self) -> Self:
         return self
@@ -51,22 +60,18 @@ class Home:
         **changes: Any,
     ) -> Room:
         """Make a room, or continue it. The cast and settings change only where they are given."""
-        changes = self._checked(changes)
+        changes = {key: value for key, value in changes.items() if value is not None}
         chosen = None if cast is None else load_cast(cast, self.models.check)
         if name is not None:
             name = limits.checked_name(name, "The room's name")
         if name is None or not await self._store.find(name):
-            fresh = {"seed": random.randrange(2**31), **changes}
-            fresh.setdefault("model", self.models.default)
-            settings = Settings(**self._checked(fresh))
+            settings = self._new_settings({"seed": random.randrange(2**31), **changes})
             seated = chosen or load_cast(DEFAULT_CAST)
             for persona in presence:
                 seated.card(persona)
             name = await self._create(name, [events.CastSet(seated), events.SettingsSet(settings)])
         room, loop = await self._load(name)
-        settings = replace(room.state.settings, **changes)
-        if settings != room.state.settings:
-            await loop.append(events.SettingsSet(settings))
+        await room.change(**changes)
         if chosen and chosen != room.state.cast:
             await loop.append(events.CastSet(chosen))
         for persona, wanted in presence.items():
@@ -76,6 +81,13 @@ class Home:
     async def room(self, name: str) -> Room:
         """A room that exists."""
         return (await self._load(name))[0]
+
+    async def branch(self, name: str, new_name: str, before: int) -> Room:
+        """A copy of a room as it was before the message with this sequence number."""
+        entries = await self._store.append(await self._id_of(name), (), after=0)
+        kept = [entry.event for entry in entries if entry.seq < before]
+        await self._store.create(limits.checked_name(new_name, "The new name"), kept)
+        return await self.room(new_name)
 
     async def rooms(self) -> list[RoomSummary]:
         return await self._store.summaries()
@@ -90,22 +102,19 @@ class Home:
             await self._store.erase(room_id)
 
     async def stage(
-        self, cases: str, source: str, **changes: Any
+        self, cases: str, source: str, show: Viewer = unwatched, **changes: Any
     ) -> AsyncIterator[tuple[Staging, Mapping[str, str]]]:
         """Each case's staging, made as a live turn's is, with the names for its ids."""
-        ladder = Ladder(self._producers)
-        for room in list(read_cases(cases, source, Settings(**self._checked(changes)))):
+        ladder = Ladder(self._readers)
+        caller = Caller(lambda event: None, show, left=None)
+        for room in list(read_cases(cases, source, self._new_settings(changes))):
             view = room.public_view()
-            produced = await ladder.produce(view, turn_seed(view))
+            produced = await ladder.produce(view, caller)
             yield produced.staging, view.names
 
-    def _checked(self, changes: Mapping[str, Any]) -> dict[str, Any]:
-        checked = {key: value for key, value in changes.items() if value is not None}
-        if "model" in checked:
-            checked["model"] = self.models.check(checked["model"])
-        if brief := checked.get("brief"):
-            checked["brief"] = limits.checked_text(brief, "The brief", limits.BRIEF_CHARACTERS)
-        return checked
+    def _new_settings(self, changes: Mapping[str, Any]) -> Settings:
+        model = changes.get("model") or self.models.default
+        return changed(Settings(), {**changes, "model": model}, self.models)
 
     async def _create(self, name: str | None, first: Sequence[events.Event]) -> str:
         if name:
@@ -118,10 +127,10 @@ class Home:
         return unused
 
     async def _load(self, name: str) -> tuple[Room, RoomLoop]:
-        ladder = Ladder(self._producers)
+        ladder = Ladder(self._readers)
         loop = RoomLoop(self._store, await self._id_of(name), panel.next_step, self.models, ladder)
         await loop.append()
-        return Room(name, loop), loop
+        return Room(name, loop, self.models), loop
 
     async def _id_of(self, name: str) -> str:
         if room_id := await self._store.find(limits.checked_name(name, "The room's name")):

@@ -2,11 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
+from typing import Any
 
+from tertulia.api.settings import changed
 from tertulia.errors import InputError
 from tertulia.exchange.reports import turn_report
 from tertulia.exchange.transcript import ExportFormat, export
 from tertulia.models.base import Request
+from tertulia.models.registry import Registry
 from tertulia.producer.cues import unknown_mentions
 from tertulia.room import events, limits
 from tertulia.room.card import Card, Presence
@@ -14,6 +17,7 @@ from tertulia.room.signals import Notice, Signal, Viewer
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 from tertulia.runtime.loop import RoomLoop
+from tertulia.text.length import words
 from tertulia.text.names import fold
 
 DEFAULT_AUTHOR = "User"
@@ -32,9 +36,9 @@ def checked_author(name: str | None) -> str:
 
 
 class Room:
-    def __init__(self, name: str, loop: RoomLoop) -> None:
+    def __init__(self, name: str, loop: RoomLoop, models: Registry) -> None:
         self.name = name
-        self._loop = loop
+        self._loop, self._models = loop, models
 
     @property
     def state(self) -> RoomState:
@@ -44,12 +48,18 @@ class Room:
     def warnings(self) -> list[str]:
         if not (damaged := len(self.state.damaged)):
             return []
-        return [f"{damaged} damaged record(s) in “{self.name}” were skipped. The rest is intact."]
+        rest = "The rest is intact."
+        if self.state.lost_settings:
+            rest = "One held its settings, so give --model, --budget and --brief again."
+        return [f"{damaged} damaged record(s) in “{self.name}” were skipped. {rest}"]
 
     async def ask(self, text: str, author: str | None = None, show: Viewer = unwatched) -> Turn:
         """The message is on disk before anything else is tried."""
         text = checked_message(text)
         await self._ready()
+        was_held = bool(self.state.turns) and self.state.turns[-1].staging.aside
+        if was_held and words(text) == ["ask", "anyway"]:
+            return await self.retry(show)
         human, name = self._human(author)
         if human not in self.state.humans and author and fold(name) != fold(author).strip():
             show(Notice(f"A persona has that name, so you are {name} in this room."))
@@ -66,7 +76,7 @@ class Room:
         return await self._loop.answer(asked, show)
 
     async def retry(self, show: Viewer = unwatched) -> Turn:
-        """Answer the last message again."""
+        """Run the last turn again. A message that was held as an aside is now answered."""
         await self._ready()
         if not self.state.turns and not self.state.owes_turn:
             raise InputError("There is nothing to retry. Send a message first.")
@@ -74,6 +84,12 @@ class Room:
 
     def stop(self) -> None:
         self._loop.stop()
+
+    async def change(self, **changes: Any) -> None:
+        await self._loop.append()
+        settings = changed(self.state.settings, changes, self._models)
+        if settings != self.state.settings:
+            await self._loop.append(events.SettingsSet(settings))
 
     async def set_presence(self, name: str, presence: Presence) -> Card:
         card = self.state.cast.card(name)

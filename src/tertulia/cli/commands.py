@@ -3,15 +3,17 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import partial
 
 from tertulia.cli.session import Session
 from tertulia.errors import InputError
 from tertulia.exchange.reports import staging_summary
 from tertulia.room.card import Presence
+from tertulia.room.staging import DIALS
 
 QUIT = "/quit"
-_COMMAND = re.compile(r"(/[a-z]+)(?:\s+(.*))?", re.S)
+_COMMAND = re.compile(r"(/[a-z]+)(?:\s+(.*))?", re.S | re.I)
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,15 @@ class Command:
 async def obey(session: Session, line: str) -> None:
     """Run a command, or send anything else, such as "/etc/hosts is wrong", as a message."""
     found = _COMMAND.fullmatch(line.strip())
-    command = COMMANDS.get(found[1]) if found else None
+    name = found[1].lower() if found else ""
+    command, near = COMMANDS.get(name), get_close_matches(name, COMMANDS, 1, cutoff=0.75)
     if found and command:
         if command.argument and not found[2]:
             raise InputError(f"Write {found[1]} {command.argument}.")
         await command.run(session, found[2] or "")
-    elif found and not found[2]:
-        raise InputError(f"There is no command {found[1]}. /help lists them.")
+    elif found and (near or not found[2]):
+        hint = f"Did you mean {near[0]}?" if near else "/help lists them."
+        raise InputError(f"There is no command {name}. {hint}")
     else:
         await session.say(line)
 
@@ -65,6 +69,11 @@ async def _rename(session: Session, name: str) -> None:
     session.screen.note(f"You are now {session.author}.")
 
 
+async def _set_dial(dial: str, session: Session, level: str) -> None:
+    await session.room.change(**{dial: level})
+    session.screen.note(f"{dial.title()} is now {level}.")
+
+
 async def _why(session: Session, _: str) -> None:
     view = session.room.state.public_view()
     summary = view.previous and staging_summary(view.previous, view.names)
@@ -95,7 +104,7 @@ async def _help(session: Session, _: str) -> None:
         ("Ctrl-C", "Stop the turn"),
         (f"{QUIT}, Ctrl-D", "Leave; the room is kept"),
     ]
-    session.screen.note("\n".join(f"{keys:<15}{meaning}" for keys, meaning in rows))
+    session.screen.note("\n".join(f"{keys:<23}{meaning}" for keys, meaning in rows))
 
 
 COMMANDS = {
@@ -109,7 +118,11 @@ COMMANDS = {
         partial(_set_presence, Presence.QUIET, "will answer only when asked"),
     ),
     "/unmute": Command("NAME", "Undo either", partial(_set_presence, Presence.ACTIVE, "is back")),
-    "/retry": Command("", "Answer the last message again", _retry),
+    "/retry": Command("", "Run the last turn again", _retry),
+    "/anyway": Command("", "Answer a message that was held as an aside", _retry),
+    **{
+        f"/{dial}": Command("0-4|auto", "Set that dial", partial(_set_dial, dial)) for dial in DIALS
+    },
     "/cast": Command("", "Show who is here", show_cast),
     "/why": Command("", "Explain the last turn's staging", _why),
     "/sent": Command("NAME", "Show the last prompt that a persona was sent", _sent),

@@ -7,6 +7,7 @@ from tertulia.cli.commands import QUIT, obey, show_cast
 from tertulia.cli.session import Session
 from tertulia.cli.streams import read_lines
 from tertulia.errors import InputError, TertuliaError
+from tertulia.models.registry import is_embedded
 from tertulia.room.settings import DEFAULT_MODEL
 
 _LINES_RECALLED = 6
@@ -66,6 +67,10 @@ async def _welcome(session: Session) -> None:
     screen.note(f"Room {session.room.name}, on {state.settings.model}. /help lists the commands.")
     if state.settings.model == DEFAULT_MODEL:
         screen.note("The embedded model is small. `tertulia models` shows how to use a better one.")
+    elif state.settings.producer == "local" and not is_embedded(state.settings.model):
+        screen.note(
+            "--producer-model SPEC has a quick hosted model read the room, at a call a turn."
+        )
     screen.note("")
     await show_cast(session)
     screen.note("")

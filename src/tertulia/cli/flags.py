@@ -1,7 +1,7 @@
 """The flags that several commands share."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tertulia.api.room import Room
 
 Json = Annotated[bool, Parameter(name="--json", help="Print only JSON on stdout.")]
+Dial = Literal["0", "1", "2", "3", "4", "auto"] | None
 Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
 
 
@@ -25,14 +26,22 @@ def open_home() -> "Home":
 @dataclass(kw_only=True, frozen=True)
 class StagingFlags:
     producer: ProducerName | None = None
-    """Who stages each turn. With off, everyone answers at any length."""
+    """What reads the room: local by default. With off, everyone answers at any length."""
+    producer_model: str | None = None
+    """A quick hosted model to read the room; it implies --producer model."""
+    debate: Dial = None
+    """How much the personas argue with each other."""
+    personality: Dial = None
+    """How strongly each plays its character."""
+    challenge: Dial = None
+    """How hard they push you."""
     attendance: Attendance | None = None
     """Bench some voices each turn (staged, the default), or hear everyone."""
     seed: int | None = None
     """Makes the staging repeatable."""
 
     def settings(self) -> dict[str, Any]:
-        return {"producer": self.producer, "attendance": self.attendance, "seed": self.seed}
+        return {field.name: getattr(self, field.name) for field in fields(StagingFlags)}
 
 
 @Parameter(name="*")

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import NoReturn
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from tertulia.cli import models, rooms, talk
 from tertulia.errors import InputError, TertuliaError
@@ -30,6 +30,10 @@ app.command(models.app)
 def run(arguments: list[str]) -> int:
     try:
         return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+    except UnusedCliTokensError as error:
+        extra = " ".join(error.unused_tokens or ())
+        hint = "Put the command first, and a message in quotes. See `tertulia --help`."
+        return _fail(f"“{extra}” is not a command or an argument here. {hint}", 2)
     except CycloptsError as error:
         return _fail(f"{' '.join(str(error).split())} See `tertulia --help`.", 2)
     except TertuliaError as error:

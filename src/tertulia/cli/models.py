@@ -41,6 +41,8 @@ async def use(model: str, /, *, no_check: bool = False, json: Json = False) -> N
     no_check
         Choose it without a test call.
     """
+    from tertulia.models.registry import is_embedded
+
     async with open_home() as home:
         report = {} if no_check else await _check(home, model, json)
         home.models.set_default(model)
@@ -49,6 +51,8 @@ async def use(model: str, /, *, no_check: bool = False, json: Json = False) -> N
         print_json({"default": chosen, **report})
     elif chosen == effective:
         print(f"New rooms will use {chosen}.")
+        if not is_embedded(effective):
+            print("A quick hosted model can read the room too: add --producer-model PROVIDER:NAME.")
     else:
         print(f"Saved, but new rooms will use {effective} while TERTULIA_MODEL is set.")
 

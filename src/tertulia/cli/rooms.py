@@ -62,6 +62,7 @@ async def export(
     /,
     *,
     export_format: Annotated[Literal["jsonl", "md"], Parameter(name="--format")] = "jsonl",
+    json: Annotated[bool, Parameter(show=False)] = False,
 ) -> None:
     """Print a room's transcript.
 
@@ -76,7 +77,7 @@ async def export(
         found = await home.room(room)
     for warning in found.warnings:
         Screen().note(warning, "yellow")
-    print_file(found.export(export_format))
+    print_file(found.export("jsonl" if json else export_format))
 
 
 def casts(name: str | None = None, /) -> None:

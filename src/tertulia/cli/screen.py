@@ -43,7 +43,7 @@ class Screen:
             case Spoken() if self._bubbles:
                 self.bubble(signal.author, signal.name, signal.text, trimmed=signal.trimmed)
             case Notice():
-                self.note(signal.text, "red" if signal.is_failure else "yellow")
+                self.note(signal.text, "red" if signal.urgent else "yellow")
             case Progress(total=None):
                 self.note(signal.label)
             case Progress():
@@ -59,7 +59,7 @@ class Screen:
     def note(self, text: str | Text, style: str = "dim") -> None:
         self.settle()
         note = text if isinstance(text, Text) else Text(printable(text), style)
-        self._err.print(note, soft_wrap=True)
+        self._err.print(note, soft_wrap=not self._err.is_terminal)
 
     def name(self, author: str, name: str) -> Text:
         return Text(name, f"bold {self._colours.get(author, '')}")
@@ -83,7 +83,11 @@ class Screen:
 
     def _show_draft(self, draft: Draft) -> None:
         if draft.text:
-            body = self._render(draft.author, draft.name, draft.text)
+            # Only what fits the screen can be redrawn, so a tall draft shows its end.
+            lines = Text(draft.text).wrap(self._out, self._width - 2)
+            rows = max(1, self._out.height - 4)
+            text = draft.text if len(lines) <= rows else "\n".join(map(str, lines[-rows:]))
+            body = self._render(draft.author, draft.name, text)
         else:
             body = Spinner("dots" if self._out.encoding.startswith("utf") else "line")
             body.update(text=self.name(draft.author, draft.name))

@@ -16,6 +16,7 @@ class Session:
         personas = [persona.card.id for persona in room.state.cast.personas]
         self.screen = Screen(personas, bubbles=not json)
         self.has_failed = False
+        self._suggested: dict[str, int] = {}
         for warning in room.warnings:
             self.screen.note(warning, "yellow")
 
@@ -36,4 +37,8 @@ class Session:
             print_json(self.room.report(turn))
         if turn.why:
             self.screen.note(turn.why, "red" if turn.status == "failed" else "yellow")
+        elif not self.json and (news := turn.staging.suggestions) != self._suggested:
+            self._suggested = news
+            for dial, level in news.items():
+                self.screen.note(f"The producer would put {dial} at {level} here; yours stands.")
         return turn

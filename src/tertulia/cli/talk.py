@@ -24,7 +24,7 @@ async def ask(
     /,
     *,
     call_on: Names = (),
-    retry: bool = False,
+    retry: Annotated[bool, Parameter(alias="--anyway")] = False,
     json: Json = False,
     flags: RoomFlags = _NO_ROOM_FLAGS,
 ) -> int:
@@ -37,7 +37,7 @@ async def ask(
     call_on
         Instead of a message: hear from this persona of --room.
     retry
-        Instead of a message: answer the last one of --room again.
+        Instead of a message: answer the last one of --room again, or even though it was held.
     """
     from tertulia.api.room import checked_author, checked_message
     from tertulia.cli.session import Session
@@ -98,11 +98,14 @@ async def stage(
     cases
         A JSON Lines file with one case a line, or - for stdin.
     """
+    from tertulia.cli.screen import Screen
     from tertulia.exchange.reports import staging_report, staging_summary
 
     text = read_all() if str(cases) == "-" else read_text(cases)
     async with open_home() as home:
-        async for staging, names in home.stage(text, str(cases), **flags.settings()):
+        screen = Screen()
+        async for staging, names in home.stage(text, str(cases), screen, **flags.settings()):
+            screen.settle()
             if json:
                 print_json(staging_report(staging, names))
             else:

@@ -11,6 +11,7 @@ from tertulia.room import events, limits
 from tertulia.room.card import Card
 from tertulia.room.cast import Cast, Persona, persona_id
 from tertulia.room.settings import Settings
+from tertulia.room.staging import Staging
 from tertulia.room.state import RoomState
 from tertulia.text.encoding import printable
 from tertulia.text.names import fold
@@ -52,7 +53,9 @@ def read_cases(text: str, source: str, settings: Settings) -> Iterator[RoomState
             field = f", field “{place}”" if place else ""
             raise InputError(f"{source}, line {number}{field}: {first['msg']}.") from None
         except (ValueError, RecursionError):
-            raise InputError(f"{source}, line {number}: not JSON. Write one case a line.") from None
+            raise InputError(
+                f"{source}, line {number}: not a JSON object. Write one case a line."
+            ) from None
         except InputError as error:
             raise InputError(f"{source}, line {number}: {error}") from None
         yield RoomState(events.Entry(seq, 0, event) for seq, event in enumerate(log, 1))
@@ -78,4 +81,6 @@ def _events(case: _Case, settings: Settings) -> list[events.Event]:
     if not isinstance(log[-1], events.HumanSpoke):
         raise InputError('Only a person opens a turn. End with a message whose role is "human".')
     limits.checked_text(log[-1].text, "The last message", limits.MESSAGE_CHARACTERS)
-    return log
+    # Only the last message is staged, so those before it are not a burst that awaits its turn.
+    settled = events.TurnOpened(len(log) - 1, "off", 0, Staging((), ""))
+    return [*log[:-1], settled, events.TurnClosed("held"), log[-1]]

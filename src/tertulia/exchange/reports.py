@@ -35,6 +35,7 @@ def staging_report(staging: Staging, names: Mapping[str, str]) -> dict[str, obje
             for slot in staging.slots
         ],
         "dials": asdict(staging.dials),
+        "suggestions": staging.suggestions,
         "closure": staging.closure,
         "altitude": staging.altitude,
         "why": staging.why,
@@ -49,7 +50,8 @@ def staging_summary(staging: Staging, names: Mapping[str, str]) -> str:
         + (", punch)" if slot.punch else ")")
         for slot in staging.slots
     ]
-    return f"{', '.join(slots) or 'Held'}. {staging.why}"
+    dials = ", ".join(f"{dial} {level}" for dial, level in asdict(staging.dials).items())
+    return f"{staging.why} [{', '.join(slots) or 'held'}; {dials}]"
 
 
 def turn_report(room: str, turn: Turn, names: Mapping[str, str]) -> dict[str, object]:

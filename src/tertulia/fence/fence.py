@@ -34,13 +34,15 @@ class Fence:
         others: Iterable[str],
         ceiling: int | None,
         *,
+        people: Iterable[str] = (),
         instructions: Iterable[str] = (),
         leaks_thoughts: bool = False,
         is_dialogue: bool = False,
+        contests: bool = False,
     ) -> None:
-        """`ceiling` counts sentences, and None enforces no length. Dialogue keeps its quotes."""
-        self._is_dialogue = is_dialogue
-        self._speaker, self._others = speaker, tuple(others)
+        """`others` are the other personas. `ceiling` counts sentences; None enforces no length."""
+        self._is_dialogue, self._contests = is_dialogue, contests
+        self._names = speaker, tuple(others), tuple(people)
         self._ceiling = ceiling
         self._recitals = Recitals(instructions)
         self._thoughts = ThoughtFilter()
@@ -66,13 +68,15 @@ class Fence:
 
     def close(self, *, interrupted: bool = False) -> Bubble:
         """`interrupted` means that the model did not get to end the reply itself."""
-        if not self.done:
+        if not self.done and not (interrupted and self._unread[-1:].isalnum()):
             self._read(self._unread)
         if not self._is_shut:
             self._meter.feed(self._labels.feed(self._thoughts.flush()) + self._labels.flush())
         if interrupted and self._may_be_thinking:
             return Bubble("", trimmed=False)
         text = self._meter.close(interrupted=interrupted and not self._labels.ended)
+        if self._labels.ended and text.endswith((":", "：")):
+            text = ""
         if not self._is_dialogue and (quoted := _ALL_IN_QUOTES.fullmatch(text)):
             text = quoted[1].strip()
         return Bubble(text, trimmed=bool(text) and self._meter.trimmed)
@@ -82,8 +86,8 @@ class Fence:
         return self._meter.trimmed or self._labels.ended
 
     def _begin(self, leaks_thoughts: bool) -> None:
-        self._labels = LabelFilter(self._speaker, self._others)
-        self._meter = Meter(self._ceiling, self._recitals)
+        self._labels = LabelFilter(*self._names)
+        self._meter = Meter(self._ceiling, self._recitals, contests=self._contests)
         self._overrun = _OVERRUN if leaks_thoughts else 0
         self._opening = "" if leaks_thoughts else None
         self._may_be_thinking = False

@@ -10,7 +10,7 @@ from tertulia.text.names import TITLES, fold, short_forms, without_accents
 from tertulia.text.sentences import CLOSERS, STOPS, WIDE_STOPS
 
 _OWN_ROLES = ("assistant", "ai", "助手")
-_OTHER_ROLES = ("user", "human", "you", "system", "用户")
+_OTHER_ROLES = ("user", "human")
 
 _AFTER_SENTENCE = regex.compile(
     rf"(?:(?<!\b(?:{TITLES}|vs))[{STOPS}][{CLOSERS}]*\s+|[{STOPS}]|[{WIDE_STOPS}][{CLOSERS}]+)\Z",
@@ -18,8 +18,10 @@ _AFTER_SENTENCE = regex.compile(
 )
 _CODE_FENCE = regex.compile(r"\s*(?:```|~~~)[^`]*")
 _BULLET = r"[ >#*_+•-]{0,8}(?:\d{1,2}[.)、] ?)?"
-_OPEN = r"[*_\[【<(\"“]{0,3}"
-_COLON = r"[*_\]】>)]{0,3} ?(?:\([^()\n]{1,40}\))?[*_]{0,3} ?(?:says|replies|说|道)?:"
+_OPEN = r"(?:\p{So}[\p{So}\p{Mn}\p{Sk}]{0,5} ?)?[*_\[【<(\"“]{0,3}"
+_MANNER = r"\([^()\n]{1,160}\)|\[[^\]\n]{1,40}\]|\*[^*\n]{1,40}\*"
+_SAYS = r"says|replies|(?:\p{Han}{1,2}[着地])?[说道]"
+_COLON = rf"[*_\]】>)]{{0,3}} ?(?:{_MANNER})?[*_]{{0,3}} ?(?:{_SAYS})?:"
 _EMPHASIS = regex.compile(r"(?<![*_\w])[*_]+(?=\w|\[)|(?<=[\w)\]])[*_]+(?!\w)")
 _TAIL_KEPT = 24
 
@@ -27,8 +29,8 @@ _TAIL_KEPT = 24
 class LabelFilter:
     """Holds the start of each line and sentence until it cannot be a label."""
 
-    def __init__(self, speaker: str, others: tuple[str, ...]) -> None:
-        self._labels = _patterns(speaker, others)
+    def __init__(self, speaker: str, personas: tuple[str, ...], people: tuple[str, ...]) -> None:
+        self._labels = _patterns(speaker, personas, people)
         self.ended = False
         self._held = ""
         self._line = ""
@@ -100,7 +102,11 @@ def _plain(text: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _patterns(speaker: str, others: tuple[str, ...]) -> "dict[str, regex.Pattern[str]]":
+def _patterns(
+    speaker: str, personas: tuple[str, ...], people: tuple[str, ...]
+) -> "dict[str, regex.Pattern[str]]":
+    others = (*personas, *people)
+
     def either(own: Iterable[str], other: Iterable[str]) -> str:
         return f"(?:(?P<own>{_any_of(own)})|{_any_of(set(other) - set(own))})"
 
@@ -108,11 +114,15 @@ def _patterns(speaker: str, others: tuple[str, ...]) -> "dict[str, regex.Pattern
     named = either([speaker, *_OWN_ROLES], [*others, *_OTHER_ROLES])
     # A part of a name may be a plain word, as in "- Tax: 20%", so it counts only at a line's start.
     short = either(short_forms(speaker), [form for name in others for form in short_forms(name)])
-    in_prose = f"{_BULLET}{_OPEN}{full}{_COLON}|{_OPEN}{named}{_COLON}"
+    # In a list, "- Mara: sales" gives a person a task, not a line.
+    in_prose = (
+        f"{_BULLET}{_OPEN}{either([speaker], personas)}{_COLON}|(?:[>#]+ )?{_OPEN}{named}{_COLON}"
+    )
     line = (
         rf"{in_prose}| ?{_OPEN}{short}{_COLON}"
         rf"| ?(?:#{{1,6}} [*_]{{0,3}}|[*_]{{1,3}}){full}[*_ ]{{0,4}}\n"
         rf"| ?[\[<]{full}[\]>]\s| ?【{full}】"
+        rf"|@?(?P<own>{_any_of([speaker])})(?::| [-–—] )"
         rf"|(?:speaking )?as (?:an? |the |your )?(?P<own>{_any_of([speaker])}),"
     )
     return {

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tertulia.fence.markup import closers
 from tertulia.fence.recitals import Recitals
+from tertulia.text.assent import is_assent, is_contrast
 from tertulia.text.length import width
 from tertulia.text.sentences import CLOSERS, LIST_MARKER, LOOKAHEAD, STOPS, first_sentence
 
@@ -15,8 +16,19 @@ CODE_LINES = 40
 CODE_WIDTH = 2400
 
 _CODE_OPENER = re.compile(r"(`{3,}|~{3,})[^`\n]{0,40}\n")
-_LEAD_IN = re.compile(r"#{1,6} .*|.*[:：][*_]*|(?:\d+[.)] |- )?\*\*[^*.!?。！？]+\*\*")
-_FILLER = re.compile(r"(?:\d{1,2}[.)、])?[\s!-/:-@\[-`{-~…。，！？•—]*")
+_LEAD_IN = re.compile(
+    r"#{1,6} .*|.*[:：][*_]*|(?:\d+[.)] |- )?\*\*[^*.!?。！？]+\*\*|\|[-|: ]+"
+    r"|(?:Here|There) are (?:two|three|four|five|some|a few|several)(?: \w+){1,5}\."
+)
+_FILLER = re.compile(r"(?:\d{1,2}[.)、])?[-\s.,:;!?*_#>+~`'\"()…。，！？•—]*")
+_PLEASANTRY = re.compile(
+    r"(?:hm+|ah|oh|well|okay|alright|look|(?:that's |what )?(?:an? )?"
+    r"(?:great|good|excellent) question"
+    r"|嗯|好问题|问得好)\W*",
+    re.I,
+)
+# With so few sentences, none is spent on a pleasantry.
+_TIGHT = 2
 _FINISHED = re.compile(rf"[{STOPS}][{CLOSERS}]*\W*\Z")
 _PAUSE = re.compile(r"[,;:，；：、—]|\s")
 
@@ -31,11 +43,14 @@ class _Unit:
 
 
 class Meter:
-    def __init__(self, ceiling: int | None, recitals: Recitals) -> None:
+    def __init__(self, ceiling: int | None, recitals: Recitals, *, contests: bool) -> None:
+        self._contests = contests
         self._ceiling = ceiling
         self._recitals = recitals
         self._kept: list[_Unit] = []
         self._lead_ins: list[_Unit] = []
+        # Said only if nothing else is.
+        self._stand_by: _Unit | None = None
         self._buffer = ""
         self._gap = ""
         self._underway = ""
@@ -62,6 +77,8 @@ class Meter:
             self.trimmed = True
             if len(self._kept) > unread:
                 self._drop_fragment()
+        if self._stand_by and not self._kept:
+            self._kept.append(self._stand_by)
         text = _join(self._kept or ([] if self.trimmed else self._lead_ins))
         if not self._kept or self._kept[-1].is_code:
             return text
@@ -96,15 +113,18 @@ class Meter:
         line, newline, _ = self._buffer.partition("\n")
         end, is_whole = first_sentence(line, complete=ended or bool(newline))
         sentence = line[:end].rstrip()
-        if self._ceiling and width(sentence) > SENTENCE_WIDTH + (0 if is_whole else LOOKAHEAD):
-            self._keep(_Unit(self._gap, _trail_off(_up_to(sentence, SENTENCE_WIDTH))))
-            self.trimmed = True
-        elif is_whole:
+        if width(sentence) > SENTENCE_WIDTH + (0 if is_whole else LOOKAHEAD):
+            # With no ceiling it goes on as a new unit, so that it is not read again for each word.
+            start = _up_to(sentence, SENTENCE_WIDTH)
+            self.trimmed = self._ceiling is not None
+            self._keep(_Unit(self._gap, _trail_off(start) if self.trimmed else start))
+            self._buffer = self._buffer[len(start) :]
+            return True
+        if is_whole:
             self._buffer = self._buffer[len(sentence) :]
             self._weigh(_Unit(self._gap, sentence))
             return True
-        elif self._places() > 1 and not self._recitals.may_include(sentence):
-            # The last place is shown only whole: it may prove a lead-in to what will not fit.
+        if self._may_show(sentence):
             self._underway = sentence
         return False
 
@@ -130,6 +150,10 @@ class Meter:
         if _FILLER.fullmatch(unit.text) or self._recitals.include(unit.text):
             # What follows takes this one's place, on a new line if it had one.
             self._gap = unit.gap if "\n" in unit.gap else ""
+        elif self._is_pleasantry(unit.text):
+            self._stand_by = unit
+        elif self._has_agreed() and not is_contrast(unit.text):
+            self.trimmed = True
         elif not _is_lead_in(unit):
             self._keep(unit)
         elif self._places() > 1:
@@ -144,6 +168,21 @@ class Meter:
             unit = _Unit("", unit.text[marker.end() :] or unit.text)
         self._kept += [*self._lead_ins, unit]
         self._lead_ins, self._gap = [], ""
+
+    def _may_show(self, start: str) -> bool:
+        """The last place is shown only whole: it may prove a lead-in to what will not fit."""
+        may_go = (
+            self._has_agreed() or self._is_pleasantry(start) or self._recitals.may_include(start)
+        )
+        return self._places() > 1 and not may_go
+
+    def _is_pleasantry(self, text: str) -> bool:
+        is_tight = self._ceiling is not None and self._ceiling <= _TIGHT
+        return is_tight and not self._kept and _PLEASANTRY.fullmatch(text) is not None
+
+    def _has_agreed(self) -> bool:
+        """Room given for a second case is taken back, unless a "but" comes next."""
+        return self._contests and len(self._kept) == 1 and is_assent(self._kept[0].text)
 
     def _places(self) -> float:
         return (self._ceiling or float("inf")) - len(self._kept) - len(self._lead_ins)

@@ -12,6 +12,8 @@ from tertulia.text.sentences import split_sentences
 _OPENING = 2
 _SHORTEST = 4
 _LIKENESS = 0.75
+# What a profile puts in quotes is meant to be said.
+_CATCHPHRASE = re.compile(r'"[^"\n]*"|“[^”\n]*”')
 _STAGE_NOTE = re.compile(r"[*_]*[(\[（【].{0,60}(?:sentences?|句话?)\W*[)\]）】]\W*", re.I)
 
 
@@ -42,6 +44,6 @@ class Recitals:
 def _sentences(source: str) -> tuple[tuple[str, ...], ...]:
     return tuple(
         tuple(words(sentence))
-        for sentence in split_sentences(source)
+        for sentence in split_sentences(_CATCHPHRASE.sub("\n", source))
         if word_count(sentence) >= _SHORTEST
     )

@@ -10,6 +10,10 @@ _TAGS = [
     for left, right in ("<>", "[]")
     if left == "<" or name == "think"
 ]
+# A template's end of turn that leaks as text. What follows is not the speaker's either.
+_TAGS += ["<|im_end|>", "<|im_start|>", "<|eot_id|>", "<|endoftext|>", "<end_of_turn>"]
+# After these a tag is being talked about.
+_MENTIONED = re.compile(r"(?:`|\b(?:an?|the|in|inside|with|uses?|of|and|like|between) )\Z")
 _TAG = re.compile("|".join(map(re.escape, _TAGS)), re.I)
 
 # How thinking opens when the server has swallowed its opening tag.
@@ -25,7 +29,7 @@ class ThoughtFilter:
     def __init__(self) -> None:
         self._held = ""
         self._thinking = False
-        self._quoting = False
+        self._tail = ""
         self._seen_tag = False
 
     def feed(self, text: str) -> tuple[str, bool]:
@@ -36,7 +40,7 @@ class ThoughtFilter:
             before, text = text[: tag.start()], text[tag.end() :]
             if not self._thinking:
                 spoken += before
-                if before.endswith("`") or (not before and self._quoting):
+                if _MENTIONED.search(self._tail + spoken):
                     spoken += tag[0]
                     continue
             closes = tag[0][1] == "/"
@@ -48,7 +52,7 @@ class ThoughtFilter:
         text, self._held = (text[:start], text[start:]) if may_be_tag else (text, "")
         if not self._thinking:
             spoken += text
-        self._quoting = spoken.endswith("`") if spoken else self._quoting
+        self._tail = (self._tail + spoken)[-16:]
         return spoken, was_thought
 
     def flush(self) -> str:

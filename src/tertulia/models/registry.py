@@ -17,6 +17,10 @@ from tertulia.room.settings import DEFAULT_MODEL
 LOCAL = "local"
 
 
+def is_embedded(spec: str) -> bool:
+    return spec.startswith(f"{LOCAL}:")
+
+
 class Registry:
     def __init__(self, path: Path) -> None:
         self.path = path

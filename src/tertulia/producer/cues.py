@@ -1,11 +1,18 @@
-"""What a message asks for in so many words. No judgement is needed to read it."""
+"""Who a turn's messages are for."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
 
-from tertulia.room.staging import Reading
-from tertulia.room.view import PublicView
+from tertulia.producer.commands import given_in
+from tertulia.room.reading import Reading
+from tertulia.room.view import Line, PublicView
 from tertulia.text.length import words
 from tertulia.text.names import fold
+from tertulia.text.prose import own_words
+
+# Gives the person to whom a message is an aside, if it is one.
+Gate = Callable[[PublicView, Line], str | None]
 
 _EVERYONE = re.compile(r"(?<![a-z0-9_])@(?:(?:all|everyone|everybody)\b|所有人|大家)")
 _GO_ON = re.compile(
@@ -13,40 +20,97 @@ _GO_ON = re.compile(
     r"(?:go on|continue|carry on|keep going|more|finish that|继 续(?: 说| 讲)?|接 着 说|说 下 去)"
     r"(?: please| 吧)?"
 )
+# A bare follow-up asks something, in words that name no topic.
+_ASKS = re.compile(
+    r"why|how|what|really|sure|mean|meaning|example|examples|more|elaborate|explain|such|like|and"
+    r"|seriously|source|huh|continue|on|deeper|expand|detail|details|clarify|so|which|then|instance"
+    r"|[为什么怎啥真例意思具体继续然呢吗详细展]"
+)
+_NO_TOPIC = re.compile(
+    r"a|an|the|i|me|you|your|it|its|s|t|that|this|those|is|are|was|do|does|did|don|can|could|would"
+    r"|not|by|about|as|for|of|in|into|come|say|tell|give|go|ok|okay|but|wait|please|oh|hmm|one|bit"
+    r"|exactly|though|think|makes|there|get|follow|else|further|sorry|much|long"
+    r"|[你我这那是的个说讲举子样么呀啊吧了有比如后点一下能再多开来解释不懂没明白假]"
+)
+_LONGEST_FOLLOW_UP = 8
+_AT_RISK = re.compile(
+    r"\bi(?:'m| am|'ve been| have been| keep| just| really| feel)* "
+    r"(?:want(?:ing)? to|going to|gonna"
+    r"|plan(?:ning)? to|think(?:ing)? (?:about|of)) "
+    r"(?:kill(?:ing)? myself|end(?:ing)? my (?:own )?life"
+    r"|hurt(?:ing)? myself|suicide)|\bi(?:'m| am| feel) suicidal|\bi (?:just )?want to die\W*$"
+    r"|\bi don't want to (?:live|be alive)(?: any ?more|\W*$)|不想活了|我想自[杀殺]|活不下去了"
+)
 
 
-def read_cues(view: PublicView) -> Reading:
+def named_person(view: PublicView, line: Line) -> str | None:
+    """The simplest gate: a message is an aside when it has an @ for another person."""
+    named = view.roster.addressed(line.text) if "@" in fold(line.text) else []
+    return next((key for key in named if key in view.humans and key != line.author), None)
+
+
+def read_cues(view: PublicView, gate: Gate = named_person) -> Reading:
     if view.called:
         return Reading(addressed=view.called)
-    roster = view.roster
-    named = [
-        key for line in view.messages for key in roster.addressed(line.text) if key != line.author
-    ]
-    addressed = tuple(dict.fromkeys(named))
-    everyone = not addressed and _EVERYONE.search(fold(view.text)) is not None
-    return Reading(addressed, everyone, _asked_to_go_on(view, addressed))
+    named: list[str] = []
+    people: list[str] = []
+    is_for_room, calling = False, None
+    everyone = _EVERYONE.search(fold(view.text)) is not None
+    for line in view.messages:
+        personas = [key for key in view.roster.addressed(line.text) if key not in view.humans]
+        may_be_aside = len(view.humans) > 1 and not (personas or everyone or view.insisted)
+        person = gate(view, line) if may_be_aside else None
+        named += personas
+        people += [person] if person else []
+        # "@Ann" and then "what do you think?" are one question.
+        is_for_room |= not (personas or person or line.author == calling)
+        calling = line.author if personas and len(words(line.text[:100])) <= 3 else None
+    named = list(dict.fromkeys(named))
+    if everyone or is_for_room:
+        return Reading(wanted=tuple(named), everyone=everyone, go_on=_asked_to_go_on(view, None))
+    if named:
+        return Reading(addressed=tuple(named), go_on=_asked_to_go_on(view, named[0]))
+    return Reading(addressed=tuple(dict.fromkeys(people)), aside=bool(people))
+
+
+def with_follow_up(view: PublicView, reading: Reading) -> Reading:
+    """A bare "why?" is for whoever just spoke, and a bare "shorter" for whoever said the most."""
+    seated = {seat.card.id for seat in view.seats if seat.presence != "muted"}
+    replies = [line for line in view.last_replies if line.author in seated]
+    if not replies or not view.messages or reading != Reading() or len(view.text) > 100:
+        return reading
+    said = words(view.text)
+    if len(said) > _LONGEST_FOLLOW_UP:
+        return reading
+    topical = [word for word in said if not (_ASKS.fullmatch(word) or _NO_TOPIC.fullmatch(word))]
+    orders = given_in(view.text)
+    if orders.length == "shorter" and len(topical) <= 2:
+        line = max(replies, key=lambda line: len(line.text))
+    elif not topical and any(map(_ASKS.fullmatch, said)) and not orders.closure:
+        line = replies[-1]
+    else:
+        return reading
+    return replace(reading, addressed=(line.author,), follows_up=True)
+
+
+def says_at_risk(view: PublicView) -> bool:
+    """Only the plainest words. It stands in when no reader can judge."""
+    return _AT_RISK.search(own_words(view.text)) is not None
 
 
 def unknown_mentions(view: PublicView, text: str) -> list[str]:
     return [name for name in view.roster.strangers(text) if not _EVERYONE.match(f"@{name}")]
 
 
-def _asked_to_go_on(view: PublicView, addressed: tuple[str, ...]) -> str | None:
+def _asked_to_go_on(view: PublicView, named: str | None) -> str | None:
     """The author of the bubble to continue: the one named, else the last turn's longest cut one."""
     if len(view.text) > 200:
         return None
-    seats = {seat.card.id: seat.card for seat in view.seats}
-    cards = [seats[key] for key in addressed if key in seats]
-    names = {word for card in cards for word in words(" ".join([card.name, *card.aliases]))}
-    if not _GO_ON.fullmatch(" ".join(word for word in words(view.text) if word not in names)):
+    cards = {seat.card.id: seat.card for seat in view.seats}
+    name = words(" ".join([cards[named].name, *cards[named].aliases])) if named else []
+    if not _GO_ON.fullmatch(" ".join(word for word in words(view.text) if word not in name)):
         return None
-    recent = [line for line in view.lines[-80:] if line.seq < view.messages[-1].seq]
-    if cards:
-        return cards[0].id if any(line.author == cards[0].id for line in recent) else None
-    while recent and recent[-1].role == "human":
-        recent.pop()
-    cut = []
-    while recent and recent[-1].role == "persona":
-        if (line := recent.pop()).trimmed and line.author in seats:
-            cut.append(line)
+    if named:
+        return named if any(line.author == named for line in view.before) else None
+    cut = [line for line in view.last_replies if line.trimmed and line.author in cards]
     return max(cut, key=lambda line: len(line.text)).author if cut else None

@@ -29,22 +29,11 @@ def deal(cast_size: int, previous: str | None, rng: Random) -> str:
         for speakers, odds in _SPEAKERS.get(cast_size, _SPEAKERS_OF_A_LARGE_CAST).items()
         for shape, weight in SHAPES[speakers].items()
     }
-    return _draw(weights, previous or "L", rng)
-
-
-def deal_for(speakers: int, previous: str | None, rng: Random) -> str:
-    """A shape for a set number of speakers. Past the widest shape, the rest get a line each."""
-    widest = min(speakers, max(SHAPES))
-    weights = {shape.ljust(speakers, "S"): weight for shape, weight in SHAPES[widest].items()}
-    return _draw(dict(weights), previous, rng)
+    shapes = [shape for shape in weights if shape != (previous or "L")] or list(weights)
+    return rng.choices(shapes, [weights[shape] for shape in shapes])[0]
 
 
 def roles(shape: str) -> list[Role]:
     """The first of the largest bubbles leads; the ones before it set it up."""
     lead = shape.index(min(shape, key="LMS".index))
     return ["setup" if i < lead else "lead" if i == lead else "add" for i in range(len(shape))]
-
-
-def _draw(weights: dict[str, float], unwanted: str | None, rng: Random) -> str:
-    shapes = [shape for shape in weights if shape != unwanted] or list(weights)
-    return rng.choices(shapes, [weights[shape] for shape in shapes])[0]

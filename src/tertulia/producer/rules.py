@@ -1,17 +1,22 @@
-"""From a public view and a reading of it to a staging."""
+"""From a public view and any reader's reading of it to a staging."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from random import Random
 from typing import cast
 
-from tertulia.producer import bench, deck, envelope
-from tertulia.room.card import Presence
-from tertulia.room.staging import Reading, Size, Slot, Staging
-from tertulia.room.view import PublicView, Seat
+from tertulia.producer import envelope
+from tertulia.producer.commands import in_force
+from tertulia.producer.levers import Levers, set_levers
+from tertulia.producer.reasons import why_held, why_staged
+from tertulia.producer.seating import Seating, eligible, seat_turn
+from tertulia.producer.sensors import sense
+from tertulia.room.reading import Reading
+from tertulia.room.staging import Dials, Size, Slot, Staging
+from tertulia.room.view import PublicView
 
-# About one turn in three has a punch. Many turns of two bubbles have no short one to give it to.
+# Staged blind, about one turn in three has a punch. Many turns of two bubbles have no short one.
 _PUNCH_ODDS = 0.33
 _PUNCH_ODDS_OF_TWO = 0.52
 
@@ -22,84 +27,82 @@ def turn_seed(view: PublicView) -> int:
 
 
 def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
+    if reading.distress:
+        # Someone at risk gets an answer, whoever they were talking to.
+        seats, asked = eligible(view, reading)
+        named = tuple(seat.card.id for seat in seats[:1] if asked)
+        reading = replace(reading, aside=False, addressed=named, go_on=None)
+    orders = in_force([line.text for line in view.earlier], view.text)
+    course = sense(view)
+    levers = set_levers(reading, orders, course, view.settings)
+    staging = Staging(
+        slots=(),
+        why="",
+        addressed=reading.addressed,
+        mode=levers.mode,
+        aside=reading.aside,
+        tender=levers.tender,
+        distress=reading.distress,
+        dials=levers.dials,
+        suggestions=levers.suggestions,
+        closure=levers.closure,
+        altitude=levers.altitude,
+    )
+    if reading.aside or not eligible(view, reading)[0]:
+        return replace(staging, why=why_held(view, reading))
     rng = Random(seed)
-    seats, asked = _candidates(view, reading)
-    if not seats:
-        return _held(view, reading)
-    previous = view.previous.shape if view.previous else None
-    if asked:
-        # Each was asked by name, so none gets a mere line while the turn has room.
-        shape = "L" if len(seats) == 1 else "MMM"[: len(seats)].ljust(len(seats), "S")
-        speakers = seats
-        why = f"You asked {_listed(seats)}."
-    else:
-        everyone = reading.everyone or view.settings.attendance == "everyone"
-        shape = (deck.deal_for if everyone else deck.deal)(len(seats), previous, rng)
-        speakers = bench.rotate(seats, len(shape), rng)
-        benched = [seat for seat in seats if seat not in speakers]
-        why = f"It is {speakers[0].card.name}'s turn to lead"
-        why += f", and {_listed(benched)} will sit this one out." if benched else "."
-    slots = _slots(shape, speakers, "" if reading.go_on else view.text, rng)
+    seating = seat_turn(view, reading, levers, rng)
+    slots = _slots(seating, levers, "" if reading.go_on else view.text, rng)
     if reading.go_on:
-        slots = [replace(slots[0], continues=True)]
-        why = f"You asked {_listed(seats)} to go on."
-    elif not asked:
-        slots = _with_punch(slots, rng)
-    return Staging(envelope.within_turn_cap(slots), why, reading.addressed)
+        slots = (replace(slots[0], continues=True),)
+    is_read = reading.impression is not None
+    return replace(
+        staging,
+        slots=slots,
+        why=why_staged(reading, orders, course, levers, seating),
+        artifact=levers.artifact,
+        open_question=course.open_question.seq if is_read and course.open_question else None,
+        firm=is_read and course.overran and not levers.ordered,
+    )
 
 
 def stage_freely(view: PublicView, reading: Reading) -> Staging:
     """No producer: everyone answers, in cast order and at any length."""
-    seats, _ = _candidates(view, reading)
-    if not seats:
-        return _held(view, reading)
+    seats, _ = eligible(view, reading)
     slots = tuple(
         Slot(seat.card.id, "L", "add" if i else "lead", 1, None, continues=bool(reading.go_on))
         for i, seat in enumerate(seats)
     )
-    return Staging(slots, "The producer is off, so no length is set.", reading.addressed)
+    why = "The producer is off, so no length is set." if slots else why_held(view, reading)
+    return Staging(slots, why, reading.addressed, dials=Dials(**view.settings.dials))
 
 
-def _candidates(view: PublicView, reading: Reading) -> tuple[list[Seat], bool]:
-    """The seats that may speak, and whether they were asked by name."""
-    by_id = {seat.card.id: seat for seat in view.seats}
-    wanted = [reading.go_on] if reading.go_on else reading.addressed
-    if named := [by_id[key] for key in wanted if key in by_id]:
-        return [seat for seat in named if seat.presence != Presence.MUTED], True
-    unmuted = [seat for seat in view.seats if seat.presence != Presence.MUTED]
-    active = [seat for seat in unmuted if seat.presence == Presence.ACTIVE]
-    return (unmuted if reading.everyone else active), False
-
-
-def _held(view: PublicView, reading: Reading) -> Staging:
-    named = [seat for seat in view.seats if seat.card.id in (*reading.addressed, reading.go_on)]
-    if named:
-        why = f"You asked {_listed(named)}, whom you have muted. Unmute them to hear an answer."
-    else:
-        why = "Everyone is muted or answers only when asked. Unmute someone, or ask by name."
-    return Staging((), why, reading.addressed)
-
-
-def _slots(shape: str, speakers: Sequence[Seat], message: str, rng: Random) -> list[Slot]:
-    lead, *others = speakers
-    slots = []
-    for size, role in zip(cast(Iterable[Size], shape), deck.roles(shape), strict=True):
+def _slots(seating: Seating, levers: Levers, message: str, rng: Random) -> tuple[Slot, ...]:
+    lead, *others = seating.speakers
+    lead_size = seating.shape[seating.roles.index("lead")]
+    most = envelope.lead_ceiling(levers, seating.shape, message, rng)
+    slots: list[Slot] = []
+    for size, role in zip(cast(Iterable[Size], seating.shape), seating.roles, strict=True):
         seat = lead if role == "lead" else others.pop(0)
-        slot = Slot(seat.card.id, size, role, *envelope.band(size, message, rng))
-        slots.append(envelope.capped(slot, seat.ceiling))
-    return slots
+        if role == "concur":
+            band = (1, 1)
+        elif most is None:
+            band = envelope.band(size, message, rng)
+        else:
+            band = envelope.band_beside(size, most, is_peer=size == lead_size)
+        contests = levers.contest and not seating.asked and (size, role) == ("M", "add")
+        slot = Slot(seat.card.id, size, role, *band, contests=contests)
+        slots.append(slot if levers.beats_own_ceiling else envelope.capped(slot, seat.ceiling))
+    if not seating.asked:
+        _add_punch(slots, levers, rng)
+    return envelope.within_turn_cap(slots, most)
 
 
-def _with_punch(slots: list[Slot], rng: Random) -> list[Slot]:
-    short = [i for i, slot in enumerate(slots) if slot.size == "S" and slot.role != "lead"]
-    if short and rng.random() < (_PUNCH_ODDS_OF_TWO if len(slots) == 2 else _PUNCH_ODDS):
+def _add_punch(slots: list[Slot], levers: Levers, rng: Random) -> None:
+    blind_odds = _PUNCH_ODDS_OF_TWO if len(slots) == 2 else _PUNCH_ODDS
+    short = [
+        i for i, slot in enumerate(slots) if slot.size == "S" and slot.role in ("add", "setup")
+    ]
+    if short and rng.random() < (blind_odds if levers.punch is None else levers.punch):
         # The last short slot has the most to strike at.
         slots[short[-1]] = replace(envelope.capped(slots[short[-1]], 1), punch=True)
-    return slots
-
-
-def _listed(seats: Sequence[Seat]) -> str:
-    names = [seat.card.name for seat in seats]
-    if len(names) > 4:
-        names[3:] = [f"{len(names) - 3} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,1 +1,1 @@
-"""Producers: each turns the public view into a staging."""
+"""Readers: each turns the public view into a `Reading`."""

@@ -102,6 +102,8 @@ class Noticed:
     """Something that the people in the room should know. Models never see it."""
 
     text: str
+    # Other notices are given once in a room.
+    urgent: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,8 @@ class TurnClosed:
 @dataclass(frozen=True)
 class Damaged:
     """Stands in for a stored record that cannot be read. Never stored itself."""
+
+    held_settings: bool = False
 
 
 Event = (

@@ -6,8 +6,9 @@ from typing import Literal
 
 from tertulia.errors import InputError
 from tertulia.room import limits
+from tertulia.room.staging import DIAL_RANGE, DIALS
 
-ProducerName = Literal["off", "rules"]
+ProducerName = Literal["off", "rules", "local", "model"]
 Attendance = Literal["staged", "everyone"]
 
 DEFAULT_MODEL = "local:smollm2-1.7b"
@@ -16,16 +17,30 @@ DEFAULT_MODEL = "local:smollm2-1.7b"
 @dataclass(frozen=True)
 class Settings:
     model: str = DEFAULT_MODEL
-    producer: ProducerName = "rules"
+    producer: ProducerName = "local"
+    # For the `model` producer; None is the room's model.
+    producer_model: str | None = None
     attendance: Attendance = "staged"
     brief: str = ""
     history_tokens: int = 6000
     # US dollars, over the life of the room.
     budget: float | None = None
     seed: int = 0
+    # None follows the producer.
+    debate: int | None = None
+    personality: int | None = None
+    challenge: int | None = None
+
+    @property
+    def dials(self) -> dict[str, int]:
+        """The dials that the user has set."""
+        return {dial: level for dial in DIALS if (level := getattr(self, dial)) is not None}
 
     def __post_init__(self) -> None:
         if self.history_tokens < limits.LEAST_HISTORY_TOKENS:
             raise InputError(f"The history needs at least {limits.LEAST_HISTORY_TOKENS} tokens.")
         if self.budget is not None and not 0 <= self.budget < math.inf:
             raise InputError("The budget must be an amount in US dollars, zero or more.")
+        for dial, level in self.dials.items():
+            if level not in DIAL_RANGE:
+                raise InputError(f"The {dial} dial goes from 0 to 4, or can be auto.")

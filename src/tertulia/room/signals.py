@@ -31,7 +31,7 @@ class Spoken:
 @dataclass(frozen=True)
 class Notice:
     text: str
-    is_failure: bool = False
+    urgent: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,17 @@
-"""What the producer reads, and what it gives out: space, never substance."""
+"""What the producer gives out: space, never substance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
+
+from tertulia.room.impression import Mode
 
 Size = Literal["L", "M", "S"]
 Role = Literal["lead", "add", "concur", "setup"]
+Closure = Literal["diverge", "hold", "synthesise"]
+Altitude = Literal["plain", "expert"]
 
-
-@dataclass(frozen=True)
-class Reading:
-    # Ids of the personas and people spoken to; empty for the room.
-    addressed: tuple[str, ...] = ()
-    everyone: bool = False
-    # The persona asked to finish a trimmed bubble.
-    go_on: str | None = None
+DIALS = ("debate", "personality", "challenge")
+DIAL_RANGE = range(5)
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,8 @@ class Slot:
     ceiling: int | None
     punch: bool = False
     continues: bool = False
+    # It has room for a second case, and shrinks to a line if it agrees with the first.
+    contests: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,20 @@ class Staging:
     slots: tuple[Slot, ...]
     why: str
     addressed: tuple[str, ...] = ()
-    mode: str = "other"
+    mode: Mode = "other"
     aside: bool = False
+    tender: bool = False
     distress: bool = False
     artifact: bool = False
     dials: Dials = Dials()
-    closure: str = "hold"
-    altitude: str = "plain"
+    # Dial -> where the producer would put it, when the user has set it far from there.
+    suggestions: dict[str, int] = field(default_factory=dict)
+    closure: Closure = "hold"
+    altitude: Altitude = "plain"
+    # The sequence number of an earlier question that is still owed its answer.
+    open_question: int | None = None
+    # The last turn ran over, so this one is asked for less than it may have.
+    firm: bool = False
 
     @property
     def shape(self) -> str:

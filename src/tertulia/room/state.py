@@ -27,11 +27,15 @@ class RoomState:
         self.spending = Spending()
         self.windows: dict[str, int] = {}
         self.damaged: list[int] = []
+        self.lost_settings = False
         self.noticed: set[str] = set()
         # The sequence number of the last message or request; a turn that answers it is owed.
         self.asked = 0
         self._messages: list[Line] = []
         self._called: tuple[str, ...] = ()
+        self._insisted = False
+        # Calls made to stage the turn that is about to open.
+        self._staging_calls = Spending()
         self._round = 0
         self._last_slot: dict[str, int] = {}
         self._last_lead: dict[str, int] = {}
@@ -74,6 +78,7 @@ class RoomState:
             previous=self.turns[-1].staging if self.turns else None,
             round=self._round,
             language=self.language,
+            insisted=self._insisted,
         )
 
     def apply(self, entry: events.Entry) -> None:
@@ -84,13 +89,14 @@ class RoomState:
             case events.CastSet():
                 self.cast = event.cast
             case events.SettingsSet():
-                self.settings = event.settings
+                self.settings, self.lost_settings = event.settings, False
             case events.PresenceSet():
                 self.presence[event.persona] = event.presence
             case events.WindowLearned():
                 self.windows[event.model] = event.tokens
             case events.Damaged():
                 self.damaged.append(entry.seq)
+                self.lost_settings |= event.held_settings
             case events.HumanNamed() | events.HumanSpoke() | events.TurnRequested():
                 self._apply_human(event)
             case events.TurnOpened():
@@ -108,6 +114,7 @@ class RoomState:
             return
         self.asked = self.seq
         self._round += 1
+        self._insisted = isinstance(event, events.TurnRequested)
         if isinstance(event, events.HumanSpoke):
             line = Line(self.seq, event.author, event.name, "human", event.text)
             self.humans.setdefault(event.author, event.name)
@@ -126,9 +133,9 @@ class RoomState:
         called = self._called
         if self.asked <= event.answers:
             self._called = ()
-        self.turns.append(
-            Turn(event.answers, event.producer, event.seed, event.staging, messages, called)
-        )
+        turn = Turn(event.answers, event.producer, event.seed, event.staging, messages, called)
+        turn.spending, self._staging_calls = self._staging_calls, Spending()
+        self.turns.append(turn)
         for slot in event.staging.slots:
             self._last_slot[slot.persona] = self._round
             if slot.role == "lead":
@@ -147,8 +154,7 @@ class RoomState:
                 self._messages, self.asked = [], 0
         elif isinstance(event, events.CallMade):
             self.spending.add(event)
-            if turn:
-                turn.spending.add(event)
+            (turn.spending if turn else self._staging_calls).add(event)
         elif turn and isinstance(event, events.SeatFailed):
             turn.failures.append(event)
         elif turn and isinstance(event, events.Noticed):

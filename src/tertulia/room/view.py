@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
 from typing import Literal
 
 from tertulia.room.card import Card, Presence
@@ -9,6 +11,8 @@ from tertulia.room.settings import Settings
 from tertulia.room.staging import Staging
 from tertulia.text.language import Language
 from tertulia.text.names import Roster
+
+_RECENT_LINES = 120
 
 
 @dataclass(frozen=True)
@@ -45,16 +49,35 @@ class PublicView:
     previous: Staging | None
     round: int
     language: Language
+    # Someone asked for an answer to these messages, whoever they were meant for.
+    insisted: bool = False
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "\n".join(line.text for line in self.messages)
+
+    @cached_property
+    def before(self) -> Sequence[Line]:
+        """The latest lines before this turn's messages."""
+        recent = self.lines[-_RECENT_LINES:]
+        return [line for line in recent if not self.messages or line.seq < self.messages[0].seq]
+
+    @cached_property
+    def earlier(self) -> Sequence[Line]:
+        """Of those, what the person who just spoke said; with nobody, what any person said."""
+        authors = [self.messages[-1].author] if self.messages else self.humans
+        return [line for line in self.before if line.author in authors]
+
+    @cached_property
+    def last_replies(self) -> Sequence[Line]:
+        """The bubbles that this turn's messages directly follow."""
+        return list(takewhile(lambda line: line.role == "persona", reversed(self.before)))[::-1]
 
     @property
     def names(self) -> dict[str, str]:
         return {**self.humans, **{seat.card.id: seat.card.name for seat in self.seats}}
 
-    @property
+    @cached_property
     def roster(self) -> Roster:
         people = {human: [name] for human, name in self.humans.items()}
         cards = {seat.card.id: [seat.card.name, *seat.card.aliases] for seat in self.seats}

@@ -10,8 +10,8 @@ from tertulia.formats.steps import Close, Format, Open, Speak, Step
 from tertulia.models.base import Fault, ModelError
 from tertulia.models.caller import Caller, OverBudget
 from tertulia.models.registry import Registry
-from tertulia.producer.rules import turn_seed
-from tertulia.readers.producers import Ladder
+from tertulia.prompts.templates import render
+from tertulia.readers.ladder import Ladder
 from tertulia.room import events, signals
 from tertulia.room.staging import Slot, Staging
 from tertulia.room.state import RoomState
@@ -56,7 +56,9 @@ class RoomLoop:
             self._running.discard(task)
         if turn := self._closed_turn(asked):
             return turn
-        raise TertuliaError("Stopped before the turn began. Your message is kept.")
+        # Without the floor nothing can be logged, so the next turn answers this too.
+        why = "Stopped while another turn was running. Your message is kept for the next."
+        return Turn(asked, "off", 0, Staging((), why), (), (), status="stopped", why=why)
 
     def stop(self) -> None:
         for task in self._running:
@@ -106,9 +108,9 @@ class RoomLoop:
         def log(event: events.Event) -> None:
             if not isinstance(event, events.Noticed):
                 outcome.append(event)
-            elif event.text not in self.state.noticed and event not in outcome:
+            elif event.urgent or not (event.text in self.state.noticed or event in outcome):
                 outcome.append(event)
-                show(signals.Notice(event.text))
+                show(signals.Notice(event.text, event.urgent))
 
         caller = Caller(log, show, left)
         try:
@@ -129,9 +131,10 @@ class RoomLoop:
 
     async def _open(self, caller: Caller) -> None:
         view, asked = self.state.public_view(), self.state.asked
-        seed = turn_seed(view)
-        produced = await self._ladder.produce(view, seed)
-        caller.log(events.TurnOpened(asked, produced.producer, seed, produced.staging))
+        produced = await self._ladder.produce(view, caller)
+        caller.log(events.TurnOpened(asked, produced.producer, produced.seed, produced.staging))
+        if produced.staging.distress:
+            caller.log(events.Noticed(render("help_line", view.language), urgent=True))
         for notice in produced.notices:
             caller.log(events.Noticed(notice))
 
@@ -141,6 +144,7 @@ class RoomLoop:
         if earlier := self._failure_to_expect(spec):
             fault, message = earlier.fault, earlier.message
         else:
+            caller.show(signals.Draft(slot.persona, persona.card.name, ""))
             try:
                 await self.writer.write(self.state, slot, self._models.get(spec), caller)
                 return
@@ -171,7 +175,7 @@ def _signal(event: events.Event, room: RoomState) -> signals.Signal | None:
         case events.SeatFailed():
             if all(event.message != earlier.message for earlier in room.turns[-1].failures):
                 text = f"{event.name} could not answer. {event.message}"
-                return signals.Notice(text, is_failure=True)
+                return signals.Notice(text, urgent=True)
     return None
 
 

@@ -51,7 +51,7 @@ def decode(kind: str, version: int, body: str) -> events.Event:
             fields = upgrade(fields)
         return _adapter(kind).validate_python(fields)
     except (KeyError, TypeError, ValueError, InputError):
-        return events.Damaged()
+        return events.Damaged(held_settings=kind == "settings_set")
 
 
 @cache

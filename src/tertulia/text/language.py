@@ -12,7 +12,7 @@ class Language(StrEnum):
     OTHER = "other"
 
 
-_NOT_PROSE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`|https?://\S+|[@＠][^\s，。？！]{1,12}", re.S)
+_NOT_PROSE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`|https?://\S+|[@＠](?:[!-~]+|\S{1,3})", re.S)
 _HAN = re.compile("[\u3400-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
 _LATIN = re.compile("[a-z\u00e0-\u024f\u1e00-\u1eff]")
@@ -41,7 +41,8 @@ def language_of(text: str) -> Language | None:
         han = sum(1 for word in found if _HAN.match(word))
         is_chinese = han > other_script / 2 and not any(map(_KANA.match, found))
         return Language.CHINESE if is_chinese else Language.OTHER
-    foreign = sum(1 for word in found if _NOT_ENGLISH.fullmatch(word) or not word.isascii())
-    if foreign + text.count("¿") > max(english, 1):
+    accented = sum(1 for word in found if _LATIN.match(word) and not word.isascii())
+    foreign = sum(1 for word in found if _NOT_ENGLISH.fullmatch(word)) + text.count("¿")
+    if foreign + accented / 2 > max(english, 1):
         return Language.OTHER
     return Language.ENGLISH if english else None

@@ -10,27 +10,40 @@ TITLES = "dr|mr|mrs|ms|mx|prof|sir|the"
 
 _TITLE = re.compile(rf"^(?:{TITLES})\.? ", re.I)
 _NOT_SPEECH = re.compile(
-    r"```.*?(?:```|\Z)|`[^`\n]*`|(?:https?://|www\.)[!-~]+|(?<=[a-z0-9._+-])@[a-z0-9-]+\.[a-z.]+",
-    re.S,
+    r"```.*?(?:```|\Z)|`[^`\n]*`|^>[^\n]*"
+    r"|(?:https?://|www\.)[!-~]+|(?<=[a-z0-9._+-])@[a-z0-9-]+\.[a-z][a-z.]+",
+    re.S | re.M,
 )
 _SPACED_LETTER = rf"[^\W{UNSPACED}]"
 _AT = r"(?<![a-z0-9_])@"
-_GREETING = r"(?:(?:hey|hi|hello|ok|okay|so|and|but|now|well|thanks|thank you|sorry)[, ]+){0,2}"
-_CLAUSE_START = r"(?:^|(?<=[.!?。\n])) ?"
-_STARTS_SPEECH = (
-    r"(?:what|how|why|who|when|where|which|you|your|i|we|do|is|are|can|yes|no|true|right|please)\b"
+_GREETING = r"(?:(?:hey|hi|hello|ok|okay|so|and|but|now|well|thanks|thank you|sorry|那)[, ]*){0,2}"
+_CLAUSE = rf"(?:^|(?<=[.!?。\n])) ?{_GREETING}"
+_ASKING = r"(?:what|how|why|who|when|where|which|do|did|are|can|could|would|any)\b"
+_SPEECH = rf"(?:{_ASKING}|(?:you|your|i|we|is|should|will|yes|no|thoughts|please|tell)\b|[你您我])"
+# As in "Ann, my landlord, wants out".
+_APPOSITION = r" (?:my|our|the|who) [\w -]{1,30}, (?:is|has|was|[a-z]+s|[a-z]+ed|said)\b"
+_TO_THE_ROOM = re.compile(
+    r"\b(?:rest of you|others|you all|all of you|(?:any|every)(?:one|body))\b|大家|其他人|你们"
 )
-# "Money, time and focus are short" opens with a list, not with a call to someone named Money.
-_NOT_A_LIST = rf"(?! (?!{_STARTS_SPEECH})[a-z]+(?:,| and | or ))"
 
-# Each form holds one or more names at NAMES.
-_VOCATIVES = (
-    rf"{_CLAUSE_START}{_GREETING}NAMES ?,{_NOT_A_LIST}",
+# Each form holds one or more names at NAMES. These are safe even for an alias such as "sales".
+_CLEAR_CALLS = (
+    rf"{_CLAUSE}NAMES ?[,:] ?{_SPEECH}",
     rf"^{_GREETING}NAMES ?[?!]*$",
-    r"(?:\b(?:your?|thanks|thoughts|right)\b|你|您)[^.!?。\n,]{0,80}, ?NAMES ?(?:[?!.。]|$)",
+    r"\b(?:do you think|your (?:view|take|call)|about you|and you|thoughts), NAMES ?(?:[?!.]|$)",
+    rf"{_CLAUSE}(?:我想)?(?:请问|请教|问问|问一下|有请)NAMES",
+    rf"(?:{_CLAUSE}|,)NAMES ?(?:你|您|怎么看|觉得呢|有什么看法|来说)",
+)
+# These need a persona's own name.
+_CALLS = (
+    # "Money, time and focus are short" is a list.
+    rf"{_CLAUSE}NAMES ?,(?! [a-z]+,? (?:and|or) [a-z]+ (?:are|were|all|have)\b|{_APPOSITION})",
+    r"^NAMES(?: ?:| [-–—] )(?![^\n]*\n[^\n:]{1,30}:)",
+    rf"{_CLAUSE}NAMES {_ASKING}[^.!?\n]{{0,40}}\byour?\b",
+    rf"{_CLAUSE}(?!who |[^,]{{0,200}}\b(?:my|our) \w+,)[^.!?。\n,:]{{1,200}}, ?NAMES ?(?:[?!.。]|$)",
+    r"\b(?:about you|and you|do you think) NAMES ?(?:\?|$)",
     r"\bwhat (?:does|do|would) NAMES (?:think|say|make of)\b",
-    r"(?:请问|请教|问问|问一下|有请)NAMES",
-    rf"(?:{_CLAUSE_START}|,)那?NAMES ?(?:你|您|呢|怎么看|觉得呢|有什么看法|来说)",
+    rf"(?:{_CLAUSE}|,)NAMES呢",
 )
 
 
@@ -56,14 +69,14 @@ class Roster:
     """Maps what people type to ids. Each id's first name is its own; the rest are aliases."""
 
     def __init__(self, names: Mapping[str, Iterable[str]]) -> None:
-        self._exact = {fold(name): key for key, known in names.items() for name in known}
+        known = {key: [fold(name) for name in handles] for key, handles in names.items()}
+        exact = {name: key for key, handles in known.items() for name in handles}
         guesses: dict[str, set[str]] = {}
-        for name, key in self._exact.items():
-            plain = unicodedata.normalize("NFC", without_accents(name))
-            for form in (plain, name.replace(" ", ""), name.replace(" ", "_"), *short_forms(name)):
+        for name, key in exact.items():
+            for form in (*_spellings(name), *short_forms(name)):
                 guesses.setdefault(form, set()).add(key)
-        unique = {form: keys.pop() for form, keys in guesses.items() if len(keys) == 1}
-        self._ids = unique | self._exact
+        self._ids = {form: keys.pop() for form, keys in guesses.items() if len(keys) == 1} | exact
+        self._own = {form for own, *_ in known.values() for form in _spellings(own)}
 
     def find(self, name: str) -> str | None:
         return self._ids.get(fold(name).strip().removeprefix("@"))
@@ -71,26 +84,37 @@ class Roster:
     def addressed(self, text: str) -> list[str]:
         """Ids in the order spoken to. An @ beats a call by name. Talk about someone is no call."""
         speech = _speech(text)
-        present = [form for form in self._ids if form in speech]
+        present = {form for form in self._ids if form in speech}
         if not present:
             return []
         name = _any_of(present)
-        found = re.findall(f"{_AT}({name})", speech)
-        if not found:
-            names = rf"(?P<names>{name}(?:(?:, and |, ?| and | & |、|和){name}){{0,31}})"
-            calls = [
-                call
-                for form in _VOCATIVES
-                for call in re.finditer(form.replace("NAMES", names), speech)
-            ]
-            calls.sort(key=lambda call: call.start("names"))
-            found = [form for call in calls for form in re.findall(name, call["names"])]
-        return list(dict.fromkeys(self._ids[form] for form in found))
+        mentions = re.findall(rf"{_AT}{name}(?:@{name}|(?:,| and| &) {name}(?=[,?:]|$))*", speech)
+        calls = mentions or self._calls(speech, present)
+        return list(dict.fromkeys(self._ids[n] for call in calls for n in re.findall(name, call)))
+
+    def _calls(self, speech: str, present: set[str]) -> list[str]:
+        found: list[re.Match[str]] = []
+        for forms, names in ((_CLEAR_CALLS, present), (_CALLS, present & self._own)):
+            name = _any_of(names)
+            listed = rf"(?P<names>{name}(?:(?:, and |, ?| and | & |、|和){name}){{0,31}})"
+            for form in forms if names else ():
+                found += re.finditer(form.replace("NAMES", listed), speech)
+        # "Thanks, Ann. What do the others think?" has moved on from Ann.
+        return [
+            call["names"]
+            for call in sorted(found, key=lambda call: call.start("names"))
+            if not _TO_THE_ROOM.search(re.sub(r"^[^.!?。]*", "", speech[call.end("names") :][:400]))
+        ]
 
     def strangers(self, text: str) -> list[str]:
         """The @ mentions that match nobody."""
         pattern = rf"(?<!\S)@(?!{_any_of(self._ids)})([^\W\d][\w'-]{{0,30}})(?!\w|[/.(]\w)"
         return list(dict.fromkeys(re.findall(pattern, _speech(text))))
+
+
+def _spellings(name: str) -> tuple[str, ...]:
+    plain = unicodedata.normalize("NFC", without_accents(name))
+    return name, plain, name.replace(".", "") or name, name.replace(" ", ""), name.replace(" ", "_")
 
 
 def _speech(text: str) -> str:

@@ -14,7 +14,7 @@ CLOSERS = "\"'”’»)\\]）】」』*_~"
 _CANDIDATE = re.compile(
     rf"[{STOPS}]*[{WIDE_STOPS}][{STOPS}]*[{CLOSERS}]*"
     rf"|[{STOPS}]+[{CLOSERS}]*(?=\s|$)"
-    r"|[!?]+(?=[\u3040-\u9fff])"
+    r"|[!?]+(?=[\u3040-\u9fff])|(?<=[\u3040-\u9fff])\.(?=[\u3040-\u9fff])"
 )
 _EMPHASIS = re.compile(r"[*_~]")
 _WORD = re.compile(r"[^\W_]")
@@ -23,6 +23,8 @@ LIST_MARKER = re.compile(
 )
 # "Do two things: 1. Sell" and "1. Sell 2. Hire" have markers inside the line.
 _INLINE_MARKER = re.compile(r"(?:[:;：]\s*|\b\d\. .*\s)\d\.\)?\Z")
+# Those that sentencex lacks.
+_ABBREVIATIONS = (" approx.", " incl.", " excl.")
 _CLOSES_QUOTATION = re.compile(r"[^“「（《]*[”」）》]")
 
 
@@ -66,11 +68,16 @@ def _without_next_opener(line: str, stop: re.Match[str]) -> int:
 
 def _is_boundary(before: str, after: str) -> bool:
     inside_code = before.count("`") % 2 and "`" in after
-    if inside_code or not has_words(before) or not has_words(after):
+    if (
+        inside_code
+        or before.endswith(_ABBREVIATIONS)
+        or not has_words(before)
+        or not has_words(after)
+    ):
         return False
     before, after = _EMPHASIS.sub("", before), _EMPHASIS.sub("", after)
     # sentencex runs on past a wide stop before a digit, and past "(An aside.) Next".
-    if before[-1] in WIDE_STOPS:
+    if before[-1] in WIDE_STOPS or (before[-1] in STOPS and after[0].isalpha()):
         return not _CLOSES_QUOTATION.match(after)
     if before[-1] not in STOPS and not after.lstrip()[:1].islower():
         return True

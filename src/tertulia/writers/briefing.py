@@ -80,16 +80,23 @@ class Briefer:
 def _directive(room: RoomState, slot: Slot, edition: str, unfinished: str, again: bool) -> str:
     turn = room.turns[-1]
     latest = next((line for line in reversed(room.lines) if line.role == "human"), None)
+    asked = turn.staging.open_question
+    owed = (
+        next((line for line in reversed(room.lines) if line.seq == asked), None) if asked else None
+    )
     return render(
         "directive",
         edition,
         slot=slot,
         name=room.cast.persona(slot.persona).card.name,
+        staging=turn.staging,
         # Models run a little over, and a reply that ends by itself reads better than a cut one.
-        most=slot.ceiling and max(slot.floor, slot.ceiling - 1),
+        most=slot.ceiling and max(slot.floor, slot.ceiling - 1 - turn.staging.firm),
+        closes=slot == max(turn.staging.slots, key=lambda s: (s.contests, s.role == "lead")),
+        owed=_gist(owed.text) if owed else "",
         style=room.cast.style,
         asker=room.humans[latest.author] if latest and len(room.humans) > 1 else None,
-        question=" ".join(latest.text.split()) if latest else "",
+        question=_gist(latest.text) if latest else "",
         renamed=[(room.humans[key], names) for key, names in room.former_names.items()],
         earlier=[line.name for line in turn.replies],
         called=not turn.messages,
@@ -97,6 +104,11 @@ def _directive(room: RoomState, slot: Slot, edition: str, unfinished: str, again
         foreign=room.language is Language.OTHER,
         again=again,
     )
+
+
+def _gist(message: str) -> str:
+    text = " ".join(message.split())
+    return text if len(text) < 240 else f"{text[:80]} … {text[-140:]}"
 
 
 def _last_said(room: RoomState, persona: Persona) -> str:

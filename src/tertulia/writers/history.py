@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from tertulia.room.turn import Turn
 from tertulia.room.view import Line
-from tertulia.text.length import estimate_tokens
+from tertulia.text.length import clipped, estimate_tokens
 
 
 @dataclass(frozen=True)
@@ -76,15 +76,9 @@ class History:
 
     def _block(self, line: Line, most_tokens: int) -> Block:
         # Indented, a name inside a message cannot pass for the start of another's.
-        whole = self._label.sub("\n    ", line.text)
-        body, kept = whole, len(whole)
-        while (
-            tokens := estimate_tokens(text := f"{line.name}: {body}\n\n")
-        ) > most_tokens and kept:
-            kept = int(kept * most_tokens / tokens * 0.97)
-            head, tail = whole[: kept - kept // 3], whole[len(whole) - kept // 3 :]
-            body = f"{head}\n[… {len(whole) - kept:,} characters left out …]\n{tail}"
-        return Block(line, text, tokens, len(whole) - kept)
+        body, left_out = clipped(self._label.sub("\n    ", line.text), most_tokens)
+        text = f"{line.name}: {body}\n\n"
+        return Block(line, text, estimate_tokens(text), left_out)
 
 
 def _last_question(lines: Sequence[Line], end: int) -> tuple[Line, ...]:

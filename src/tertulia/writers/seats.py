@@ -57,27 +57,30 @@ class _Mouth:
         self, room: RoomState, slot: Slot, briefing: Briefing, traits: Traits, caller: Caller
     ) -> None:
         self._card = room.cast.persona(slot.persona).card
-        names = [*room.humans.values(), *(persona.card.name for persona in room.cast.personas)]
-        names += [name for former in room.former_names.values() for name in former]
-        others = [name for name in names if name != self._card.name]
+        others = [other.card.name for other in room.cast.personas if other.card != self._card]
+        former = [name for names in room.former_names.values() for name in names]
         self._new_fence = partial(
             Fence,
             self._card.name,
             others,
             slot.ceiling,
+            people=[*room.humans.values(), *former],
             instructions=briefing.instructions,
             leaks_thoughts=traits.leaks_thoughts,
             is_dialogue=room.cast.style == "fiction",
+            contests=slot.contests,
         )
         self._request, self._caller = briefing.request, caller
         self._fence = self._new_fence()
         self._shown = ""
+        self._heard = False
 
     def begin(self) -> None:
         self._fence = self._new_fence()
         self._show("")
 
     def hear(self, text: str) -> bool:
+        self._heard |= bool(text.strip())
         self._fence.feed(text)
         if (draft := self._fence.draft) != self._shown:
             self._show(draft)
@@ -93,15 +96,19 @@ class _Mouth:
         hit_cap = finish is not None and finish.hit_cap
         bubble = self._fence.close(interrupted=hit_cap)
         if not bubble.text:
-            cause = (
-                "it used up its output on thinking. Choose a model that thinks less"
-                if hit_cap
-                else "it may have spoken only for others, or its window may be too small for the "
-                f"prompt. Try again, or give the window with `tertulia models set {model.spec} "
-                "--window N`"
-            )
-            raise ModelError(Fault.EMPTY, f"{model.spec} gave an empty reply: {cause}.")
+            raise ModelError(Fault.EMPTY, self._why_empty(model, hit_cap))
         self._log(bubble)
+
+    def _why_empty(self, model: Model, hit_cap: bool) -> str:
+        start = f"{model.spec} gave an empty reply"
+        if hit_cap:
+            return f"{start}: it used up its output on thinking. Choose a model that thinks less."
+        if self._heard:
+            return f"{start}: it wrote no words of the persona's own. Try again, or another model."
+        return (
+            f"{start}, as some servers do when a prompt is too long. Try again, or give the "
+            f"window with `tertulia models set {model.spec} --window N`."
+        )
 
     def _show(self, text: str) -> None:
         self._shown = text

@@ -88,6 +88,7 @@ _NO_CALL = re.compile(
     r"|\w+,? (?:and|or) (?:(?:i|me)\b|\w+ (?:are|were|have|want|think|disagree|both|all)\b))"
     rf"|^{_X}:.*\n[\w ]{{1,20}}:"
 )
+_CHOICE = re.compile(rf"{_X}, \w+,? (?:and|or) ")
 _SUBJECT = re.compile(rf"^{_X}{_PREDICATE}")
 _COMPANY = re.compile(rf"^{_X}(?: and | & |、|和)(?!i\b|me\b|我)\w+(?=, ?(?:{_SPEECH}|你))")
 
@@ -140,7 +141,8 @@ def _use(speech: str, text: str, form: str) -> Use | None:
         return Use.CALL if f"@{_X}" in text else None
     if _NO_CALL.search(text):
         return Use.ABOUT
-    if _MARKED.search(text) or _STAND_IN.addressed(text):
+    is_list = _EVERYDAY.fullmatch(form) and _CHOICE.match(text)
+    if _MARKED.search(text) or (not is_list and _STAND_IN.addressed(text)):
         return Use.CALL
     if _EVERYDAY.fullmatch(form):
         return Use.ABOUT if form.title() in speech[1:] or _SUBJECT.match(text) else None

@@ -1,0 +1,32 @@
+"""Checks a change to a room's settings."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from tertulia.errors import InputError
+from tertulia.models.registry import Registry, is_embedded
+from tertulia.room import limits
+from tertulia.room.settings import Settings
+from tertulia.room.staging import DIALS
+
+
+def changed(settings: Settings, changes: Mapping[str, Any], models: Registry) -> Settings:
+    """A change of None is no change. A dial goes back to the producer with "auto"."""
+    given = {key: value for key, value in changes.items() if value is not None}
+    for key in given.keys() & {"model", "producer_model"}:
+        given[key] = models.check(given[key])
+    if brief := given.get("brief"):
+        given["brief"] = limits.checked_text(brief, "The brief", limits.BRIEF_CHARACTERS)
+    for dial in given.keys() & set(DIALS):
+        level = str(given[dial])
+        given[dial] = None if level == "auto" else int(level) if level.isdecimal() else -1
+    if "producer_model" in given:
+        given.setdefault("producer", "model")
+    settings = replace(settings, **given)
+    if settings.producer == "model" and not settings.producer_model and is_embedded(settings.model):
+        raise InputError(
+            "The model producer needs a hosted model. Name one with --producer-model, "
+            "or use --producer local."
+        )
+    return settings

@@ -1,0 +1,79 @@
+"""Chooses a turn's speakers and their sizes."""
+
+from dataclasses import dataclass
+from random import Random
+
+from tertulia.producer import bench, deck, shape
+from tertulia.producer.levers import Levers
+from tertulia.room.card import Presence
+from tertulia.room.reading import Reading
+from tertulia.room.staging import Role
+from tertulia.room.view import PublicView, Seat
+
+# A lane counts when its share is this many times an even one.
+_IN_LANE = 1.25
+# Under full attendance, this many get a point of their own, and the rest a line of concurrence.
+_WITH_A_POINT = 3
+
+
+@dataclass(frozen=True)
+class Seating:
+    # The lead, then the others in speaking order.
+    speakers: list[Seat]
+    shape: str
+    roles: list[Role]
+    benched: list[Seat]
+    asked: bool = False
+    # The lead was chosen for its lane, not by rotation.
+    by_lane: bool = False
+
+
+def eligible(view: PublicView, reading: Reading) -> tuple[list[Seat], bool]:
+    """The seats that may speak, and whether they were asked by name."""
+    by_id = {seat.card.id: seat for seat in view.seats}
+    wanted = [reading.go_on] if reading.go_on else reading.addressed
+    if named := [by_id[key] for key in wanted if key in by_id]:
+        return [seat for seat in named if seat.presence != Presence.MUTED], True
+    return [
+        seat
+        for seat in view.seats
+        if seat.presence == Presence.ACTIVE
+        or (
+            seat.presence == Presence.QUIET and (reading.everyone or seat.card.id in reading.wanted)
+        )
+    ], False
+
+
+def seat_turn(view: PublicView, reading: Reading, levers: Levers, rng: Random) -> Seating:
+    seats, asked = eligible(view, reading)
+    if asked and not reading.distress:
+        # Each was asked by name, so none gets a mere line while the turn has room.
+        sizes = "MMM"[: len(seats)].ljust(len(seats), "S") if seats[1:] else shape.lead_size(levers)
+        return Seating(seats, sizes, deck.roles(sizes), [], asked=True)
+    everyone = reading.everyone or view.settings.attendance == "everyone"
+    everyone &= not reading.distress
+    previous = view.previous.shape if view.previous else None
+    relevance = reading.impression.relevance if reading.impression else {}
+    in_lane = [s for s in seats if relevance.get(s.card.id, 0) > _IN_LANE / len(view.seats)]
+    if everyone:
+        sizes = "MM" if levers.contest else shape.lead_size(levers)
+        sizes += "M" * (sizes == "L" and len(in_lane) > 1)
+        sizes = sizes[: len(seats)].ljust(len(seats), "S")
+    elif reading.distress:
+        sizes = "M"
+    elif levers.voices is None and not levers.contest:
+        sizes = deck.deal(len(seats), previous, rng)
+    else:
+        sizes = shape.compose(levers, len(seats), previous, rng, has_second=len(in_lane) > 1)
+    if relevance:
+        order = bench.rank(seats, relevance, rest=not everyone)
+    else:
+        order = bench.rotate(seats, len(sizes), rng)
+    owed = [seat for seat in seats if seat.card.id in reading.wanted and not reading.distress]
+    speakers = list(dict.fromkeys([*owed, *order]))[: max(len(sizes), len(owed))]
+    sizes = sizes.ljust(len(speakers), "S")
+    roles = deck.roles(sizes)
+    if everyone:
+        roles[_WITH_A_POINT:] = ["concur"] * len(roles[_WITH_A_POINT:])
+    benched = [seat for seat in seats if seat not in speakers]
+    return Seating(speakers, sizes, roles, benched, by_lane=speakers[0] in in_lane)

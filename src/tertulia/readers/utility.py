@@ -1,0 +1,123 @@
+"""The `model` reader: one call to a utility model.
+
+Only names from the roster, labels and numbers are taken from its answer, so none of its words
+reach a persona or the user.
+"""
+
+import ast
+import json
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from tertulia.errors import TertuliaError
+from tertulia.fence.thoughts import ThoughtFilter
+from tertulia.models.base import Model, Request
+from tertulia.models.caller import Caller, Collector
+from tertulia.producer.cues import read_cues, with_follow_up
+from tertulia.prompts.templates import render
+from tertulia.room.impression import MODES, Impression, Mode
+from tertulia.room.reading import Reading
+from tertulia.room.view import PublicView
+from tertulia.text.length import clipped, estimate_tokens
+
+DEADLINE = 6.0
+# An embedded model needs this long just to read the prompt.
+_DEADLINE_OF_A_SMALL_MODEL = 60.0
+_LINES = 8
+_REPLY_TOKENS = 200
+_MOST_TOKENS = 2400
+
+_Label = Annotated[Mode, BeforeValidator(lambda label: str(label).strip().lower())]
+_Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or [])]
+
+
+class _Answer(BaseModel):
+    mode: _Label
+    second_mode: _Label | None = None
+    speakers: _Names = Field(min_length=1)
+    addressed: _Names = []
+    split: bool = False
+    tender: bool = False
+    distress: bool = False
+
+
+class ModelReader:
+    name = "model"
+
+    def __init__(self, get_model: Callable[[str], Model]) -> None:
+        self._get_model = get_model
+
+    async def prepare(self, view: PublicView, caller: Caller) -> float:
+        traits = await caller.prepare(self._model(view))
+        return _DEADLINE_OF_A_SMALL_MODEL if traits.small else DEADLINE
+
+    async def read(self, view: PublicView, caller: Caller) -> Reading:
+        if not view.messages:
+            return read_cues(view)
+        model = self._model(view)
+        request = _request(view, (await caller.prepare(model)).window)
+        repair = replace(request, cue=f"{request.cue}\n{render('reader_repair', 'en')}")
+        for attempt in (request, repair):
+            await caller.call(model, attempt, reply := Collector())
+            if (answer := _parse(reply.text)) and (reading := _reading(view, answer)):
+                return reading
+        raise TertuliaError(f"{model.spec} gave no usable reading")
+
+    def _model(self, view: PublicView) -> Model:
+        return self._get_model(view.settings.producer_model or view.settings.model)
+
+
+def _request(view: PublicView, window: int) -> Request:
+    cards = [seat.card for seat in view.seats]
+    brief = clipped(view.settings.brief, 200)[0]
+    system = render("reader", "en", cards=cards, brief=brief)
+    space = min(_MOST_TOKENS, (window - estimate_tokens(system)) * 3 // 4 - _REPLY_TOKENS)
+    past = [
+        (line.name, clipped(line.text, space // 2 // _LINES)[0]) for line in view.before[-_LINES:]
+    ]
+    latest = view.messages[-_LINES:]
+    new = [(line.name, clipped(line.text, space // 2 // len(latest))[0]) for line in latest]
+    cue = render("reader_turn", "en", people=list(view.humans.values()), past=past, new=new)
+    return Request(system, (), cue, _REPLY_TOKENS)
+
+
+def _parse(text: str) -> _Answer | None:
+    spoken, _ = ThoughtFilter().feed(text)
+    found = re.search(r"\{.*\}", spoken.replace("\\_", "_"), re.S)
+    if found is None:
+        return None
+    for load in (json.loads, ast.literal_eval):
+        try:
+            return _Answer.model_validate(load(found[0]))
+        except (ValueError, SyntaxError, TypeError, RecursionError):
+            continue
+    return None
+
+
+def _reading(view: PublicView, answer: _Answer) -> Reading | None:
+    def ids(names: list[str]) -> list[str]:
+        found = (view.roster.find(n) or view.roster.find(n.strip(" *_`'\".")) for n in names)
+        return list(dict.fromkeys(filter(None, found)))
+
+    ranked = [key for key in ids(answer.speakers) if key not in view.humans]
+    if not ranked:
+        return None
+    author = view.messages[-1].author
+    addressed = [key for key in ids(answer.addressed) if key != author]
+    personas = tuple(key for key in addressed if key not in view.humans)
+    person = None if personas else next(iter(addressed), None)
+    reading = read_cues(view, lambda view, line: person if line.author == author else None)
+    reading = with_follow_up(view, reading)
+    if personas and reading == Reading():
+        reading = Reading(addressed=personas)
+    weights = {key: 0.5**place for place, key in enumerate(ranked)}
+    modes = dict.fromkeys(MODES, 0.0)
+    modes[answer.mode] += 0.6
+    modes[answer.second_mode or answer.mode] += 0.4
+    relevance = {key: weight / sum(weights.values()) for key, weight in weights.items()}
+    impression = Impression(modes, relevance, answer.split, answer.tender, answer.distress)
+    return replace(reading, impression=impression, distress=answer.distress)

@@ -1,0 +1,18 @@
+"""The parts of a message that its writer says, as against those that they quote or paste."""
+
+import re
+
+from tertulia.text.names import fold
+
+_QUOTED = re.compile(
+    r"```.*?(?:```|\Z)|`[^`\n]*`|^>[^\n]*|\"[^\"\n]*\"|“[^”\n]*”|「[^」\n]*」", re.S | re.M
+)
+# Around a long paste, the writer's own words come first or last.
+_END = 400
+
+
+def own_words(text: str) -> str:
+    """Folded for matching."""
+    if len(text) > 2 * _END:
+        text = f"{text[:_END]}\n{text[-_END:]}"
+    return fold(_QUOTED.sub(" ", text)).strip()

@@ -1,0 +1,287 @@
+"""From a reading to a staging. The readings here are given, so this tests the rules alone."""
+
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tertulia.producer.belief import carried
+from tertulia.producer.commands import STANDING, Commands, given_in
+from tertulia.room import events
+from tertulia.room.impression import MODES
+from tests.producer.table import QUESTION, Table, lead, speakers
+from tests.scripted import impression
+
+FLAT = [0.2] * 5
+THIRD = [0.05, 0.05, 0.8, 0.05, 0.05]
+
+
+def seen(mode="other", lanes=FLAT, **flags):
+    return impression(mode, lanes, **flags)
+
+
+def first_turns(reading, text=QUESTION, size=5, **settings):
+    return [Table(size, seed=seed, **settings).say(text, reading) for seed in range(60)]
+
+
+@pytest.mark.parametrize(
+    ("mode", "split", "ceilings", "shapes", "challenge", "punches", "closure"),
+    [
+        ("vent", False, {3}, {"M"}, 0, (0, 0), "hold"),
+        ("learn", False, {14, 15, 16}, {"L"}, 1, (0, 0), "synthesise"),
+        ("decide", True, {5, 6, 7}, {"MM", "MMS"}, 2, (0, 6), "hold"),
+        ("decide", False, {5, 6, 7}, {"LS", "LSS"}, 2, (0, 14), "hold"),
+        ("build", False, {30}, {"L"}, 1, (0, 0), "synthesise"),
+        ("explore", False, {3}, {"SSS", "SSSS"}, 1, (10, 30), "diverge"),
+        ("spar", False, {4, 5, 6}, {"MM", "MMS"}, 4, (15, 45), "hold"),
+        ("banter", False, {2}, {"SS", "SSS"}, 0, (30, 55), "hold"),
+    ],
+)
+def test_where_each_mode_usually_lands(mode, split, ceilings, shapes, challenge, punches, closure):
+    turns = first_turns(seen(mode, THIRD, split=split))
+    assert {lead(turn).ceiling for turn in turns} == ceilings
+    assert {turn.shape for turn in turns} == shapes
+    assert punches[0] <= sum(slot.punch for turn in turns for slot in turn.slots) <= punches[1]
+    assert {(t.mode, lead(t).persona, t.dials.challenge, t.closure, t.artifact) for t in turns} == {
+        (mode, "p2", challenge, closure, mode == "build")
+    }
+
+
+def test_in_a_cast_of_three_a_trade_off_gets_two_cases_and_the_third_sits_out():
+    for turn in first_turns(seen("decide", [0.5, 0.1, 0.4], split=True), size=3):
+        assert (turn.shape, speakers(turn)) == ("MM", ["p0", "p2"])
+        assert [slot.contests for slot in turn.slots] == [False, True]
+        assert "trade-off" in turn.why
+
+
+def test_a_second_lane_earns_a_medium_slot():
+    turn = Table(5).say(QUESTION, seen("decide", [0.05, 0.5, 0.05, 0.35, 0.05]))
+    assert (turn.shape, speakers(turn)[:2]) == ("LMS", ["p1", "p3"])
+
+
+def test_signals_set_the_levers_and_the_mode_only_names_them():
+    clear = Table(5).say(QUESTION, seen("decide"))
+    blend = Table(5).say(QUESTION, seen({"decide": 0.51, "learn": 0.49}))
+    assert clear.mode == blend.mode == "decide"
+    assert lead(blend).ceiling >= lead(clear).ceiling + 3
+
+
+def test_one_conversation_is_staged_afresh_at_each_turn():
+    table = Table(1)
+    opening = table.say("Help me work out what I want from the next few years.", seen("explore"))
+    update = table.say("Mostly freelance jobs lately.", seen("other"))
+    blunt = table.say("Stop comforting me. Judge me as an interviewer would.", seen("spar"))
+    lesson = table.say("What made the great product designers great?", seen("learn"))
+    assert lead(update).ceiling < lead(lesson).ceiling > lead(blunt).ceiling
+    assert opening.dials.challenge < blunt.dials.challenge == 4
+
+
+@given(
+    size=st.integers(1, 32),
+    seed=st.integers(),
+    attendance=st.sampled_from(["staged", "everyone"]),
+    debate=st.none() | st.integers(0, 4),
+    turns=st.lists(
+        st.tuples(
+            st.lists(st.floats(0.01, 1), min_size=8, max_size=8),
+            st.lists(st.floats(0.01, 1), min_size=32, max_size=32),
+            st.fixed_dictionaries(dict.fromkeys(["split", "tender"], st.booleans())),
+            st.sampled_from([QUESTION, "hm", "Shorter.", "Go deeper on leases.", QUESTION * 30]),
+        ),
+        min_size=1,
+        max_size=4,
+    ),
+)
+def test_any_reading_is_staged_within_the_decks_rules(size, seed, attendance, debate, turns):
+    table = Table(size, seed=seed, attendance=attendance, debate=debate)
+    for modes, lanes, flags, text in turns:
+        shares = {mode: share / sum(modes) for mode, share in zip(MODES, modes, strict=True)}
+        turn = table.say(text, seen(shares, [x / sum(lanes[:size]) for x in lanes[:size]], **flags))
+        slots, leader = turn.slots, lead(turn)
+        assert len(set(speakers(turn))) == len(slots)
+        if attendance == "everyone" and not turn.addressed:
+            assert (len(slots), slots[0]) == (size, leader)
+        else:
+            assert len(slots) <= 4
+            assert sum(slot.ceiling for slot in slots) <= leader.ceiling + 7
+        assert turn.shape.count("L") <= 1
+        assert all((s.size, s.role) == ("S", "setup") for s in slots[: slots.index(leader)])
+        assert all(1 <= slot.floor <= slot.ceiling <= leader.ceiling <= 30 for slot in slots)
+        assert all(slot.floor >= 2 for slot in slots if slot.size != "S")
+        assert sum(slot.punch for slot in slots) <= (not turn.tender)
+        assert turn.why.endswith(".")
+
+
+@pytest.mark.parametrize("reading", [seen("decide", THIRD, split=True), seen("banter", THIRD)])
+def test_the_same_reading_varies_its_shape_and_nobody_vanishes(reading):
+    table = Table(5)
+    turns = [table.say(QUESTION, reading) for _ in range(8)]
+    assert all(first.shape != second.shape for first, second in pairwise(turns))
+    assert len({key for turn in turns for key in speakers(turn)}) == 5
+
+
+@pytest.mark.parametrize(
+    ("text", "order"),
+    [
+        ("Shorter, please.", {"length": "shorter"}),
+        ("ok that's way too long", {"length": "shorter"}),
+        ("太长了", {"length": "shorter"}),
+        ("Can you go deeper on tax?", {"length": "deeper"}),
+        ("请详细讲讲", {"length": "deeper"}),
+        ("Don't go into detail.", {"length": "shorter"}),
+        ("Explain it in two sentences", {"sentences": 2}),
+        ("Good. Make it a doc.", {"artifact": True}),
+        ("把这些整理成一份文档", {"artifact": True}),
+        ("Stop comforting me", {"challenge": 4}),
+        ("你不要安慰我", {"challenge": 4}),
+        ("please go easy on me", {"challenge": 0}),
+        ("Explain bonds like I'm five", {"altitude": "plain"}),
+        ("Skip the basics.", {"altitude": "expert"}),
+        ("So what's the bottom line?", {"closure": "synthesise"}),
+        ("My runway is shorter than it was, and the lease is too long.", {}),
+        ("Should we go deeper into debt?", {}),
+        ('My boss said "be brutal. Go deeper."', {}),
+        ("通勤时间太长了", {}),
+    ],
+)
+def test_orders(text, order):
+    assert given_in(text) == Commands(**order)
+
+
+def test_orders_beat_inference_and_stand_sensibly():
+    table, lesson = Table(5), seen("learn")
+
+    def ceiling(text=QUESTION):
+        return lead(table.say(text, lesson)).ceiling
+
+    assert ceiling() >= 14
+    assert ceiling("Too long.") <= 4
+    assert all(ceiling() <= 4 for _ in range(STANDING))
+    assert ceiling() >= 14
+    ceiling("Shorter.")
+    assert ceiling("Go deeper.") == 30
+    assert 14 <= ceiling() <= 16
+    assert table.say("Stop comforting me.", seen("vent")).dials.challenge == 4
+    assert table.say(QUESTION, seen("vent")).dials.challenge == 4
+    assert table.say(QUESTION, seen("vent"), author="Tom").dials.challenge == 0
+
+
+def test_only_an_order_beats_a_personas_own_ceiling():
+    table = Table(5, ceiling=3)
+    assert lead(table.say(QUESTION, seen("learn"))).ceiling == 3
+    assert lead(table.say("Go deeper on leases.", seen("learn"))).ceiling == 30
+
+
+def test_a_dial_that_the_user_set_wins_and_the_producer_only_suggests():
+    turn = Table(5, challenge=4, personality=2).say("Go easy on me.", seen("vent"))
+    assert (turn.dials.challenge, turn.dials.personality, turn.dials.debate) == (4, 2, 0)
+    assert turn.suggestions == {"challenge": 0}
+    assert "M" not in Table(5, debate=0).say(QUESTION, seen("decide", split=True)).shape
+    assert Table(5, debate=4).say(QUESTION, seen("decide")).shape.startswith("MM")
+
+
+@pytest.mark.parametrize("text", ["I can't go on.", "@Voice1 @Voice2 be brutal.", "@Tom goodbye."])
+def test_distress_overrides_everything(text):
+    table = Table(5, challenge=4, debate=4, attendance="everyone")
+    table.log(events.HumanNamed("Tom", "Tom"))
+    turn = table.say(text, seen("spar", split=True, distress=True))
+    (slot,) = turn.slots
+    assert (turn.distress, turn.aside, turn.dials.challenge, slot.punch) == (True, False, 0, False)
+
+
+def test_cooling_interest_shortens_the_turn():
+    table = Table(5)
+    warm, *_, cool = [table.say(text, seen("learn")) for text in (QUESTION, QUESTION, "ok", "meh")]
+    assert lead(cool).ceiling < lead(warm).ceiling * 0.75
+    assert "getting shorter" in cool.why
+
+
+def test_a_question_that_got_no_answer_is_owed():
+    table = Table(5)
+    table.say("What is the tax?", seen(), answered=False)
+    asked = table.state.lines[-1].seq
+    assert table.say("Hello", seen()).open_question == asked
+    assert table.say("Fine.", seen()).open_question is None
+
+
+def test_a_long_talk_and_a_goodbye_land_a_takeaway():
+    table = Table(5)
+    turns = [table.say(QUESTION, seen("decide", split=True)) for _ in range(6)]
+    assert [turn.closure for turn in turns] == ["hold"] * 4 + ["synthesise", "hold"]
+    assert table.say("Thanks, that's all for today.", seen()).closure == "synthesise"
+
+
+def test_after_an_overrun_the_next_turn_is_firm():
+    table = Table(5)
+    table.say(QUESTION, seen(), trimmed=True)
+    assert [table.say(QUESTION, seen()).firm for _ in range(2)] == [True, False]
+
+
+def test_altitude_follows_the_users_own():
+    jargon = "Does MVCC bloat the WAL when `autovacuum` lags?"
+    assert Table(5).say(jargon, seen("learn")).altitude == "expert"
+    assert Table(5).say(f"{jargon} No jargon.", seen("learn")).altitude == "plain"
+
+
+@pytest.mark.parametrize("text", ["Why?", "what do you mean by that", "举个例子", "go on"])
+def test_a_bare_follow_up_goes_to_whoever_just_spoke(text):
+    table = Table(5)
+    last = speakers(table.say(QUESTION, seen("explore")))[-1]
+    assert speakers(table.say(text, seen("explore"))) == [last]
+
+
+@pytest.mark.parametrize("text", ["Why leases?", "Anyone disagree?", "What else?", "ok"])
+def test_other_short_messages_go_to_the_room(text):
+    table = Table(5)
+    table.say(QUESTION, seen("explore"))
+    assert len(table.say(text, seen("explore")).slots) > 1
+
+
+def test_the_panel_holds_for_an_aside_and_answers_when_asked_anyway():
+    table = Table(2)
+    table.say("Which flat would gain the most?", seen("decide"))
+    aside = table.say("Mara, didn't you nearly buy one?", seen(), author="Tom")
+    assert (aside.aside, aside.slots, aside.addressed) == (True, (), ("Mara",))
+    assert table.say("Yes, I lost my nerve.", seen()).aside
+    table.log(events.TurnRequested())
+    assert table.turn(seen()).slots
+    assert table.say("I like the safe one. Anyone disagree?", seen(), author="Eve").slots
+    assert speakers(table.say("@Voice1 your call?", seen(), author="Tom")) == ["p1"]
+
+
+def test_with_one_person_there_are_no_asides():
+    assert Table(2).say("Tom, didn't you nearly buy one? @Mara", seen()).slots
+
+
+def test_a_burst_gets_one_turn_that_serves_all_of_it():
+    table = Table(8)
+    table.send("@Voice7 is that legal where we live?", "Tom")
+    turn = table.say("What would you all do next?", seen("explore", [1 / 8] * 8))
+    assert (lead(turn).persona, turn.addressed) == ("p7", ())
+    assert len(turn.slots) > 1
+    table.send("@Voice3")
+    assert speakers(table.say("what would you do?", seen())) == ["p3"]
+
+
+def test_everyone_answers_in_order_of_relevance():
+    lanes = [0.02, 0.3, 0.05, 0.5, 0.1, 0.03]
+    turn = Table(6, attendance="everyone").say(QUESTION, seen("learn", lanes))
+    assert speakers(turn) == ["p3", "p1", "p4", "p2", "p5", "p0"]
+    assert [slot.role for slot in turn.slots] == ["lead", "add", "add"] + ["concur"] * 3
+    assert [slot.ceiling for slot in turn.slots[3:]] == [1, 1, 1]
+
+
+def test_the_mode_is_a_running_belief():
+    def mode(before, now):
+        modes = carried(seen(before), seen(now)).modes
+        assert sum(modes.values()) == pytest.approx(1)
+        return max(modes, key=modes.get)
+
+    assert mode("decide", "other") == "decide"
+    assert mode("decide", "banter") == "banter"
+    assert mode("build", "other") == "other"
+    crisis = seen("vent", distress=True, tender=True)
+    assert carried(crisis, seen("other")).distress
+    later = carried(crisis, seen("banter"))
+    assert (later.distress, later.tender) == (False, True)
