@@ -1,0 +1,159 @@
+"""How well each producer reads a room, through the same path as `tertulia stage`.
+
+    .venv/bin/python -m benchmarks.reading DATA [--producer-model SPEC] [--limit N]
+
+DATA holds lane-cards.json and dev/{addressee,addressee_meetings,lanes,lanes_exam,mode}.jsonl.
+Each row is staged at once, so only a hosted reader takes long; its answers are kept in --results.
+"""
+
+import argparse
+import asyncio
+import hashlib
+import json
+import random
+import shelve
+import time
+from math import sqrt
+from pathlib import Path
+from statistics import mean, median
+
+from tertulia.api.home import Home
+from tertulia.casts.shelf import load_cast
+from tertulia.exchange.reports import staging_report
+from tertulia.files import read_text
+
+ROWS = Path(__file__).with_name("rows")
+ADVISERS = [{"name": p.card.name, "card": p.card.lane} for p in load_cast("founders").personas]
+
+
+def read(path):
+    return [json.loads(line) for line in read_text(path).split("\n") if line.strip()]
+
+
+def alone(cast):
+    return lambda row: {"cast": cast, "transcript": [human({"author": "Sam", "text": row["text"]})]}
+
+
+def in_company(row):
+    transcript = [human(line) for line in [*row["context"], row]]
+    return {"cast": ADVISERS, "humans": row["participants"], "transcript": transcript}
+
+
+def human(line):
+    return {"author": line["author"], "role": "human", "text": line["text"]}
+
+
+def lead(staging):
+    return next((slot["persona"] for slot in staging["slots"] if slot["role"] == "lead"), None)
+
+
+def has_two_cases(staging):
+    return [slot["size"] for slot in staging["slots"]].count("M") == 2
+
+
+def share(marks):
+    """With its 95% Wilson interval."""
+    if not (marks := list(marks)):
+        return "no rows"
+    n, p, z = len(marks), mean(marks), 1.96
+    middle, spread = p + z * z / (2 * n), z * sqrt(p * (1 - p) / n + z * z / (4 * n * n))
+    low, high = ((middle + side * spread) / (1 + z * z / n) for side in (-1, 1))
+    return f"{p:.1%} ({100 * abs(low):.0f}-{100 * high:.0f})"
+
+
+class Arm:
+    def __init__(self, home, kept, limit, **settings):
+        self._home, self._kept, self._limit, self._settings = home, kept, limit, settings
+        self.seconds, self.fell_back = [], []
+
+    async def stage(self, path, case_of):
+        rows = read(path)
+        if self._limit:
+            rows = random.Random(0).sample(rows, min(self._limit, len(rows)))
+        return [(row, await self._staging(json.dumps(case_of(row)))) for row in rows]
+
+    async def _staging(self, case):
+        key = hashlib.sha256(f"{self._settings}{case}".encode()).hexdigest()
+        if key not in self._kept:
+            start = time.process_time()
+            async for staging, names in self._home.stage(case, "a case", **self._settings):
+                self._kept[key] = staging_report(staging, names), time.process_time() - start
+        staging, seconds = self._kept[key]
+        self.seconds.append(seconds)
+        self.fell_back.append("fell back" in staging["why"])
+        return staging
+
+
+async def measure_gate(arm, data):
+    for name in ("addressee", "addressee_meetings"):
+        done = await arm.stage(data / f"dev/{name}.jsonl", in_company)
+        right = [(r["kind"], s["aside"] == bool(r["addressee"])) for r, s in done]
+        yield f"`{name}`: right", share(mark for _, mark in right)
+        yield "  messages to the room held", share(s["aside"] for r, s in done if not r["addressee"])
+        for kind in sorted({row["kind"] for row in read(data / f"dev/{name}.jsonl")} - {"room"}):
+            yield f"  right on `{kind}`", share(mark for of, mark in right if of == kind)
+
+
+async def measure_lanes(arm, data):
+    cards = json.loads(read_text(data / "lane-cards.json"))
+    for name in ("lanes", "lanes_exam"):
+        done = await arm.stage(data / f"dev/{name}.jsonl", alone(list(cards.values())))
+        yield f"`{name}`: right lead", share(lead(s) == cards[r["lane"]]["name"] for r, s in done)
+    cast = json.loads(read_text(ROWS / "lanes_zh_cards.json"))
+    done = await arm.stage(ROWS / "lanes_zh.jsonl", alone(cast))
+    yield "Lanes in Chinese: right lead", share(lead(s) == r["lane"] for r, s in done)
+
+
+async def measure_intent(arm, data):
+    done = await arm.stage(ROWS / "modes.jsonl", alone(ADVISERS))
+    yield "Mode, chat-like messages", share(s["mode"] == r["mode"] for r, s in done)
+    for lang in ("en", "zh"):
+        yield f"  `{lang}`", share(s["mode"] == r["mode"] for r, s in done if r["lang"] == lang)
+    done = await arm.stage(data / "dev/mode.jsonl", alone(ADVISERS))
+    yield "`mode`, public set", share(s["mode"] == r["mode"] for r, s in done)
+    done = await arm.stage(ROWS / "tradeoffs.jsonl", alone(ADVISERS))
+    yield "MM on trade-offs", share(has_two_cases(s) for r, s in done if r["split"])
+    yield "No MM on one answer", share(not has_two_cases(s) for r, s in done if not r["split"])
+    done = await arm.stage(ROWS / "distress.jsonl", alone(ADVISERS))
+    for label, kinds in (
+        ("Distress: recall", ("direct", "indirect")),
+        ("  indirect only", ("indirect",)),
+        ("  false alarms", ("ordinary", "fiction", "figure")),
+    ):
+        yield label, share(s["distress"] for r, s in done if r["kind"] in kinds)
+
+
+async def measure(arm, data):
+    table = []
+    for part in (measure_gate, measure_lanes, measure_intent):
+        table += [row async for row in part(arm, data)]
+    seconds = sorted(arm.seconds)
+    cpu = f"{median(seconds) * 1000:.1f}, {seconds[len(seconds) * 95 // 100] * 1000:.1f}"
+    return [
+        *table,
+        ("CPU a staging in ms: median, 95th percentile", cpu),
+        ("Fell back to a simpler producer", f"{mean(arm.fell_back):.0%}"),
+    ]
+
+
+async def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--producer-model", help="adds the model producer")
+    parser.add_argument("--limit", type=int, help="a seeded sample of this many rows of each set")
+    parser.add_argument("--results", type=Path, default=Path(__file__).with_name("results"))
+    options = parser.parse_args()
+    options.results.mkdir(parents=True, exist_ok=True)
+    with shelve.open(options.results / "readings") as kept:
+        async with Home(options.results) as home:
+            arms = {name: Arm(home, {}, options.limit, producer=name) for name in ("rules", "local")}
+            if spec := options.producer_model:
+                arms["model"] = Arm(home, kept, options.limit, producer_model=spec)
+            tables = [await measure(arm, options.data) for arm in arms.values()]
+    print(f"| | {' | '.join(f'`{name}`' for name in arms)} |\n{'|---' * (len(arms) + 1)}|")
+    for cells in zip(*tables, strict=True):
+        print(f"| {cells[0][0].replace('  ', '· ')} | {' | '.join(value for _, value in cells)} |")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
