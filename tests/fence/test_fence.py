@@ -55,6 +55,7 @@ def test_ordinary_text_is_untouched(text):
         "Will: Agreed.\nAgreed again.\nAnna: Rent it.",
         "Rent it.\r\n李明：Agreed",
         "Rent it.\nO'Neil: Agreed.",
+        " User, rent it.",
         "@Anna: Rent it.\n🧑 Will *nods*: Agreed.",
         "Anna - Rent it.\n李明笑着说：同意。",
         "Anna (Landlady: rents, leases, repairs and everything else): Rent it.\nTom: Agreed.",

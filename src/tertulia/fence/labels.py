@@ -122,8 +122,10 @@ def _patterns(
         rf"{in_prose}| ?{_OPEN}{short}{_COLON}"
         rf"| ?(?:#{{1,6}} [*_]{{0,3}}|[*_]{{1,3}}){full}[*_ ]{{0,4}}\n"
         rf"| ?[\[<]{full}[\]>]\s| ?【{full}】"
-        rf"|@?(?P<own>{_any_of([speaker])})(?::| [-–—] )"
-        rf"|(?:speaking )?as (?:an? |the |your )?(?P<own>{_any_of([speaker])}),"
+        rf"| ?@?(?P<own>{_any_of([speaker])})(?::| [-–—] )"
+        # A person who gave no name is not to be called "User".
+        r"| ?(?P<own>user),"
+        rf"| ?(?:speaking )?as (?:an? |the |your )?(?P<own>{_any_of([speaker])}),"
     )
     return {
         "line": regex.compile(line),
