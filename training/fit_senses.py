@@ -1,6 +1,6 @@
 """Fit the local reader's heads on training/examples, and print their cross-validated scores.
 
-Run `python training/fit_senses.py`, with the `fit` extra installed.
+Run `python training/fit_senses.py`.
 """
 
 import asyncio
@@ -10,60 +10,74 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy import optimize, sparse, special
 
-from tertulia.models.encoder.encoder import Encoder
+from tertulia.models.encoder.encoder import Encoder, unit
 from tertulia.models.encoder.loading import ENGLISH, MULTILINGUAL, load_encoder
 from tertulia.readers.local.excerpt import Excerpt
-from tertulia.readers.local.features import GRAM_BUCKETS, Features, features_of
+from tertulia.readers.local.features import GRAM_BUCKETS, Features, Passages, passages_of
 from tertulia.readers.local.heads import (
     DISTRESS,
-    MODES,
     SPLIT,
     TENDER,
     Heads,
+    coarse,
+    likeness,
     softmax,
     weights_file,
 )
+from tertulia.room.impression import MODES
 
 EXAMPLES = Path(__file__).with_name("examples")
+# The cuts are chosen for the last language.
 LANGUAGES = {ENGLISH: ("en",), MULTILINGUAL: ("en", "zh")}
-FLAGS = {"s": SPLIT, "t": TENDER, "d": DISTRESS}
-FOLDS = 5
-PENALTY = 0.03
-GRAM_SCALE = 1.0
-PADDED_SHARE = 0.5
-DISTRESS_FALSE_ALARMS = 0.012
+FOLDS = 10
+AXES = 256
+PENALTY = 0.1
+GRAM_SHARE = 0.3
+PADDED_SHARE = 0.25
+DISTRESS_FALSE_ALARMS = 0.015
 
 
 @dataclass(frozen=True)
 class Example:
     text: str
     language: str
-    mode: str
+    # None for background, which asks for nothing.
+    mode: str | None
     flags: str
-    # A padded copy stays in its original's fold, so that it cannot leak the answer.
     fold: int
+    # Padded copies are never fitted. They measure how well long messages are read.
     is_padded: bool = False
 
 
 def read_examples(language: str) -> list[Example]:
-    examples = []
-    for mode in MODES:
-        for line in (EXAMPLES / language / f"{mode}.tsv").read_text("utf-8").splitlines():
-            flags, text = line.split("\t")
-            examples.append(Example(text, language, mode, flags, zlib.crc32(text.encode()) % FOLDS))
-    lines = (EXAMPLES / language / "context.txt").read_text("utf-8").splitlines()
-    contexts = [line.replace("\\n", "\n") for line in lines]
-    return examples + [copy for example in examples if (copy := padded(example, contexts))]
+    def lines(name: str) -> list[str]:
+        return (EXAMPLES / language / name).read_text("utf-8").splitlines()
+
+    def fold_of(text: str) -> int:
+        return zlib.crc32(text.encode()) % FOLDS
+
+    examples = [
+        Example(text, language, mode, flags, fold_of(text))
+        for mode in MODES
+        for flags, text in (line.split("\t") for line in lines(f"{mode}.tsv"))
+    ]
+    contexts = [line.replace("\\n", "\n") for line in lines("context.txt")]
+    copies = [copy for example in examples if (copy := padded(example, contexts))]
+    background = [
+        Example(text, language, None, "", fold_of(context))
+        for context in contexts
+        for text in dict.fromkeys([context, *Excerpt.of(context).sentences])
+    ]
+    return examples + copies + background
 
 
 def padded(example: Example, contexts: list[str]) -> Example | None:
     """The same message before or after some background or a paste."""
     chance = random.Random(example.text)
-    if example.mode in ("other", "banter") and "d" not in example.flags:
-        return None  # With a paste attached, these would mean something else.
-    if chance.random() > PADDED_SHARE and "d" not in example.flags:
+    # With a paste attached, small talk would mean something else.
+    is_small_talk = example.mode in ("other", "banter")
+    if "d" not in example.flags and (is_small_talk or chance.random() > PADDED_SHARE):
         return None
     parts = chance.sample(contexts, chance.choice((1, 1, 2, 4)))
     parts.insert(0 if chance.random() < 0.3 else len(parts), example.text)
@@ -71,54 +85,40 @@ def padded(example: Example, contexts: list[str]) -> Example | None:
 
 
 def targets_of(examples: list[Example]) -> np.ndarray:
-    rows = [[e.mode == mode for mode in MODES] + [f in e.flags for f in FLAGS] for e in examples]
+    rows = [[e.mode == mode for mode in MODES] + [f in e.flags for f in "std"] for e in examples]
     return np.array(rows, np.float32)
 
 
 def fit(features: list[Features], targets: np.ndarray) -> Heads:
-    """Penalised logistic regression: one softmax for the modes, and a sigmoid for each flag."""
+    """Kernel ridge regression: a Gaussian kernel on the encoder, and a linear one on grams."""
     pooled = np.array([item.pooled for item in features])
-    mean, scale = pooled.mean(axis=0), (pooled.std(axis=0) + 1e-3) * pooled.shape[1] ** 0.5
-    pooled = (pooled - mean) / scale
-    grams = sparse.lil_array((len(features), GRAM_BUCKETS), dtype=np.float32)
-    for row, item in enumerate(features):
-        grams[row, item.grams] = GRAM_SCALE / len(item.grams) ** 0.5
-    grams = grams.tocsr()
-
-    def unpack(flat: np.ndarray) -> list[np.ndarray]:
-        return np.split(flat.astype(np.float32).reshape(-1, targets.shape[1]), [len(mean), -1])
-
-    def loss_and_slope(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        on_pooled, on_grams, bias = unpack(flat)
-        scores = (pooled @ on_pooled + grams @ on_grams + bias).astype(float)
-        modes, flags = np.hsplit(scores, [len(MODES)])
-        loss = special.logsumexp(modes, axis=1).sum() + np.logaddexp(0, flags).sum()
-        loss += PENALTY / 2 * flat @ flat - (scores * targets).sum()
-        error = (np.hstack([softmax(modes), special.expit(flags)]) - targets).astype(np.float32)
-        slope = np.vstack([(error.T @ pooled).T, grams.T @ error, error.sum(axis=0)])
-        return loss, slope.ravel() + PENALTY * flat
-
-    start = np.zeros((len(mean) + GRAM_BUCKETS + 1) * targets.shape[1])
-    best = optimize.minimize(
-        loss_and_slope, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-4, "maxcor": 6}
-    )
-    on_pooled, on_grams, bias = unpack(best.x)
-    topic_mean = np.mean([item.topic for item in features], axis=0)
-    return Heads(mean, on_pooled / scale[:, None], on_grams * GRAM_SCALE, bias[0], topic_mean)
+    mean, scale = pooled.mean(axis=0), pooled.std(axis=0) + 1e-3
+    standard = unit((pooled - mean) / scale)
+    # Rounded as they will be stored, so that the votes allow for it.
+    axes = unit(coarse(np.linalg.eigh(standard.T @ standard)[1].T[-AXES:]).astype(np.float32))
+    places = unit(coarse(standard @ axes.T).astype(np.float32))
+    grams = np.zeros((len(features), GRAM_BUCKETS), np.float32)
+    for row, item in zip(grams, features, strict=True):
+        row[item.grams] = len(item.grams) ** -0.5
+    kernel = likeness(places @ places.T) + GRAM_SHARE * (grams @ grams.T)
+    votes = np.linalg.solve(kernel + PENALTY * np.eye(len(kernel), dtype=np.float32), targets)
+    cuts, topic_mean = np.zeros_like(targets[0]), np.mean([f.topic for f in features], axis=0)
+    return Heads(mean, scale, axes, places, votes, GRAM_SHARE * grams.T @ votes, cuts, topic_mean)
 
 
-def cross_validate(features: list[Features], targets: np.ndarray, folds: np.ndarray) -> np.ndarray:
+def fit_without(fold: int | None, examples: list[Example], passages: list[Passages]) -> Heads:
+    kept = [row for row, e in enumerate(examples) if e.fold != fold and not e.is_padded]
+    return fit([passages[row].whole for row in kept], targets_of(examples)[kept])
+
+
+def cross_validate(examples: list[Example], passages: list[Passages]) -> np.ndarray:
     """Each example's scores from heads that never saw it."""
-    scores = np.zeros_like(targets)
-    for fold in range(FOLDS):
-        kept, left_out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        heads = fit([features[row] for row in kept], targets[kept])
-        scores[left_out] = [heads.scores(features[row]) for row in left_out]
-    return scores
+    heads = [fit_without(fold, examples, passages) for fold in range(FOLDS)]
+    return np.array([heads[e.fold].judge(p) for e, p in zip(examples, passages, strict=True)])
 
 
-def thresholds(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    cuts = np.zeros(targets.shape[1], np.float32)
+def choose_cuts(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    cuts = np.zeros_like(targets[0])
     # A split is hard to tell only from other questions, so the easy rows must not set its cut.
     asks = targets[:, [MODES.index("decide"), MODES.index("learn")]].any(axis=1)
     cuts[SPLIT] = balanced_cut(scores[asks, SPLIT], targets[asks, SPLIT] > 0)
@@ -133,12 +133,19 @@ def balanced_cut(scores: np.ndarray, truth: np.ndarray) -> float:
     return min(scores, key=lambda c: abs((scores[truth] <= c).mean() - (scores[~truth] > c).mean()))
 
 
+def choose_sharpness(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """A factor for each column, with which the modes' softmax is as sure as it should be."""
+    truth = targets[:, :SPLIT] > 0
+    best = max(range(1, 20), key=lambda k: np.log(softmax(k * scores[:, :SPLIT])[truth]).sum())
+    return np.where(np.arange(targets.shape[1]) < SPLIT, best, 1)
+
+
 def report(examples: list[Example], scores: np.ndarray, targets: np.ndarray) -> None:
     for group in sorted({(e.language, e.is_padded) for e in examples}):
-        rows = np.array([(e.language, e.is_padded) == group for e in examples])
+        rows = np.array([bool(e.mode) and (e.language, e.is_padded) == group for e in examples])
         calm = rows & (targets[:, DISTRESS] == 0)
-        right = scores[calm, : len(MODES)].argmax(axis=1) == targets[calm].argmax(axis=1)
-        line = f"  {group[0]} {'padded' if group[1] else 'plain ':6} mode {right.mean():.1%}"
+        right = scores[calm, :SPLIT].argmax(axis=1) == targets[calm].argmax(axis=1)
+        line = f"  {group[0]} {'padded' if group[1] else 'plain':6} mode {right.mean():.1%}"
         for name, column in {"split": SPLIT, "tender": TENDER, "distress": DISTRESS}.items():
             said, truth = scores[rows, column] > 0, targets[rows, column] > 0
             line += f"  {name} {said[truth].mean():.1%} (false {said[~truth].mean():.1%})"
@@ -147,18 +154,18 @@ def report(examples: list[Example], scores: np.ndarray, targets: np.ndarray) -> 
 
 def fit_encoder(repo: str, encoder: Encoder) -> None:
     examples = [example for language in LANGUAGES[repo] for example in read_examples(language)]
-    features = [features_of(Excerpt.of(example.text), encoder) for example in examples]
-    targets = targets_of(examples)
-    scores = cross_validate(features, targets, np.array([e.fold for e in examples]))
-    # Cuts suit the language for which the encoder is mostly used.
-    main = np.array([e.language == LANGUAGES[repo][-1] and not e.is_padded for e in examples])
-    cuts = thresholds(scores[main], targets[main])
+    passages = [passages_of(Excerpt.of(example.text), encoder) for example in examples]
+    scores, targets = cross_validate(examples, passages), targets_of(examples)
+    main = [
+        bool(e.mode) and e.language == LANGUAGES[repo][-1] and not e.is_padded for e in examples
+    ]
+    cuts = choose_cuts(scores[main], targets[main])
+    sharpness = choose_sharpness(scores[main], targets[main])
     print(repo)
     report(examples, scores - cuts, targets)
-    heads = fit(features, targets)
-    plain = [item.topic for item, e in zip(features, examples, strict=True) if not e.is_padded]
-    heads = replace(heads, bias=heads.bias - cuts, topic_mean=np.mean(plain, axis=0))
-    heads.save(weights_file(repo))
+    heads = fit_without(None, examples, passages)
+    votes, gram_weights = heads.votes * sharpness, heads.gram_weights * sharpness
+    replace(heads, votes=votes, gram_weights=gram_weights, cuts=cuts).save(weights_file(repo))
 
 
 if __name__ == "__main__":

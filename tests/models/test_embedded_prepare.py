@@ -1,15 +1,10 @@
 """Getting a model ready, against a mock hub that serves tiny random weights."""
 
 import asyncio
-import hashlib
 import json
-import os
-import threading
-from contextlib import aclosing, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import aclosing
 
 import gguf
-import numpy as np
 import psutil
 import pytest
 
@@ -17,10 +12,9 @@ from tertulia.models.base import Fault, ModelError, Request, Traits, Usage
 from tertulia.models.embedded.model import EmbeddedModel
 from tertulia.models.embedded.sources import is_downloaded, locate
 from tertulia.models.options import ModelOptions
+from tests.models.mock_hub import COMMIT, WEIGHTS, random_safetensors, serving
 
 REPO = "acme/tiny"
-COMMIT = "c" * 40
-WEIGHTS = "model.safetensors"
 TEMPLATE = "{% for m in messages %}<s>{{ m.role }}:{{ m.content }}</s>{% endfor %}<s>"
 
 
@@ -29,14 +23,8 @@ def tiny_weights():
     layer |= {f"mlp.{part}_proj": (64, 64) for part in ("gate", "up", "down")}
     layer |= {"input_layernorm": (64,), "post_attention_layernorm": (64,)}
     shapes = {f"layers.0.{name}": shape for name, shape in layer.items()}
-    header, data = {}, b""
-    for name, shape in (shapes | {"embed_tokens": (260, 64), "norm": (64,)}).items():
-        values = np.random.default_rng(0).normal(0, 0.1, shape).astype("<f2").tobytes()
-        span = [len(data), len(data) + len(values)]
-        header[f"model.{name}.weight"] = {"dtype": "F16", "shape": shape, "data_offsets": span}
-        data += values
-    encoded = json.dumps(header).encode()
-    return len(encoded).to_bytes(8, "little") + encoded + data
+    shapes |= {"embed_tokens": (260, 64), "norm": (64,)}
+    return random_safetensors({f"model.{name}.weight": shape for name, shape in shapes.items()})
 
 
 def tiny_repository(template=TEMPLATE, **changes):
@@ -67,73 +55,10 @@ def tiny_repository(template=TEMPLATE, **changes):
     return {n: json.dumps(d).encode() for n, d in described.items()} | {WEIGHTS: tiny_weights()}
 
 
-class HubPages(BaseHTTPRequestHandler):
-    def do_GET(self):
-        hub, path = self.server, self.path.partition("?")[0]
-        hub.requests.append(path)
-        if REPO not in path:
-            self.answer(404, b"{}", {"X-Error-Code": "RepoNotFound"})
-        elif "/tree/" in path:
-            self.answer(200, json.dumps([hub.entry(name) for name in hub.files]).encode())
-        elif path.startswith("/api/"):
-            self.answer(200, json.dumps({"id": REPO, "sha": COMMIT}).encode())
-        elif "/resolve/" in path:
-            self.answer(302, b"", {"Location": path.replace("/resolve/", "/storage/")})
-        else:
-            self.send_file(path.partition(f"{COMMIT}/")[2])
-
-    def send_file(self, name):
-        hub = self.server
-        start = int(self.headers["Range"][6:-1]) if hub.honours_ranges else 0
-        body, mishap = hub.files[name][start:], None
-        if name == WEIGHTS:
-            hub.starts.append(start)
-            mishap = hub.mishaps.pop() if hub.mishaps else None
-        sent = {"stall": body[:40_000], "drop": body[:40_000], "garble": body[::-1]}
-        status = 206 if hub.honours_ranges else 200
-        self.answer(status, sent.get(mishap, body), {"Content-Length": len(body)})
-        if mishap == "stall":
-            hub.released.wait()
-
-    def answer(self, status, body, headers=None):
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(body)} | (headers or {})).items():
-            self.send_header(name, value)
-        self.end_headers()
-        with suppress(OSError):
-            self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
-
-class Hub(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), HubPages)
-        self.files, self.claimed_sizes = tiny_repository(), {}
-        self.requests, self.starts, self.mishaps = [], [], []
-        self.honours_ranges = True
-        self.released = threading.Event()
-
-    def entry(self, name):
-        size = self.claimed_sizes.get(name, len(self.files[name]))
-        lfs = {"size": size, "oid": hashlib.sha256(self.files[name]).hexdigest(), "pointerSize": 1}
-        return {"type": "file", "path": name, "size": size, "oid": "0", "lfs": lfs}
-
-
 @pytest.fixture(autouse=True)
 def hub(tmp_path, monkeypatch):
-    with Hub() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        for name in [name for name in os.environ if name.startswith(("HF_", "HUGGING"))]:
-            monkeypatch.delenv(name)
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
-        monkeypatch.setenv("TERTULIA_CACHE", str(tmp_path / "my cache"))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with serving(REPO, tiny_repository(), tmp_path, monkeypatch) as server:
         yield server
-        server.released.set()
-        server.shutdown()
 
 
 async def prepare(name=REPO, progress=None, **options):

@@ -13,36 +13,48 @@ from tertulia.readers.local.excerpt import Excerpt
 
 GRAM_BUCKETS = 8192
 
-_OPENING_TOKENS, _CLOSING_TOKENS = 40, 56
-_SENTENCE_CHARACTERS = 200
+_OPENING_TOKENS, _CLOSING_TOKENS = 32, 48
+_PLAIN_TOKENS = 36
+_GRAM_CHARACTERS = 200
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+|[^\w\s]")
 
 
 @dataclass(frozen=True)
 class Features:
-    # Token states at several depths, averaged over the text, its first sentence and its last.
+    # The mean token state at every second layer. Early layers keep form, and late ones topic.
     pooled: Floats
     grams: NDArray[np.intp]
     topic: Floats
-    # Whether the encoder saw only the two ends.
-    is_cut: bool
 
 
-def features_of(excerpt: Excerpt, encoder: Encoder) -> Features:
-    sentences = [encoder.tokens(sentence) for sentence in excerpt.sentences]
-    tokens = [token for sentence in sentences for token in sentence]
-    if is_cut := len(tokens) > _OPENING_TOKENS + _CLOSING_TOKENS:
-        tokens = tokens[:_OPENING_TOKENS] + tokens[-_CLOSING_TOKENS:]
-    states = encoder.states(tokens)
-    whole = states[1::2].mean(axis=1)
-    first = states[3::4, : min(len(sentences[0]), _OPENING_TOKENS) + 1].mean(axis=1)
-    last = states[3::4, -min(len(sentences[-1]), _CLOSING_TOKENS) - 1 :].mean(axis=1)
-    text = " ".join(excerpt.sentences)
-    if is_cut:
-        opening, closing = excerpt.sentences[0], excerpt.sentences[-1]
-        text = f"{opening[:_SENTENCE_CHARACTERS]} {closing[-_SENTENCE_CHARACTERS:]}"
-    pooled = np.concatenate([whole, first, last]).ravel()
-    return Features(pooled, grams_of(text), unit(whole[-1]), is_cut)
+@dataclass(frozen=True)
+class Passages:
+    whole: Features
+    # The first and last sentences of a longer message, in which an average would drown them.
+    ends: tuple[Features, ...] = ()
+
+
+def passages_of(excerpt: Excerpt, encoder: Encoder) -> Passages:
+    sentences = excerpt.sentences
+    text = " ".join(sentences)
+    whole = features_of(text, encoder)
+    if len(sentences) < 3 and len(encoder.tokens(text)) <= _PLAIN_TOKENS:
+        return Passages(whole)
+    if len(sentences) == 1:  # No punctuation, as in dictation.
+        reach = min(len(text) // 3, _GRAM_CHARACTERS // 2)
+        sentences = text[:reach], text[-reach:]
+    return Passages(
+        whole, (features_of(sentences[0], encoder), features_of(sentences[-1], encoder))
+    )
+
+
+def features_of(text: str, encoder: Encoder) -> Features:
+    tokens = encoder.tokens(text)
+    del tokens[_OPENING_TOKENS:-_CLOSING_TOKENS]
+    if len(text) > 2 * _GRAM_CHARACTERS:
+        text = f"{text[:_GRAM_CHARACTERS]} {text[-_GRAM_CHARACTERS:]}"
+    means = encoder.states(tokens)[1::2].mean(axis=1)
+    return Features(means.ravel(), grams_of(text), unit(means[-1]))
 
 
 def grams_of(text: str) -> NDArray[np.intp]:

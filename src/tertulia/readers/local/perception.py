@@ -7,11 +7,11 @@ import numpy as np
 
 from tertulia.models.encoder.encoder import Encoder, Floats
 from tertulia.readers.local.excerpt import Excerpt
-from tertulia.readers.local.features import features_of, grams_of
-from tertulia.readers.local.heads import DISTRESS, MODES, SPLIT, TENDER, Heads, softmax
+from tertulia.readers.local.features import features_of, grams_of, passages_of
+from tertulia.readers.local.heads import DISTRESS, DOUBT_OF_A_PART, SPLIT, TENDER, Heads, softmax
 from tertulia.readers.local.lanes import Lanes
 from tertulia.room.card import Card
-from tertulia.room.impression import Impression, Mode
+from tertulia.room.impression import MODES, Impression, Mode
 
 _Key = TypeVar("_Key")
 
@@ -28,15 +28,15 @@ class Perception:
         self._lanes = Lanes(encoder, heads.topic_mean)
 
     def read(self, excerpt: Excerpt, earlier: str, cards: Sequence[Card]) -> Impression:
-        features = features_of(excerpt, self._encoder)
-        scores = self._heads.scores(features)
+        passages = passages_of(excerpt, self._encoder)
+        scores = self._heads.judge(passages)
         modes: dict[Mode, float] = _shares(MODES, softmax(scores[: len(MODES)]))
         distress = bool(scores[DISTRESS] > 0)
-        if features.is_cut and max(MODES, key=modes.__getitem__) not in _WORKS_ON_A_PASTE:
+        if max(MODES, key=modes.__getitem__) not in _WORKS_ON_A_PASTE:
             distress = distress or self._hides_distress(excerpt)
         return Impression(
             modes,
-            self._relevance(features.topic, 1 - modes["other"], earlier, cards) if cards else {},
+            self._relevance(passages.whole.topic, 1 - modes["other"], earlier, cards),
             split=bool(scores[SPLIT] > 0),
             tender=distress or bool(scores[TENDER] > 0),
             distress=distress,
@@ -44,16 +44,17 @@ class Perception:
 
     def _hides_distress(self, excerpt: Excerpt) -> bool:
         """Encoding every sentence is too slow, so the wording picks one to read alone."""
-        gravest = max(
-            excerpt.sentences, key=lambda text: self._heads.gram_scores(grams_of(text))[DISTRESS]
-        )
-        return bool(
-            self._heads.scores(features_of(Excerpt.of(gravest), self._encoder))[DISTRESS] > 0
-        )
+        heads, middle = self._heads, excerpt.sentences[1:-1]
+        if not middle:
+            return False
+        gravest = max(middle, key=lambda text: heads.gram_scores(grams_of(text))[DISTRESS])
+        return bool(heads.scores(features_of(gravest, self._encoder))[DISTRESS] > DOUBT_OF_A_PART)
 
     def _relevance(
         self, topic: Floats, substance: float, earlier: str, cards: Sequence[Card]
     ) -> dict[str, float]:
+        if not cards:
+            return {}
         lanes = [card.lane or card.name for card in cards]
         own, fit = self._lanes.match(topic, lanes)
         fit *= substance
