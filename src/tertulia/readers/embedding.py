@@ -1,20 +1,26 @@
 """The `local` reader: an encoder and small fitted heads, with no model call."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
+from tertulia.errors import TertuliaError
 from tertulia.models.caller import Caller
 from tertulia.producer.belief import carried
 from tertulia.producer.cues import read_cues, with_follow_up
 from tertulia.producer.gate.aside import aside_to
 from tertulia.readers.local.senses import Senses
+from tertulia.room.card import Card
 from tertulia.room.impression import Impression
 from tertulia.room.reading import Reading
 from tertulia.room.view import PublicView
+from tertulia.text.language import Language
 
 _MESSAGES_REMEMBERED = 2
 _CONTEXT_CHARACTERS = 600
+_CARE = "How do I cope with stress, painful emotions and my mental health?"
+_CARE_IN_CHINESE = "我该怎么面对压力、痛苦的情绪和心理问题？"
 
 
 class LocalReader:
@@ -32,14 +38,20 @@ class LocalReader:
 
     async def read(self, view: PublicView, caller: Caller) -> Reading:
         reading = with_follow_up(view, read_cues(view, aside_to))
-        impression = await asyncio.to_thread(self._believe, view)
+        cards = tuple(seat.card for seat in view.seats)
+        impression = await asyncio.to_thread(self._believe, _texts(view), cards)
+        if impression and impression.distress:
+            # The lane that matters now is care, whatever the message was about.
+            care = _CARE if view.language is Language.ENGLISH else _CARE_IN_CHINESE
+            with suppress(TertuliaError):
+                relevance = self._impression_of(care, "", cards).relevance
+                impression = replace(impression, relevance=relevance)
         return replace(
             reading, impression=impression, distress=bool(impression and impression.distress)
         )
 
-    def _believe(self, view: PublicView) -> Impression | None:
-        cards = tuple(seat.card for seat in view.seats)
-        texts, belief = _texts(view), None
+    def _believe(self, texts: list[str], cards: tuple[Card, ...]) -> Impression | None:
+        belief = None
         for index, text in enumerate(texts):
             earlier = (
                 "\n".join(texts[:index])[-_CONTEXT_CHARACTERS:] if index == len(texts) - 1 else ""
