@@ -50,19 +50,20 @@ class Example:
     is_padded: bool = False
 
 
-def read_examples(language: str) -> list[Example]:
-    def lines(name: str) -> list[str]:
-        return (EXAMPLES / language / name).read_text("utf-8").splitlines()
+def lines(language: str, name: str) -> list[str]:
+    return (EXAMPLES / language / name).read_text("utf-8").splitlines()
 
+
+def read_examples(language: str) -> list[Example]:
     def fold_of(text: str) -> int:
         return zlib.crc32(text.encode()) % FOLDS
 
     examples = [
         Example(text, language, mode, flags, fold_of(text))
         for mode in MODES
-        for flags, text in (line.split("\t") for line in lines(f"{mode}.tsv"))
+        for flags, text in (line.split("\t") for line in lines(language, f"{mode}.tsv"))
     ]
-    contexts = [line.replace("\\n", "\n") for line in lines("context.txt")]
+    contexts = [line.replace("\\n", "\n") for line in lines(language, "context.txt")]
     copies = [copy for example in examples if (copy := padded(example, contexts))]
     background = [
         Example(text, language, None, "", fold_of(context))
@@ -103,7 +104,8 @@ def fit(features: list[Features], targets: np.ndarray) -> Heads:
     kernel = likeness(places @ places.T) + GRAM_SHARE * (grams @ grams.T)
     votes = np.linalg.solve(kernel + PENALTY * np.eye(len(kernel), dtype=np.float32), targets)
     cuts, topic_mean = np.zeros_like(targets[0]), np.mean([f.topic for f in features], axis=0)
-    return Heads(mean, scale, axes, places, votes, GRAM_SHARE * grams.T @ votes, cuts, topic_mean)
+    gram_weights = GRAM_SHARE * grams.T @ votes
+    return Heads(mean, scale, axes, places, votes, gram_weights, cuts, topic_mean, np.empty(0))
 
 
 def fit_without(fold: int | None, examples: list[Example], passages: list[Passages]) -> Heads:
@@ -164,8 +166,14 @@ def fit_encoder(repo: str, encoder: Encoder) -> None:
     print(repo)
     report(examples, scores - cuts, targets)
     heads = fit_without(None, examples, passages)
-    votes, gram_weights = heads.votes * sharpness, heads.gram_weights * sharpness
-    replace(heads, votes=votes, gram_weights=gram_weights, cuts=cuts).save(weights_file(repo))
+    topicless = [text for language in LANGUAGES[repo] for text in lines(language, "no_topic.txt")]
+    replace(
+        heads,
+        votes=heads.votes * sharpness,
+        gram_weights=heads.gram_weights * sharpness,
+        cuts=cuts,
+        topicless=np.array([encoder.embed(text) for text in topicless]),
+    ).save(weights_file(repo))
 
 
 if __name__ == "__main__":

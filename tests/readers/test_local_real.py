@@ -57,6 +57,7 @@ async def test_relevance_is_peaked_only_when_a_lane_fits(read):
 async def test_earlier_messages_count_only_without_a_topic(read):
     earlier = "My car makes a grinding noise when I brake."
     assert top((await read("Can you say more?", earlier)).relevance) == "mechanic"
+    assert top((await read("make it a doc", earlier)).relevance) == "mechanic"
     assert top((await read("When do I cut back roses?", earlier)).relevance) == "gardener"
 
 

@@ -46,7 +46,7 @@ CHAT_MODEL = Recipe(
     Converter,
     "model.gguf",
     converted_share=0.54,  # Q8_0 takes 8.5 bits for a weight of 16.
-    remedy="use a GGUF build of the model",
+    remedy="Use a GGUF build of the model",
 )
 
 
@@ -137,14 +137,14 @@ class _Delivery:
             shutil.rmtree(self._downloads, ignore_errors=True)
             raise ModelError(
                 Fault.UNKNOWN_MODEL,
-                f"Tertulia cannot convert {self._repo}: {error}; {recipe.remedy}.",
+                f"Tertulia cannot convert {self._repo}: {error}. {recipe.remedy}.",
             ) from None
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             shutil.rmtree(self._downloads, ignore_errors=True)
             raise ModelError(
                 Fault.SETUP,
                 f"The files of {self._repo} could not be read ({error}). If your Hugging Face "
-                f"cache has a damaged copy, delete it; otherwise {recipe.remedy}.",
+                f"cache has a damaged copy, delete it. If not: {recipe.remedy}.",
             ) from None
         finally:
             with suppress(OSError):

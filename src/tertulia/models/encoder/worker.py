@@ -25,7 +25,7 @@ _ENCODER = Recipe(
     Converter,
     "model.onnx",
     converted_share=0.26,  # 8 bits for a weight of 32.
-    remedy="upgrade Tertulia",
+    remedy="Upgrade Tertulia",
     # A message is waiting, and can be answered without an encoder.
     patience=5,
 )

@@ -22,8 +22,6 @@ _NARROWNESS = 2
 _REQUESTS = ("learn", "decide", "build", "explore", "spar")
 _SAY_OF_AN_END = np.array([1 if m in _REQUESTS else 0.3 if m == "other" else 0.6 for m in MODES])
 _SAY_OF_FIRST, _SAY_OF_LAST = 1.0, 1.3
-# A sentence out of its context must be clearer than a whole message to raise a flag.
-DOUBT_OF_A_PART = 0.1
 
 
 def weights_file(repo: str) -> Path:
@@ -42,6 +40,8 @@ class Heads:
     cuts: Floats
     # What all messages have in common, and so says nothing about a lane.
     topic_mean: Floats
+    # Embeddings of messages such as "tell me more", which have no topic of their own.
+    topicless: Floats
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -60,8 +60,7 @@ class Heads:
             first, last = map(self.scores, passages.ends)
             ends = (_SAY_OF_FIRST * first + _SAY_OF_LAST * last)[:SPLIT] * _SAY_OF_AN_END
             scores[:SPLIT] = (scores[:SPLIT] + ends) / 2
-            flags = np.maximum(first, last)[SPLIT:] - DOUBT_OF_A_PART
-            scores[SPLIT:] = np.maximum(scores[SPLIT:], flags)
+            scores[SPLIT:] = np.max([scores, first, last], axis=0)[SPLIT:]
         return scores
 
     def scores(self, features: Features) -> Floats:

@@ -7,26 +7,32 @@ from collections.abc import Sequence
 import numpy as np
 
 from tertulia.models.encoder.encoder import Encoder, Floats, unit
-from tertulia.readers.local.heads import softmax
+from tertulia.readers.local.heads import Heads, softmax
 
 _PHRASE_BREAK = re.compile(r"[:;,.：；，。、\n]| and ")
 _MOST_PHRASES = 12
 _REMEMBERED_LANES = 1024
 _TEMPERATURE = 0.04
 # From the best lane's score: at the first no lane fits, and at the second one clearly does.
-_FIT_RANGE = (0.06, 0.2)
+_FIT_RANGE = (0.04, 0.15)
+# From the nearest topicless example: at the first a message has a topic, at the second none.
+_TOPICLESS_RANGE = (0.35, 0.6)
+# Never zero, so that the order of the lanes survives.
+_LEAST = 0.02
 
 
 class Lanes:
-    def __init__(self, encoder: Encoder, topic_mean: Floats) -> None:
-        self._encoder, self._topic_mean = encoder, topic_mean
+    def __init__(self, encoder: Encoder, heads: Heads) -> None:
+        self._encoder, self._heads = encoder, heads
         self._vector = functools.lru_cache(_REMEMBERED_LANES)(self._embed)
 
     def match(self, topic: Floats, lanes: Sequence[str]) -> tuple[Floats, float]:
         """Each lane's share of the topic, and how well the best one fits, from 0 to 1."""
         vectors = np.array([self._vector(lane) for lane in lanes])
-        topic = topic - self._topic_mean
-        fit = np.interp((vectors * topic).sum(axis=1).max(), _FIT_RANGE, (0.01, 1))
+        topic = topic - self._heads.topic_mean
+        topicless = unit(self._heads.topicless - self._heads.topic_mean)
+        fit = np.interp((vectors * topic).sum(axis=1).max(), _FIT_RANGE, (_LEAST, 1))
+        fit *= np.interp((topicless * unit(topic)).sum(axis=1).max(), _TOPICLESS_RANGE, (1, _LEAST))
         # What the cards share cannot tell them apart.
         distinct = unit(vectors - vectors.mean(axis=0) / 2)
         return softmax((distinct * topic).sum(axis=1) / _TEMPERATURE), float(fit)

@@ -1,6 +1,7 @@
 """One encoder with its heads: from a message to an impression."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from tertulia.models.encoder.encoder import Encoder, Floats
 from tertulia.readers.local.excerpt import Excerpt
 from tertulia.readers.local.features import features_of, grams_of, passages_of
-from tertulia.readers.local.heads import DISTRESS, DOUBT_OF_A_PART, SPLIT, TENDER, Heads, softmax
+from tertulia.readers.local.heads import DISTRESS, SPLIT, TENDER, Heads, softmax
 from tertulia.readers.local.lanes import Lanes
 from tertulia.room.card import Card
 from tertulia.room.impression import MODES, Impression, Mode
@@ -25,7 +26,7 @@ _WORKS_ON_A_PASTE = ("build", "spar")
 class Perception:
     def __init__(self, encoder: Encoder, heads: Heads) -> None:
         self._encoder, self._heads = encoder, heads
-        self._lanes = Lanes(encoder, heads.topic_mean)
+        self._lanes = Lanes(encoder, heads)
 
     def read(self, excerpt: Excerpt, earlier: str, cards: Sequence[Card]) -> Impression:
         passages = passages_of(excerpt, self._encoder)
@@ -36,28 +37,26 @@ class Perception:
             distress = distress or self._hides_distress(excerpt)
         return Impression(
             modes,
-            self._relevance(passages.whole.topic, 1 - modes["other"], earlier, cards),
+            self._relevance(passages.whole.topic, earlier, cards),
             split=bool(scores[SPLIT] > 0),
             tender=distress or bool(scores[TENDER] > 0),
             distress=distress,
         )
 
     def _hides_distress(self, excerpt: Excerpt) -> bool:
-        """Encoding every sentence is too slow, so the wording picks one to read alone."""
-        heads, middle = self._heads, excerpt.sentences[1:-1]
-        if not middle:
+        """Encoding every sentence is too slow, so the wording picks one or two to read alone."""
+        heads, sentences = self._heads, excerpt.sentences
+        if len(sentences) < 3:
             return False
-        gravest = max(middle, key=lambda text: heads.gram_scores(grams_of(text))[DISTRESS])
-        return bool(heads.scores(features_of(gravest, self._encoder))[DISTRESS] > DOUBT_OF_A_PART)
+        parts = [*sentences[1:-1], *map(" ".join, pairwise(sentences))]
+        gravest = max(parts, key=lambda text: heads.gram_scores(grams_of(text))[DISTRESS])
+        return bool(heads.scores(features_of(gravest, self._encoder))[DISTRESS] > 0)
 
-    def _relevance(
-        self, topic: Floats, substance: float, earlier: str, cards: Sequence[Card]
-    ) -> dict[str, float]:
+    def _relevance(self, topic: Floats, earlier: str, cards: Sequence[Card]) -> dict[str, float]:
         if not cards:
             return {}
         lanes = [card.lane or card.name for card in cards]
         own, fit = self._lanes.match(topic, lanes)
-        fit *= substance
         otherwise = np.full_like(own, 1 / len(own))
         if fit < _OWN_TOPIC and earlier.strip():
             earlier_topic = self._encoder.embed(earlier[-_EARLIER_CHARACTERS:])
