@@ -1,0 +1,1 @@
+"""Attached files, read into passages that a reply can cite."""

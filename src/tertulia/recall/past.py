@@ -1,0 +1,97 @@
+"""Which of a room's folded messages go into a prompt."""
+
+from collections.abc import Mapping, Sequence
+
+from tertulia.recall.index import Index
+from tertulia.recall.ledger import Ledger
+from tertulia.recall.query import Query
+from tertulia.recall.ranking import best, blend
+from tertulia.recall.selection import Selection
+from tertulia.recall.statements import figures
+from tertulia.recall.summary import notable
+from tertulia.recall.terms import terms
+from tertulia.room.view import Line
+
+_SHORT_LIST = 24
+# Facts that are compared by meaning even when they share no word with the question.
+_NOTABLE = 48
+_PERSONA_WEIGHT = 0.55
+_ASKING_WEIGHT = 0.3
+# To be relevant, a message has this share of the question's terms, by rarity, or is this near.
+_LEAST_COVERAGE = 0.3
+_LEAST_NEARNESS = 0.35
+_SHARE_OF_BEST = 0.4
+_MOST_HITS = 6
+_MOST_FROM_PERSONAS = 2
+
+
+class Past:
+    def __init__(self) -> None:
+        self._ledger, self._index = Ledger(), Index()
+        self._notable: list[int] = []
+
+    def leads_to(self, folded: Sequence[Line]) -> bool:
+        return self._ledger.lines == list(folded[: len(self._ledger.lines)])
+
+    def catch_up(self, folded: Sequence[Line]) -> None:
+        if new := folded[len(self._ledger.lines) :]:
+            self._ledger.extend(new)
+            for line in new:
+                self._index.add(line.text)
+            self._notable = best(notable(self._ledger), _NOTABLE)
+
+    def short_list(self, query: Query) -> dict[int, float]:
+        """The messages worth embedding, each with its BM25 score."""
+        scores = self._index.scores(query.weights)
+        stated = {at: score for at, score in scores.items() if at in self._ledger.statements}
+        others = {
+            at: score * self._standing(at) for at, score in scores.items() if at not in stated
+        }
+        listed = [*best(stated, _SHORT_LIST), *best(others, _SHORT_LIST // 2), *self._notable]
+        return {position: scores.get(position, 0.0) for position in listed}
+
+    def choose(
+        self, query: Query, wording: Mapping[int, float], meaning: Mapping[int, float], tokens: int
+    ) -> list[Line]:
+        blended = blend({at: score for at, score in wording.items() if score}, meaning)
+        scores = {
+            position: score * self._standing(position)
+            for position, score in blended.items()
+            if self._is_relevant(query, position, meaning.get(position))
+        }
+        least = _SHARE_OF_BEST * max(scores.values(), default=0)
+        hits = [position for position in best(scores) if scores[position] >= least]
+        stated = [position for position in hits if position in self._ledger.statements]
+        selection = Selection(self._ledger, tokens, query.weights)
+        for position in self._distinct(stated)[:_MOST_HITS]:
+            selection.offer(position)
+        replies = [at for at in hits if self._ledger.lines[at].role == "persona"]
+        replies = [position for position in replies if not self._is_echo(position, stated)]
+        for position in self._distinct(replies)[:_MOST_FROM_PERSONAS]:
+            selection.offer(position)
+        return selection.lines
+
+    def _standing(self, position: int) -> float:
+        if self._ledger.lines[position].role == "persona":
+            return _PERSONA_WEIGHT
+        return 1.0 if position in self._ledger.statements else _ASKING_WEIGHT
+
+    def _is_relevant(self, query: Query, position: int, nearness: float | None) -> bool:
+        if nearness is not None and nearness >= _LEAST_NEARNESS:
+            return True
+        held = set(terms(self._ledger.lines[position].text))
+        worth = {term: self._index.rarity(term) for term in query.weights}
+        return sum(worth[t] for t in worth if t in held) >= _LEAST_COVERAGE * sum(worth.values())
+
+    def _is_echo(self, reply: int, stated: list[int]) -> bool:
+        """A reply that repeats a person's figure adds little, and outlives its correction."""
+        repeated = figures(self._ledger.lines[reply].text)
+        return any(at < reply and repeated & self._ledger.statements[at].figures for at in stated)
+
+    def _distinct(self, positions: list[int]) -> list[int]:
+        """Of messages that say the same, the latest."""
+        latest: dict[frozenset[str], int] = {}
+        for position in positions:
+            said = frozenset(terms(self._ledger.lines[position].text))
+            latest[said] = max(position, latest.get(said, position))
+        return list(latest.values())

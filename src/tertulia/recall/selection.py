@@ -1,0 +1,71 @@
+"""Messages gathered within a budget, with no fact parted from its corrections."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from tertulia.recall.ledger import Ledger
+from tertulia.recall.statements import sentences, statement_in
+from tertulia.recall.terms import terms
+from tertulia.room.view import Line
+from tertulia.text.length import clipped, estimate_tokens
+
+_LINE_TOKENS = 120
+_SHORT_LINE_TOKENS = 50
+
+
+class Selection:
+    """Long messages keep the sentences with the `wanted` terms. With none, all keep their gist."""
+
+    def __init__(self, ledger: Ledger, tokens: int, wanted: Collection[str] = ()) -> None:
+        self._ledger, self._wanted = ledger, wanted
+        self.space = tokens
+        self.chosen: dict[int, Line] = {}
+
+    @property
+    def lines(self) -> list[Line]:
+        return [self.chosen[position] for position in sorted(self.chosen)]
+
+    def offer(self, position: int) -> None:
+        thread, context = self._ledger.thread(position)
+        if self._take(thread):
+            for meant in context:
+                self._take(self._ledger.thread(meant)[0])
+
+    def _take(self, positions: list[int]) -> bool:
+        for most in (_LINE_TOKENS, _SHORT_LINE_TOKENS):
+            lines = {at: self._shortened(at, most) for at in positions if at not in self.chosen}
+            cost = sum(estimate_tokens(f"{line.name}: {line.text}\n\n") for line in lines.values())
+            if cost <= self.space:
+                self.chosen |= lines
+                self.space -= cost
+                return True
+        return False
+
+    def _shortened(self, position: int, most: int) -> Line:
+        line, statement = self._ledger.lines[position], self._ledger.statements.get(position)
+        gist = statement.gist if statement else ""
+        text = line.text if self._wanted else gist
+        if estimate_tokens(text) > most:
+            # A clipped correction could lose the very thing that it says.
+            is_correction = statement is not None and statement.updates
+            text = self._extract(sentences(text), gist, most, gist_first=is_correction)
+        return replace(line, text=text)
+
+    def _extract(self, said: list[str], gist: str, most: int, *, gist_first: bool) -> str:
+        def worth(index: int) -> tuple[float, ...]:
+            hits = sum(term in self._wanted for term in set(terms(said[index])))
+            stated = said[index] in gist and statement_in(said[index])
+            weight = stated.weight if stated else 0
+            return gist_first and bool(stated and stated.retracts), hits, weight
+
+        first, *rest = sorted(range(len(said)), key=worth, reverse=True)
+        kept = {first: clipped(said[first], _LINE_TOKENS)[0]}
+        most -= estimate_tokens(kept[first])
+        # A sentence's successor often completes it.
+        for index in sorted(rest[:20], key=lambda index: index != first + 1):
+            if (cost := estimate_tokens(f"… {said[index]}")) <= most:
+                kept[index] = said[index]
+                most -= cost
+        return " ".join(
+            f"… {kept[i]}" if i and i - 1 not in kept else kept[i] for i in sorted(kept)
+        )
