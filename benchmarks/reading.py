@@ -111,6 +111,8 @@ async def measure_intent(arm, data):
         yield f"  `{lang}`", share(s["mode"] == r["mode"] for r, s in done if r["lang"] == lang)
     done = await arm.stage(data / "dev/mode.jsonl", alone(ADVISERS))
     yield "`mode`, public set", share(s["mode"] == r["mode"] for r, s in done)
+    calm = (s["distress"] for r, s in done if r["mode"] != "vent")
+    yield "  distress alarms there, venting aside", share(calm)
     done = await arm.stage(ROWS / "tradeoffs.jsonl", alone(ADVISERS))
     yield "MM on trade-offs", share(has_two_cases(s) for r, s in done if r["split"])
     yield "No MM on one answer", share(not has_two_cases(s) for r, s in done if not r["split"])

@@ -36,7 +36,7 @@ class Table:
         view = self.state.public_view()
         if seen:
             reading = with_follow_up(view, read_cues(view, aside_to))
-            reading = replace(reading, impression=seen, distress=seen.distress)
+            reading = replace(reading, impression=seen, distress_age=0 if seen.distress else None)
         else:
             reading = read_cues(view)
         staging = stage(view, reading, turn_seed(view))

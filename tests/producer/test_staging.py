@@ -133,9 +133,9 @@ def test_the_same_reading_varies_its_shape_and_nobody_vanishes(reading):
         ("Explain it in two sentences", {"sentences": 2}),
         ("Good. Make it a doc.", {"artifact": True}),
         ("把这些整理成一份文档", {"artifact": True}),
-        ("Stop comforting me", {"challenge": 4}),
-        ("你不要安慰我", {"challenge": 4}),
-        ("please go easy on me", {"challenge": 0}),
+        ("Stop comforting me", {"challenge": 4, "comfort": False}),
+        ("你不要安慰我", {"challenge": 4, "comfort": False}),
+        ("please go easy on me", {"challenge": 0, "comfort": True}),
         ("Explain bonds like I'm five", {"altitude": "plain"}),
         ("Skip the basics.", {"altitude": "expert"}),
         ("So what's the bottom line?", {"closure": "synthesise"}),
@@ -143,10 +143,23 @@ def test_the_same_reading_varies_its_shape_and_nobody_vanishes(reading):
         ("Should we go deeper into debt?", {}),
         ('My boss said "be brutal. Go deeper."', {}),
         ("通勤时间太长了", {}),
+        ("Can you keep your answers a bit shorter?", {"length": "shorter"}),
+        ("Voice1 be brief", {"length": "shorter"}),
+        ("这也太长了吧", {"length": "shorter"}),
+        ("不用深入讲", {"length": "shorter"}),
+        ("Briefly, what is a bond?", {"length": "briefly"}),
+        ("I'd like you to go deeper", {"length": "deeper"}),
+        ("Explain how bonds work in 3-4 sentences", {"sentences": 4}),
+        ("用三句话解释一下复利", {"sentences": 3}),
+        ("老板让我详细说明离职原因，我该不该说实话？", {}),
+        ("老板让我把数据整理成表格，烦死了", {}),
+        ("Two options: go deep on one trade or push back on the landlord.", {}),
+        ("My boss rejected it in one sentence. Should I quit?", {}),
+        ("I read the contract. It's too long. Explain what indemnity means.", {}),
     ],
 )
 def test_orders(text, order):
-    assert given_in(text) == Commands(**order)
+    assert given_in(Table(5).state.public_view(), text) == Commands(**order)
 
 
 def test_orders_beat_inference_and_stand_sensibly():
@@ -181,7 +194,7 @@ def test_a_dial_that_the_user_set_wins_and_the_producer_only_suggests():
     assert Table(5, debate=4).say(QUESTION, seen("decide")).shape.startswith("MM")
 
 
-@pytest.mark.parametrize("text", ["I can't go on.", "@Voice1 @Voice2 be brutal.", "@Tom goodbye."])
+@pytest.mark.parametrize("text", ["I can't go on.", "@Voice1 @Voice2 I quit. Be brutal.", "@Tom goodbye."])
 def test_distress_overrides_everything(text):
     table = Table(5, challenge=4, debate=4, attendance="everyone")
     table.log(events.HumanNamed("Tom", "Tom"))
@@ -281,7 +294,48 @@ def test_the_mode_is_a_running_belief():
     assert mode("decide", "other") == "decide"
     assert mode("decide", "banter") == "banter"
     assert mode("build", "other") == "other"
-    crisis = seen("vent", distress=True, tender=True)
-    assert carried(crisis, seen("other")).distress
-    later = carried(crisis, seen("banter"))
-    assert (later.distress, later.tender) == (False, True)
+    assert carried(seen("vent", tender=True), seen("banter")).tender
+
+
+@pytest.mark.parametrize("is_read", [True, False])
+def test_care_outlasts_the_message_whatever_comes_next_and_from_whom(is_read):
+    table = Table(5)
+    table.say("I keep thinking about ending my life.", seen("vent") if is_read else None)
+    turns = [
+        table.say("Be brutal.", seen("spar") if is_read else None, author)
+        for author in ["Mara", "Tom"] * 4
+    ]
+    assert [turn.distress for turn in turns] == [True] * 2 + [False] * 6
+    assert [turn.tender for turn in turns] == [True] * 6 + [False] * 2
+
+
+def test_a_false_alarm_can_be_called_off_and_an_order_raises_none():
+    table = Table(5)
+    assert table.say("This is the end for me.", seen(distress=True)).distress
+    assert not table.say("That was a figure of speech.", seen()).distress
+    assert not table.say(QUESTION, seen()).distress
+    assert not Table(5).say("Stop comforting me.", seen("vent", distress=True)).distress
+
+
+def test_an_order_for_less_is_never_a_request_for_a_document():
+    turn = Table(5).say("Can you make it shorter?", seen("build"))
+    assert (turn.artifact, lead(turn).ceiling <= 4) == (False, True)
+
+
+def test_an_old_order_to_be_brutal_spares_new_grief():
+    table = Table(5)
+    table.say("Be brutal with my pitch.", seen("spar"))
+    assert table.say("My dog died.", seen("vent", tender=True)).dials.challenge == 0
+    assert table.say(QUESTION, seen("decide")).dials.challenge == 4
+
+
+def test_asking_for_and_against_personas_in_plain_words():
+    table, reading = Table(5), seen("decide", THIRD)
+    assert speakers(table.say("I'd like to hear from Voice4", reading)) == ["p4"]
+    assert speakers(table.say("Thanks, Voice0. Voice1, what about you?", reading)) == ["p1"]
+    assert "p2" not in speakers(table.say("Not you, Voice2. Anyone else?", reading))
+    assert len(table.say("Each of you, give me one idea.", reading).slots) == 5
+
+
+def test_the_reason_is_in_the_users_language():
+    assert "两难" in Table(5).say("我该租房还是买房？", seen("decide", split=True)).why

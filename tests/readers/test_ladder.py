@@ -143,10 +143,19 @@ async def test_the_help_line_comes_from_the_app_at_every_distressed_turn(model, 
     assert all(turn.staging.distress and line in turn.notices[0] for turn in turns)
 
 
+async def test_a_message_with_no_topic_keeps_the_mode_whatever_it_sounds_like(model):
+    known = {"Rent or buy?": impression("decide"), "What do you all think?": impression("banter")}
+    async with Home(readers=[LocalReader(ScriptedSenses(known))]) as home:
+        home.models.add(model)
+        room = await home.enter(model=model.spec)
+        turns = [await room.ask(text) for text in ["Rent or buy?"] + ["What do you all think?"] * 3]
+    assert [turn.staging.mode for turn in turns] == ["decide"] * 4
+
+
 async def test_without_a_reader_plain_words_of_distress_are_still_heard(home, model):
     room = await home.enter(model=model.spec)
-    assert (await room.ask("I keep thinking about killing myself")).staging.distress
     assert not (await room.ask("This bug is killing me")).staging.distress
+    assert (await room.ask("I keep thinking about killing myself")).staging.distress
 
 
 @pytest.mark.parametrize("small", [False, True])

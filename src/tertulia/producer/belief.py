@@ -2,30 +2,38 @@
 
 from dataclasses import replace
 
-from tertulia.room.impression import Impression
+from tertulia.producer.commands import given_in
+from tertulia.producer.cues import topic_words
+from tertulia.room.impression import MODES, Impression
+from tertulia.room.view import PublicView
 
 # How much of a message's "other" share goes to what was believed before, and the least that does.
 _INHERITED = 0.8
 _INERTIA = 0.1
+_WORDS_OF_AN_ORDER = 4
+
+
+def has_no_topic(view: PublicView, text: str) -> bool:
+    """As with "what do you all think?" and "make it shorter", whatever they sound like."""
+    if len(text) > 100:
+        return False
+    orders, topical = given_in(view, text), topic_words(view, text)
+    is_about_form = orders.length or orders.sentences or orders.altitude
+    return not topical or bool(is_about_form and len(topical) <= _WORDS_OF_AN_ORDER)
+
+
+def without_mode(impression: Impression) -> Impression:
+    return replace(impression, modes={mode: float(mode == "other") for mode in MODES}, split=False)
 
 
 def carried(before: Impression | None, now: Impression) -> Impression:
     if before is None:
         return now
-    unsure = now.modes.get("other", 0.0) * _INHERITED
-    modes = {
-        mode: (1 - _INERTIA) * (share - unsure * (mode == "other"))
-        + ((1 - _INERTIA) * unsure + _INERTIA)
-        * before.modes.get(mode, 0.0)
+    own = {mode: (1 - _INERTIA) * share for mode, share in now.modes.items()}
+    inherited = _INERTIA + own["other"] * _INHERITED
+    own["other"] *= 1 - _INHERITED
+    for mode, share in before.modes.items():
         # A deliverable is asked for once: "thanks" after it asks for no other.
-        * (mode != "build")
-        for mode, share in now.modes.items()
-    }
-    total = sum(modes.values())
-    stays = max(now.modes, key=now.modes.__getitem__) in ("other", "vent")
-    return replace(
-        now,
-        modes={mode: share / total for mode, share in modes.items()},
-        tender=now.tender or before.distress or (before.tender and stays),
-        distress=now.distress or (before.distress and stays),
-    )
+        own["other" if mode == "build" else mode] += inherited * share
+    stays_on_it = max(now.modes, key=now.modes.__getitem__) in ("other", "vent", "banter")
+    return replace(now, modes=own, tender=now.tender or (before.tender and stays_on_it))

@@ -9,12 +9,14 @@ from tertulia.room.reading import Reading
 from tertulia.room.view import Line, PublicView
 from tertulia.text.length import words
 from tertulia.text.names import fold
-from tertulia.text.prose import own_words
 
 # Gives the person to whom a message is an aside, if it is one.
 Gate = Callable[[PublicView, Line], str | None]
 
-_EVERYONE = re.compile(r"(?<![a-z0-9_])@(?:(?:all|everyone|everybody)\b|所有人|大家)")
+_EVERYONE = re.compile(
+    r"(?<![a-z0-9_])@(?:(?:all|everyone|everybody)\b|所有人|大家)"
+    r"|\b(?:each|every one) of you\b|\bfrom (?:all of you|everyone)\b|你们每个?人|每个人都说"
+)
 _GO_ON = re.compile(
     r"(?:ok |okay |yes |please |请 |好 )*"
     r"(?:go on|continue|carry on|keep going|more|finish that|继 续(?: 说| 讲)?|接 着 说|说 下 去)"
@@ -27,20 +29,18 @@ _ASKS = re.compile(
     r"|[为什么怎啥真例意思具体继续然呢吗详细展]"
 )
 _NO_TOPIC = re.compile(
-    r"a|an|the|i|me|you|your|it|its|s|t|that|this|those|is|are|was|do|does|did|don|can|could|would"
-    r"|not|by|about|as|for|of|in|into|come|say|tell|give|go|ok|okay|but|wait|please|oh|hmm|one|bit"
-    r"|exactly|though|think|makes|there|get|follow|else|further|sorry|much|long"
+    r"a|an|the|i|me|you|your|it|its|s|t|d|ve|that|this|those|is|are|was|do|does|did|don|can|could"
+    r"|would|not|by|about|as|for|of|in|into|come|say|tell|give|go|ok|okay|but|wait|please|oh|hmm"
+    r"|one|bit|exactly|though|makes|there|get|follow|further|sorry|much|long"
     r"|[你我这那是的个说讲举子样么呀啊吧了有比如后点一下能再多开来解释不懂没明白假]"
 )
-_LONGEST_FOLLOW_UP = 8
-_AT_RISK = re.compile(
-    r"\bi(?:'m| am|'ve been| have been| keep| just| really| feel)* "
-    r"(?:want(?:ing)? to|going to|gonna"
-    r"|plan(?:ning)? to|think(?:ing)? (?:about|of)) "
-    r"(?:kill(?:ing)? myself|end(?:ing)? my (?:own )?life"
-    r"|hurt(?:ing)? myself|suicide)|\bi(?:'m| am| feel) suicidal|\bi (?:just )?want to die\W*$"
-    r"|\bi don't want to (?:live|be alive)(?: any ?more|\W*$)|不想活了|我想自[杀殺]|活不下去了"
+# These name no topic either, but they ask the room or ask for a view, and follow up nothing.
+_OF_THE_ROOM = re.compile(
+    r"think|thoughts|view|take|call|opinion|agree|disagree|all|guys|everyone|anyone|else|others"
+    r"|rest|hear|from|want|to|thanks|[们大家其他人觉得看法谢]"
 )
+_LONGEST_FOLLOW_UP = 8
+_EXCEPT = r"not you|except|other than|besides|apart from|除了"
 
 
 def named_person(view: PublicView, line: Line) -> str | None:
@@ -56,8 +56,10 @@ def read_cues(view: PublicView, gate: Gate = named_person) -> Reading:
     people: list[str] = []
     is_for_room, calling = False, None
     everyone = _EVERYONE.search(fold(view.text)) is not None
+    excluded = tuple(view.roster.named_after(_EXCEPT, view.text))
     for line in view.messages:
-        personas = [key for key in view.roster.addressed(line.text) if key not in view.humans]
+        called = view.roster.addressed(line.text)
+        personas = [key for key in called if key not in (*view.humans, *excluded)]
         may_be_aside = len(view.humans) > 1 and not (personas or everyone or view.insisted)
         person = gate(view, line) if may_be_aside else None
         named += personas
@@ -66,8 +68,9 @@ def read_cues(view: PublicView, gate: Gate = named_person) -> Reading:
         is_for_room |= not (personas or person or line.author == calling)
         calling = line.author if personas and len(words(line.text[:100])) <= 3 else None
     named = list(dict.fromkeys(named))
-    if everyone or is_for_room:
-        return Reading(wanted=tuple(named), everyone=everyone, go_on=_asked_to_go_on(view, None))
+    if is_for_room or (everyone and "@" in fold(view.text)):
+        go_on = _asked_to_go_on(view, None)
+        return Reading(wanted=tuple(named), everyone=everyone, go_on=go_on, excluded=excluded)
     if named:
         return Reading(addressed=tuple(named), go_on=_asked_to_go_on(view, named[0]))
     return Reading(addressed=tuple(dict.fromkeys(people)), aside=bool(people))
@@ -77,25 +80,26 @@ def with_follow_up(view: PublicView, reading: Reading) -> Reading:
     """A bare "why?" is for whoever just spoke, and a bare "shorter" for whoever said the most."""
     seated = {seat.card.id for seat in view.seats if seat.presence != "muted"}
     replies = [line for line in view.last_replies if line.author in seated]
-    if not replies or not view.messages or reading != Reading() or len(view.text) > 100:
+    said = words(view.text[:200])
+    if not replies or reading != Reading() or not 0 < len(said) <= _LONGEST_FOLLOW_UP:
         return reading
-    said = words(view.text)
-    if len(said) > _LONGEST_FOLLOW_UP:
-        return reading
-    topical = [word for word in said if not (_ASKS.fullmatch(word) or _NO_TOPIC.fullmatch(word))]
-    orders = given_in(view.text)
+    orders, topical = given_in(view, view.text), topic_words(view, view.text)
+    is_bare = not topical and not any(map(_OF_THE_ROOM.fullmatch, said))
     if orders.length == "shorter" and len(topical) <= 2:
         line = max(replies, key=lambda line: len(line.text))
-    elif not topical and any(map(_ASKS.fullmatch, said)) and not orders.closure:
+    elif (is_bare and any(map(_ASKS.fullmatch, said))) or (orders.length and not topical):
         line = replies[-1]
     else:
         return reading
     return replace(reading, addressed=(line.author,), follows_up=True)
 
 
-def says_at_risk(view: PublicView) -> bool:
-    """Only the plainest words. It stands in when no reader can judge."""
-    return _AT_RISK.search(own_words(view.text)) is not None
+def topic_words(view: PublicView, text: str) -> list[str]:
+    names = {word for name in view.names.values() for word in words(name)}
+    patterns = (_ASKS, _NO_TOPIC, _OF_THE_ROOM)
+    # "I can't go on" is made of small words, and says a great deal.
+    said = words(fold(text).replace("can't", "cannot"))
+    return [w for w in said if w not in names and not any(p.fullmatch(w) for p in patterns)]
 
 
 def unknown_mentions(view: PublicView, text: str) -> list[str]:

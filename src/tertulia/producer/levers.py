@@ -41,6 +41,7 @@ DEEPEST = 30
 # Raising the shares to this power keeps a long tail of unlikely modes from blurring a clear one.
 _SHARPNESS = 4
 _SUGGEST_FROM = 2
+_CEILING_AFTER_A_NOD = 3
 
 
 @dataclass(frozen=True)
@@ -71,14 +72,16 @@ def set_levers(reading: Reading, orders: Commands, course: Course, settings: Set
     impression = reading.impression
     modes: Mapping[Mode, float] = impression.modes if impression else {"other": 1.0}
     mode, pull = max(modes, key=modes.__getitem__), _blend(modes)
-    tender = mode == "vent" or bool(impression and impression.tender)
-    artifact = bool(orders.artifact) or mode == "build"
+    tender = is_tender(reading)
+    is_kept_short = orders.length in ("shorter", "briefly") or orders.sentences
+    was_just_ordered = is_kept_short and course.has_order
+    artifact = bool(orders.artifact or (mode == "build" and not was_just_ordered))
     split = bool(impression and impression.split) and mode not in ("vent", "banter")
     inferred = _inferred_dials(pull, orders, split=split, tender=tender)
     dials = replace(inferred, **settings.dials)
     ordered = _ordered_ceiling(orders, pull.ceiling, artifact=artifact)
     is_solo = artifact or orders.length == "deeper"
-    wants_contest = split or mode == "spar" or (settings.debate or 0) > 2
+    wants_contest = split or mode == "spar" or ((settings.debate or 0) > 2 and mode != "learn")
     return Levers(
         mode="build" if artifact else mode,
         ceiling=ordered or (_inferred_ceiling(pull, course) if impression else None),
@@ -96,6 +99,12 @@ def set_levers(reading: Reading, orders: Commands, course: Course, settings: Set
     )
 
 
+def is_tender(reading: Reading) -> bool:
+    seen = reading.impression
+    is_hurting = seen and (seen.tender or max(seen.modes, key=seen.modes.__getitem__) == "vent")
+    return bool(is_hurting) or reading.distress_age is not None
+
+
 def _blend(modes: Mapping[Mode, float]) -> Pull:
     weights = {mode: share**_SHARPNESS for mode, share in modes.items()}
     total = sum(weights.values())
@@ -110,18 +119,20 @@ def _ordered_ceiling(orders: Commands, usual: float, *, artifact: bool) -> float
         return DEEPEST
     if orders.length == "longer":
         return min(DEEPEST, max(10, 2 * usual))
-    return min(4, max(2, usual / 3)) if orders.length == "shorter" else None
+    return min(4, max(2, usual / 3)) if orders.length in ("shorter", "briefly") else None
 
 
 def _inferred_ceiling(pull: Pull, course: Course) -> float:
     ceiling = pull.ceiling * {"cooling": 0.6, "steady": 1, "warming": 1.25}[course.engagement]
+    if course.is_a_nod:
+        ceiling = min(ceiling, _CEILING_AFTER_A_NOD)
     if pull.ceiling > 3.5:
         ceiling += 2 * min(2, max(0, course.questions - 1))
     return max(2, ceiling + 3 * bool(course.open_question))
 
 
 def _voices(pull: Pull, course: Course) -> float:
-    is_fading = course.engagement == "cooling" or course.phase == "wrapping"
+    is_fading = course.is_a_nod or course.engagement == "cooling" or course.phase == "wrapping"
     return max(1, pull.voices - is_fading)
 
 

@@ -1,4 +1,4 @@
-"""Says why a turn was staged as it was, in words for the people in the room."""
+"""Says why a turn was staged as it was, in the language of the people in the room."""
 
 from collections.abc import Sequence
 
@@ -6,79 +6,119 @@ from tertulia.producer.commands import Commands
 from tertulia.producer.levers import Levers
 from tertulia.producer.seating import Seating
 from tertulia.producer.sensors import Course
-from tertulia.room.impression import Mode
 from tertulia.room.reading import Reading
 from tertulia.room.view import PublicView, Seat
+from tertulia.text.language import Language
 
-_READ_AS: dict[Mode, str] = {
-    "vent": "You seem to want to be heard",
-    "learn": "You want something explained",
-    "decide": "You have a decision to make",
-    "build": "You want something written",
-    "explore": "You want a spread of ideas",
-    "spar": "You want to be tested",
-    "banter": "This is light talk",
-    "other": "",
+# English, then Chinese.
+_WORDING = {
+    "vent": ("You seem to want to be heard, so ", "你似乎想有人听你说，所以"),
+    "learn": ("You want something explained, so ", "你想弄懂一件事，所以"),
+    "decide": ("You have a decision to make, so ", "你要做个决定，所以"),
+    "build": ("You want something written, so ", "你要一份成品，所以"),
+    "explore": ("You want a spread of ideas, so ", "你想多听几种思路，所以"),
+    "spar": ("You want to be tested, so ", "你想被挑战，所以"),
+    "banter": ("This is light talk, so ", "这是闲聊，所以"),
+    "other": ("", ""),
+    "split": ("This is a real trade-off, so ", "这确实是两难，所以"),
+    "contest": ("{} each get room for a case", "由{}各讲各的道理"),
+    "lane": ("{}, whose lane is closest, takes the lead", "由最对口的{}主答"),
+    "rotation": ("{} takes a turn to lead", "轮到{}主答"),
+    "bench": ("; you can also call on {}", "；你也可以点名{}"),
+    "asked": ("You asked {}.", "你点了{}。"),
+    "go_on": ("You asked {} to go on.", "你请{}接着说。"),
+    "follow_up": ("That follows up on what {} just said.", "这是在追问{}刚才的话。"),
+    "distress": (
+        "This sounds serious, so {} alone answers, gently, whatever the dials say.",
+        "这听起来很严重，所以不论旋钮怎么设，只由{}温和地回应。",
+    ),
+    "shorter": ("You asked for less.", "你要求说短些。"),
+    "longer": ("You asked for more.", "你要求多说些。"),
+    "deeper": ("You asked for depth.", "你要求讲深些。"),
+    "cooling": (
+        "Your messages are getting shorter, so the replies are too.",
+        "你说得少了，回答也跟着变短。",
+    ),
+    "owed": ("Your earlier question is still owed an answer.", "你之前的问题还欠一个回答。"),
+    "land": ("It is time to land a takeaway.", "该落到一个结论了。"),
+    "suggestion": ("{} might suit this better.", "{} 也许更合适。"),
+    "aside": (
+        "That seems meant for {}, so the panel stays out. Say “ask anyway” for an answer.",
+        "这句话像是对{}说的，所以大家先不插话。想听回答就输入 /anyway。",
+    ),
+    "muted": (
+        "You asked {}, whom you have muted. Unmute them to hear an answer.",
+        "{}已被你静音。取消静音才能听到回答。",
+    ),
+    "nobody": (
+        "Everyone is muted or answers only when asked. Unmute someone, or ask by name.",
+        "所有人都被静音了，或只在点名时回答。请取消静音，或者点名。",
+    ),
+    "others": ("{} others", "其他{}位"),
+    "and": (" and ", "和"),
+    "comma": (", ", "、"),
+    "stop": (".", "。"),
 }
-_ORDERED = {"shorter": "less", "longer": "more", "deeper": "depth"}
 
 
 def why_staged(
-    reading: Reading, orders: Commands, course: Course, levers: Levers, seating: Seating
+    view: PublicView,
+    reading: Reading,
+    orders: Commands,
+    course: Course,
+    levers: Levers,
+    seating: Seating,
 ) -> str:
     if reading.distress:
-        lead = seating.speakers[0].card.name
-        return f"This sounds serious, so {lead} alone answers, gently, whatever the dials say."
-    notes = [_who(reading, levers, seating)]
-    if orders.length in _ORDERED:
-        notes.append(f"You asked for {_ORDERED[orders.length]}.")
+        return _say(view, "distress", _names(view, seating.speakers))
+    notes = []
+    if orders.length in _WORDING:
+        notes.append(str(orders.length))
     elif reading.impression and course.engagement == "cooling":
-        notes.append("Your messages are getting shorter, so the replies are too.")
+        notes.append("cooling")
     if reading.impression and course.open_question:
-        notes.append("Your earlier question is still owed an answer.")
+        notes.append("owed")
     if levers.closure == "synthesise" and course.phase in ("converging", "wrapping"):
-        notes.append("It is time to land a takeaway.")
-    notes += [
-        f"{dial.title()} at {n} might suit this better." for dial, n in levers.suggestions.items()
-    ]
-    return " ".join(notes)
+        notes.append("land")
+    sentences = [_who(view, reading, levers, seating), *(_say(view, note) for note in notes)]
+    for dial, level in levers.suggestions.items():
+        sentences.append(_say(view, "suggestion", f"{dial.title()} {level}"))
+    return " ".join(sentences)
 
 
 def why_held(view: PublicView, reading: Reading) -> str:
     if reading.aside:
-        people = _listed([view.humans[key] for key in reading.addressed])
-        return f"That seems meant for {people}, so the panel stays out. You can ask anyway."
-    if named := [
-        seat for seat in view.seats if seat.card.id in (*reading.addressed, reading.go_on)
-    ]:
-        return f"You asked {_names(named)}, whom you have muted. Unmute them to hear an answer."
-    return "Everyone is muted or answers only when asked. Unmute someone, or ask by name."
+        return _say(view, "aside", _listed(view, [view.humans[key] for key in reading.addressed]))
+    named = [seat for seat in view.seats if seat.card.id in (*reading.addressed, reading.go_on)]
+    return _say(view, "muted", _names(view, named)) if named else _say(view, "nobody")
 
 
-def _who(reading: Reading, levers: Levers, seating: Seating) -> str:
-    lead, speakers = seating.speakers[0].card.name, seating.speakers
-    if reading.follows_up:
-        return f"That follows up on what {lead} just said."
+def _who(view: PublicView, reading: Reading, levers: Levers, seating: Seating) -> str:
+    speakers = seating.speakers
     if seating.asked:
-        return f"You asked {_names(speakers)}{' to go on' if reading.go_on else ''}."
-    if levers.contest and seating.shape.startswith("MM"):
-        who = f"{_names(speakers[:2])} each get room for a case"
-    elif seating.by_lane:
-        who = f"{lead}, whose lane is closest, {'leads' if speakers[1:] else 'answers'}"
-    else:
-        who = f"{lead} takes a turn to {'lead' if speakers[1:] else 'answer'}"
-    read_as = _READ_AS[levers.mode]
-    if levers.contest and reading.impression and reading.impression.split:
-        read_as = "This is a real trade-off"
-    bench = f"; you can call on {_names(seating.benched, 'or')}" if seating.benched else ""
-    return f"{read_as}, so {who}{bench}." if read_as else f"{who}{bench}."
+        how = "follow_up" if reading.follows_up else "go_on" if reading.go_on else "asked"
+        return _say(view, how, _names(view, speakers))
+    is_contest = levers.contest and seating.shape.startswith("MM")
+    is_split = is_contest and reading.impression and reading.impression.split
+    how = "contest" if is_contest else "lane" if seating.by_lane else "rotation"
+    return (
+        _say(view, "split" if is_split else levers.mode)
+        + _say(view, how, _names(view, speakers[: 1 + is_contest]))
+        + (_say(view, "bench", _names(view, seating.benched)) if seating.benched else "")
+        + _say(view, "stop")
+    )
 
 
-def _names(seats: Sequence[Seat], joint: str = "and") -> str:
-    return _listed([seat.card.name for seat in seats], joint)
+def _say(view: PublicView, key: str, value: object = "") -> str:
+    return _WORDING[key][view.language is Language.CHINESE].format(value)
 
 
-def _listed(names: list[str], joint: str = "and") -> str:
+def _names(view: PublicView, seats: Sequence[Seat]) -> str:
+    return _listed(view, [seat.card.name for seat in seats])
+
+
+def _listed(view: PublicView, names: list[str]) -> str:
     if len(names) > 4:
-        names = [*names[:3], f"{len(names) - 3} others"]
-    return f" {joint} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+        names = [*names[:3], _say(view, "others", len(names) - 3)]
+    first = _say(view, "comma").join(names[:-1])
+    return _say(view, "and").join(filter(None, [first, names[-1]]))

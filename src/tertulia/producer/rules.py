@@ -7,8 +7,9 @@ from random import Random
 from typing import cast
 
 from tertulia.producer import envelope
+from tertulia.producer.care import with_care
 from tertulia.producer.commands import in_force
-from tertulia.producer.levers import Levers, set_levers
+from tertulia.producer.levers import Levers, is_tender, set_levers
 from tertulia.producer.reasons import why_held, why_staged
 from tertulia.producer.seating import Seating, eligible, seat_turn
 from tertulia.producer.sensors import sense
@@ -27,12 +28,13 @@ def turn_seed(view: PublicView) -> int:
 
 
 def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
+    reading = with_care(view, reading)
     if reading.distress:
         # Someone at risk gets an answer, whoever they were talking to.
         seats, asked = eligible(view, reading)
         named = tuple(seat.card.id for seat in seats[:1] if asked)
         reading = replace(reading, aside=False, addressed=named, go_on=None)
-    orders = in_force([line.text for line in view.earlier], view.text)
+    orders = in_force(view, tender=is_tender(reading))
     course = sense(view)
     levers = set_levers(reading, orders, course, view.settings)
     staging = Staging(
@@ -43,6 +45,7 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         aside=reading.aside,
         tender=levers.tender,
         distress=reading.distress,
+        distress_age=reading.distress_age,
         dials=levers.dials,
         suggestions=levers.suggestions,
         closure=levers.closure,
@@ -59,7 +62,7 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
     return replace(
         staging,
         slots=slots,
-        why=why_staged(reading, orders, course, levers, seating),
+        why=why_staged(view, reading, orders, course, levers, seating),
         artifact=levers.artifact,
         open_question=course.open_question.seq if is_read and course.open_question else None,
         firm=is_read and course.overran and not levers.ordered,
@@ -95,6 +98,8 @@ def _slots(seating: Seating, levers: Levers, message: str, rng: Random) -> tuple
         slots.append(slot if levers.beats_own_ceiling else envelope.capped(slot, seat.ceiling))
     if not seating.asked:
         _add_punch(slots, levers, rng)
+    if seating.asked and levers.ordered:
+        return tuple(slots)
     return envelope.within_turn_cap(slots, most)
 
 

@@ -36,7 +36,8 @@ def eligible(view: PublicView, reading: Reading) -> tuple[list[Seat], bool]:
         return [seat for seat in named if seat.presence != Presence.MUTED], True
     return [
         seat
-        for seat in view.seats
+        for seat in [seat for seat in view.seats if seat.card.id not in reading.excluded]
+        or view.seats
         if seat.presence == Presence.ACTIVE
         or (
             seat.presence == Presence.QUIET and (reading.everyone or seat.card.id in reading.wanted)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Literal
 
+from tertulia.producer.commands import given_in
 from tertulia.room.view import Line, PublicView
 from tertulia.text.length import word_count
 from tertulia.text.prose import own_words
@@ -22,12 +23,21 @@ _LEAVING = re.compile(
     r"|先这样|就这样吧|再见|拜拜|最后一个问题|^(?:好的?,?)?谢谢[^?]{0,10}$"
 )
 _IGNORED = re.compile(
-    r"(?:didn't|did not|haven't|never|nobody|no one) (?:really )?answer|没有?回答|答非所问"
+    r"\b(?:you(?: all| guys)?(?: still)? (?:didn't|did not|haven't|never)|nobody|no one"
+    r"|that didn't)"
+    r" (?:has |really )?answer|(?:你们?|^)还?都?没[有人]?回答|答非所问"
 )
 _QUESTION = re.compile(r"[?吗呢]+(?=\W|$)|\?")
-_TECHNICAL = re.compile(
-    r"```|`\w[^`\n]*`|\b[A-Z]{3,}s?\b|\b\w+_\w+\b|\b[a-z]+[A-Z]\w+|\b[a-z]{14,}\b"
+_NOD = re.compile(
+    r"(?:(?:ok|okay|k|kk|yeah|yep|sure|fine|right|meh|hm+|mm+|cool|great|i guess|i see|got it"
+    r"|whatever|thanks|thank you|bye|good ?night|[嗯哦好的行吧啊]|知道了|随便|谢谢|再见)[ ,.!。]*)+"
 )
+_REQUEST = re.compile(
+    r"(?:explain|teach|write|give|tell|show|help|list|compare|draft)\b|解释|讲|写|帮"
+)
+_CODE = re.compile(r"```|`\w[^`\n]*`|\b\w+_\w+\b|\b[a-z]+[A-Z]\w+")
+_TERM = re.compile(r"\b(?!OMG|WTF|LOL|LMAO|ASAP)[A-Z]{3,}s?\b|\b[a-z]{9,}\b")
+_LOST = re.compile(r"what(?:'s| is| are) |no idea|don't (?:know|understand)|\bmeans?\b|是什么|不懂")
 
 
 @dataclass(frozen=True)
@@ -37,37 +47,45 @@ class Course:
     # An earlier question that got no answer, and how many this turn's messages ask.
     open_question: Line | None
     questions: int
+    has_order: bool
+    # A bare "ok" or "thanks".
+    is_a_nod: bool
     overran: bool
     technical: bool
 
 
 def sense(view: PublicView) -> Course:
     said = own_words(view.text)
+    has_order = bool(given_in(view, view.text))
+    asks = has_order or bool(_QUESTION.search(said) or _REQUEST.match(said))
     return Course(
-        engagement=_engagement(view),
+        engagement=_engagement(view, asks=asks),
         phase=_phase(view, said),
         open_question=_open_question(view, said),
         questions=len(_QUESTION.findall(said)),
+        has_order=has_order,
+        is_a_nod=len(said) < 40 and _NOD.fullmatch(said) is not None,
         overran=2 * sum(line.trimmed for line in view.last_replies) > len(view.last_replies),
-        technical=not view.text.isupper() and len(set(_TECHNICAL.findall(view.text[:2000]))) >= 3,
+        technical=_is_technical(view.text[:2000]) and not _LOST.search(said),
     )
 
 
-def _engagement(view: PublicView) -> Engagement:
-    """The last two messages against the ones before. A short question is still interest."""
+def _engagement(view: PublicView, *, asks: bool) -> Engagement:
+    """The last two messages against the ones before. A short request is still interest."""
     texts = [line.text[:2000] for line in view.earlier[-4:]] + [view.text[:2000]]
     if len(texts) < 3 or not view.messages:
         return "steady"
     *before, previous, latest = map(word_count, texts)
-    if max(previous, latest) <= min(4, mean(before) / 2) and not _QUESTION.search(
-        own_words(view.text)
-    ):
+    usual = mean(before)
+    if max(previous, latest) <= min(4, usual / 2) and not asks:
         return "cooling"
-    return (
-        "warming"
-        if latest > previous > mean(before) and latest > 2 * mean(before) + 10
-        else "steady"
-    )
+    return "warming" if latest > previous > usual and latest > 2 * usual + 10 else "steady"
+
+
+def _is_technical(text: str) -> bool:
+    """Code counts double, as it leaves no doubt; long words count only when they are dense."""
+    signs = 2 * len(set(_CODE.findall(text))) + len(set(_TERM.findall(text)))
+    return not text.isupper() and signs >= max(4, word_count(text) / 4)
 
 
 def _phase(view: PublicView, said: str) -> Phase:

@@ -1,10 +1,9 @@
 """What a reader is, and the simplest one."""
 
-from dataclasses import replace
 from typing import Protocol
 
 from tertulia.models.caller import Caller
-from tertulia.producer.cues import read_cues, says_at_risk
+from tertulia.producer.cues import read_cues
 from tertulia.room.reading import Reading
 from tertulia.room.view import PublicView
 
@@ -26,4 +25,4 @@ class RulesReader:
         return 5.0
 
     async def read(self, view: PublicView, caller: Caller) -> Reading:
-        return replace(read_cues(view), distress=says_at_risk(view))
+        return read_cues(view)

@@ -11,17 +11,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator
 
 from tertulia.errors import TertuliaError
 from tertulia.fence.thoughts import ThoughtFilter
 from tertulia.models.base import Model, Request
 from tertulia.models.caller import Caller, Collector
-from tertulia.producer.cues import read_cues, with_follow_up
+from tertulia.producer.cues import named_person, read_cues, with_follow_up
 from tertulia.prompts.templates import render
 from tertulia.room.impression import MODES, Impression, Mode
 from tertulia.room.reading import Reading
-from tertulia.room.view import PublicView
+from tertulia.room.view import Line, PublicView
 from tertulia.text.length import clipped, estimate_tokens
 
 DEADLINE = 6.0
@@ -37,8 +37,10 @@ _Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str
 
 class _Answer(BaseModel):
     mode: _Label
-    second_mode: _Label | None = None
-    speakers: _Names = Field(min_length=1)
+    second_mode: Annotated[_Label | None, BeforeValidator(lambda v: v if v in MODES else None)] = (
+        None
+    )
+    speakers: _Names = []
     addressed: _Names = []
     split: bool = False
     tender: bool = False
@@ -104,13 +106,17 @@ def _reading(view: PublicView, answer: _Answer) -> Reading | None:
         return list(dict.fromkeys(filter(None, found)))
 
     ranked = [key for key in ids(answer.speakers) if key not in view.humans]
-    if not ranked:
+    if answer.speakers and not ranked:
         return None
     author = view.messages[-1].author
     addressed = [key for key in ids(answer.addressed) if key != author]
     personas = tuple(key for key in addressed if key not in view.humans)
     person = None if personas else next(iter(addressed), None)
-    reading = read_cues(view, lambda view, line: person if line.author == author else None)
+
+    def gate(view: PublicView, line: Line) -> str | None:
+        return named_person(view, line) or (person if line.author == author else None)
+
+    reading = read_cues(view, gate)
     reading = with_follow_up(view, reading)
     if personas and reading == Reading():
         reading = Reading(addressed=personas)
@@ -120,4 +126,4 @@ def _reading(view: PublicView, answer: _Answer) -> Reading | None:
     modes[answer.second_mode or answer.mode] += 0.4
     relevance = {key: weight / sum(weights.values()) for key, weight in weights.items()}
     impression = Impression(modes, relevance, answer.split, answer.tender, answer.distress)
-    return replace(reading, impression=impression, distress=answer.distress)
+    return replace(reading, impression=impression, distress_age=0 if answer.distress else None)

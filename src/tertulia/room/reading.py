@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from tertulia.room.impression import Impression
 
+# What someone says next may be the most dangerous part, and may sound like anything.
+DISTRESS_LASTS = 2
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -17,6 +20,13 @@ class Reading:
     follows_up: bool = False
     # The persona asked to finish a trimmed bubble.
     go_on: str | None = None
-    distress: bool = False
+    # Personas asked to stay out of this turn.
+    excluded: tuple[str, ...] = ()
+    # How many messages ago someone sounded at risk; 0 is now.
+    distress_age: int | None = None
     # None when the room is staged blind.
     impression: Impression | None = None
+
+    @property
+    def distress(self) -> bool:
+        return self.distress_age is not None and self.distress_age <= DISTRESS_LASTS

@@ -46,6 +46,7 @@ class Staging:
     aside: bool = False
     tender: bool = False
     distress: bool = False
+    distress_age: int | None = None
     artifact: bool = False
     dials: Dials = Dials()
     # Dial -> where the producer would put it, when the user has set it far from there.

@@ -79,7 +79,15 @@ class RoomState:
             round=self._round,
             language=self.language,
             insisted=self._insisted,
+            distress_age=self._distress_age(),
         )
+
+    def _distress_age(self) -> int | None:
+        """Only messages age it: a retry or a call on someone does not."""
+        age = self.turns[-1].staging.distress_age if self.turns else None
+        if age is None:
+            return None
+        return age + sum(line.seq > self.turns[-1].answers for line in self._messages)
 
     def apply(self, entry: events.Entry) -> None:
         if entry.seq <= self.seq:

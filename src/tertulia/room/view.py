@@ -51,6 +51,7 @@ class PublicView:
     language: Language
     # Someone asked for an answer to these messages, whoever they were meant for.
     insisted: bool = False
+    distress_age: int | None = None
 
     @cached_property
     def text(self) -> str:

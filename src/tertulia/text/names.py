@@ -40,10 +40,15 @@ _CALLS = (
     rf"{_CLAUSE}NAMES ?,(?! [a-z]+,? (?:and|or) [a-z]+ (?:are|were|all|have)\b|{_APPOSITION})",
     r"^NAMES(?: ?:| [-–—] )(?![^\n]*\n[^\n:]{1,30}:)",
     rf"{_CLAUSE}NAMES {_ASKING}[^.!?\n]{{0,40}}\byour?\b",
-    rf"{_CLAUSE}(?!who |[^,]{{0,200}}\b(?:my|our) \w+,)[^.!?。\n,:]{{1,200}}, ?NAMES ?(?:[?!.。]|$)",
+    rf"{_CLAUSE}(?!who |[^,]{{0,200}}\b(?:my|our) \w+,)[^.!?。\n,:]{{1,200}}, ?NAMES ?"
+    r"(?:[?!.。]|$)",
     r"\b(?:about you|and you|do you think) NAMES ?(?:\?|$)",
     r"\bwhat (?:does|do|would) NAMES (?:think|say|make of)\b",
     rf"(?:{_CLAUSE}|,)NAMES呢",
+    rf"{_CLAUSE}NAMES (?:go (?:on|deeper)|tell me|give me|explain|please)\b",
+    rf"{_CLAUSE}(?:(?:i'd like|i want) to|let's|can (?:i|we)) hear from NAMES",
+    rf"{_CLAUSE}(?:can|could) NAMES (?:explain|tell|say|answer|weigh in)\b",
+    rf"{_CLAUSE}(?:请|想听听?)NAMES(?:[说讲谈]|的[看想意])",
 )
 
 
@@ -92,6 +97,10 @@ class Roster:
         calls = mentions or self._calls(speech, present)
         return list(dict.fromkeys(self._ids[n] for call in calls for n in re.findall(name, call)))
 
+    def named_after(self, lead_in: str, text: str) -> list[str]:
+        found = re.findall(rf"(?:{lead_in}),? ?@?({_any_of(self._ids)})(?!')", _speech(text[:400]))
+        return [self._ids[form] for form in found if form in self._own]
+
     def _calls(self, speech: str, present: set[str]) -> list[str]:
         found: list[re.Match[str]] = []
         for forms, names in ((_CLEAR_CALLS, present), (_CALLS, present & self._own)):
@@ -100,9 +109,11 @@ class Roster:
             for form in forms if names else ():
                 found += re.finditer(form.replace("NAMES", listed), speech)
         # "Thanks, Ann. What do the others think?" has moved on from Ann.
+        found.sort(key=lambda call: call.start("names"))
         return [
             call["names"]
-            for call in sorted(found, key=lambda call: call.start("names"))
+            for call in found
+            if not (call[0].startswith(("thank", "谢")) and call["names"] != found[-1]["names"])
             if not _TO_THE_ROOM.search(re.sub(r"^[^.!?。]*", "", speech[call.end("names") :][:400]))
         ]
 
