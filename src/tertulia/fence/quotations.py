@@ -24,13 +24,13 @@ _MATCHES_TRIED = 2_000
 _CODE_BLOCK = re.compile(r"(```|~~~).*?(?:\1|\Z)", re.S)
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
 _QUOTE_MARK = re.compile("[\"'“”„‘’«»「」『』]")
-_IN_PARAGRAPH = r"(?:(?!\n\n).){1,2000}?"
+_IN_PARAGRAPH = r"(?:(?!\n\n).){1,1000}?"
 _QUOTED = re.compile(
     rf'(?<![A-Za-z0-9])["“](?!\s)((?:“[^“”\n]*”|(?!\n\n)[^“]){{1,2000}}?)["”]'
     rf"|„({_IN_PARAGRAPH})[“”]|«({_IN_PARAGRAPH})»|「({_IN_PARAGRAPH})」|『({_IN_PARAGRAPH})』"
     # An apostrophe neither opens nor closes one.
     r"|(?<![A-Za-z0-9.,!?)])['‘](?!\s|\d0s|(?:em|til|tis|cause|n|s)\b)"
-    r"((?:[^'‘’\n]|['’](?=[A-Za-z])){1,2000}?)(?<!\s)['’](?![A-Za-z0-9])"
+    r"((?:[^'‘’\n]|['’](?=[A-Za-z])){1,500}?)(?<!\s)['’](?![A-Za-z0-9])"
     r"|^ {0,3}>(?![ *_]*[\"“„«「])([^\n]*(?:\n {0,3}>(?! *[—–-])[^\n]*)*)",
     re.S | re.M,
 )
@@ -48,6 +48,7 @@ _PLACE = re.compile(
 )
 _UNITS = {"l": "line", "行": "line", "par": "paragraph", "段": "paragraph"}
 _SENTENCE_END = re.compile(r"(?<!\bp)(?<!\bpp)(?<!\bl)(?<!\bll)[.!?]\s+(?=[A-Z])|[。！？]|\n\n")
+_NEW_CLAUSE = re.compile(r"\b(?:and|but|while|whereas|yet|though|although)\b|[;；而但]")
 _TRAILING_CITATION = re.compile(r"[\s.,。*_>]*[(\[（—–-]")
 
 
@@ -114,7 +115,7 @@ def _citation(before: str, after: str) -> tuple[_Span | None, int]:
     later = _PLACE.search(_SENTENCE_END.split(f".{after}")[0][1:])
     if _TRAILING_CITATION.match(after):
         later = _PLACE.search(re.split(r"[)\]）]", after)[0], endpos=_BESIDE) or later
-    elif earlier:
+    elif earlier or (later and _NEW_CLAUSE.search(after, 0, later.start())):
         later = None
     if later:
         return _span(later), later.end()

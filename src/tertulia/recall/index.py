@@ -26,6 +26,9 @@ class Index:
             self._postings.setdefault(term, array("I")).extend((len(self._lengths), count))
         self._lengths.append(len(found))
 
+    def __contains__(self, term: str) -> bool:
+        return term in self._postings
+
     def rarity(self, term: str) -> float:
         holders = len(self._postings.get(term, ())) // 2
         return log(1 + (len(self._lengths) - holders + 0.5) / (holders + 0.5))

@@ -7,6 +7,7 @@ statement that it most likely meant, which lets the model judge.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import product
 from math import sqrt
 
 from tertulia.recall.ranking import best
@@ -20,7 +21,10 @@ _NAMED_KEPT = 3
 _GUESSES_KEPT = 2
 _CANDIDATES = 200
 _LINES_OF_CONTEXT = 2
+# As ratios of two figures.
 _ALIKE_WITHIN = 5
+_CLOSE_WITHIN = 2
+_FIGURES_COMPARED = 12
 _LONGEST_THREAD = 8
 
 
@@ -35,6 +39,7 @@ class Ledger:
         # For each retraction, the topics and figures of the lines just before it.
         self._contexts: dict[int, frozenset[str | float]] = {}
         self._unnamed: list[int] = []
+        self._hinting: list[int] = []
         self._targets: dict[int, int | None] = {}
 
     def extend(self, lines: Sequence[Line]) -> None:
@@ -53,12 +58,24 @@ class Ledger:
         targets = dict.fromkeys(self._target(member) for member in thread)
         return sorted(thread), [t for t in targets if t is not None and t not in thread]
 
+    def lookalikes(self, fact: int) -> list[int]:
+        """Later statements of a figure close to the fact's, which may replace it without a sign."""
+        distances = {
+            later: min(ratios)
+            for later in self._order[bisect_right(self._order, fact) :][:_CANDIDATES]
+            if (ratios := _ratios(self.statements[fact], self.statements[later]))
+        }
+        close = {at: -ratio for at, ratio in distances.items() if ratio <= _CLOSE_WITHIN}
+        return best(close, _GUESSES_KEPT)
+
     def _enter(self, position: int, statement: Statement) -> None:
         if statement.retracts:
             before = " ".join(line.text[-1000:] for line in self.lines[-_LINES_OF_CONTEXT:])
             self._contexts[position] = topics(before) | figures(before)
             if statement.points_back or not statement.topics & self._mentions.keys():
                 self._unnamed.append(position)
+        elif statement.hints:
+            self._hinting.append(position)
         self.statements[position] = statement
         self._order.append(position)
         for key in _keys(statement):
@@ -66,6 +83,7 @@ class Ledger:
 
     def _corrections(self, fact: int, *, guess: bool) -> list[int]:
         candidates = set(self._unnamed[bisect_right(self._unnamed, fact) :])
+        candidates.update(self._hinting[bisect_right(self._hinting, fact) :][:_CANDIDATES])
         for key in _keys(self.statements[fact]):
             later = self._mentions[key][bisect_right(self._mentions[key], fact) :]
             candidates.update(later[-_CANDIDATES:], (at for at in later if at in self._contexts))
@@ -96,14 +114,14 @@ class Ledger:
         fact, news = self.statements[earlier], self.statements[later]
         shared = len(fact.topics & news.topics)
         overlap = shared / max(1, min(len(fact.topics), len(news.topics)))
-        alike = any(
-            old != new and old / _ALIKE_WITHIN <= new <= old * _ALIKE_WITHIN
-            for old in fact.figures
-            for new in news.figures
-        ) or (fact.is_dated and news.is_dated)
+        alike = any(ratio <= _ALIKE_WITHIN for ratio in _ratios(fact, news))
+        alike |= fact.is_dated and news.is_dated
         if not news.retracts:
             enough = 0.25 if alike and news.updates else 0.5
-            return _NAMED + overlap if overlap >= enough and (alike or news.updates) else 0.0
+            if overlap >= enough and (alike or news.updates):
+                return _NAMED + overlap
+            # The less it has to say of its own, the likelier it is about something earlier.
+            return 0.2 + overlap + 0.5 / (1 + len(news.topics)) if alike and news.hints else 0.0
         if shared or fact.figures & news.figures:
             return _NAMED + overlap + alike + bool(fact.figures & news.figures)
         is_unnamed = self._unnamed[bisect_left(self._unnamed, later) :][:1] == [later]
@@ -116,3 +134,14 @@ class Ledger:
 
 def _keys(statement: Statement) -> frozenset[str | float]:
     return statement.topics | statement.figures
+
+
+def _ratios(fact: Statement, news: Statement) -> list[float]:
+    pairs = product(
+        sorted(fact.figures)[-_FIGURES_COMPARED:], sorted(news.figures)[-_FIGURES_COMPARED:]
+    )
+    return [
+        max(old / new, new / old) if old and new else _ALIKE_WITHIN
+        for old, new in pairs
+        if old != new
+    ]

@@ -1,6 +1,7 @@
 """Which of a room's folded messages go into a prompt."""
 
 from collections.abc import Mapping, Sequence
+from heapq import nlargest
 
 from tertulia.recall.index import Index
 from tertulia.recall.ledger import Ledger
@@ -9,7 +10,7 @@ from tertulia.recall.ranking import best, blend
 from tertulia.recall.selection import Selection
 from tertulia.recall.statements import figures
 from tertulia.recall.summary import notable
-from tertulia.recall.terms import terms
+from tertulia.recall.terms import terms, topics
 from tertulia.room.view import Line
 
 _SHORT_LIST = 24
@@ -17,7 +18,8 @@ _SHORT_LIST = 24
 _NOTABLE = 48
 _PERSONA_WEIGHT = 0.55
 _ASKING_WEIGHT = 0.3
-# To be relevant, a message has this share of the question's terms, by rarity, or is this near.
+# To be relevant, a message has this share of the question's rarest terms, or is this near.
+_TERMS_COUNTED = 4
 _LEAST_COVERAGE = 0.3
 _LEAST_NEARNESS = 0.35
 _SHARE_OF_BEST = 0.4
@@ -65,6 +67,8 @@ class Past:
         selection = Selection(self._ledger, tokens, query.weights)
         for position in self._distinct(stated)[:_MOST_HITS]:
             selection.offer(position)
+        for position in self._ledger.lookalikes(stated[0]) if stated and selection.chosen else ():
+            selection.offer(position)
         replies = [at for at in hits if self._ledger.lines[at].role == "persona"]
         replies = [position for position in replies if not self._is_echo(position, stated)]
         for position in self._distinct(replies)[:_MOST_FROM_PERSONAS]:
@@ -80,13 +84,21 @@ class Past:
         if nearness is not None and nearness >= _LEAST_NEARNESS:
             return True
         held = set(terms(self._ledger.lines[position].text))
-        worth = {term: self._index.rarity(term) for term in query.weights}
-        return sum(worth[t] for t in worth if t in held) >= _LEAST_COVERAGE * sum(worth.values())
+        # A word that nobody has used may be only another way to say the same.
+        worth = {t: self._index.rarity(t) / (1 if t in self._index else 2) for t in query.weights}
+        whole = sum(nlargest(_TERMS_COUNTED, worth.values()))
+        return sum(worth[term] for term in worth if term in held) >= _LEAST_COVERAGE * whole
 
     def _is_echo(self, reply: int, stated: list[int]) -> bool:
-        """A reply that repeats a person's figure adds little, and outlives its correction."""
-        repeated = figures(self._ledger.lines[reply].text)
-        return any(at < reply and repeated & self._ledger.statements[at].figures for at in stated)
+        """A reply that repeats a person's fact adds little, and outlives its correction."""
+        text = self._ledger.lines[reply].text
+        its_figures, its_topics = figures(text), topics(text)
+        facts = (self._ledger.statements[position] for position in stated if position < reply)
+        return any(
+            fact.figures & its_figures
+            or len(fact.topics & its_topics) > max(1, len(fact.topics) / 2)
+            for fact in facts
+        )
 
     def _distinct(self, positions: list[int]) -> list[int]:
         """Of messages that say the same, the latest."""

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 Key = TypeVar("Key", int, tuple[int, int])
 
-_MEANING_WEIGHT = 0.6
+_MEANING_WEIGHT = 0.7
 # Texts on unrelated subjects seldom come nearer than this.
 UNRELATED = 0.15
 

@@ -27,6 +27,10 @@ class Selection:
 
     def offer(self, position: int) -> None:
         thread, context = self._ledger.thread(position)
+        statement = self._ledger.statements.get(position)
+        if statement and statement.points_back:
+            # Alone, "make that 1,200" says nothing.
+            thread += [at for meant in context[:1] for at in self._ledger.thread(meant)[0]]
         if self._take(thread):
             for meant in context:
                 self._take(self._ledger.thread(meant)[0])

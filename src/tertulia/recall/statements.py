@@ -9,7 +9,7 @@ from tertulia.text.names import fold
 
 _MOST_SENTENCES = 4
 # Around a long paste, the writer's own words come first or last.
-_END = 1_500
+_END = 10_000
 
 # The fence's splitter is more exact, and too slow for a whole room's past.
 _BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\b[A-Za-z]\.)\s+|(?<=[。！？])|\n+")
@@ -22,6 +22,7 @@ _ASKS = re.compile(
 _OWN = re.compile(r"\b(?:i|we|my|our|me|us)\b|我|咱")
 _SMALL_TALK = re.compile(
     r"^\W*(?:thank|i see\b|i agree|i like (?:that|it)|i wonder|let me think|good point|谢谢|好的)"
+    r"|^\W*(?:hi|hello|hey|good \w+|你好|大家好)(?: \w+)?\W*$"
 )
 _SETTLES = re.compile(
     r"\b(?:decided?|decision|chose|going with|go with|settled?|agreed|signed|must|never|always"
@@ -65,6 +66,13 @@ _POINTS_BACK = re.compile(
     r"\b(?:that|the|my|those) (?:earlier |last |first )?(?:figure|number|amount|date|sum|name)s?\b"
     r"|\b(?:it's|it is|it was|make that|make it|i meant)\b|[那这這][个個]?(?:数|數|日期)"
 )
+# Beside a figure or a date, any of these may mean that it replaces another.
+_HINTS = re.compile(
+    r"\b(?:it|that|those|they|no|figure|number|earlier|before|said|told|gave|true|real|right"
+    r"|correct|closer|more like|only|sorry|apolog\w+|re-?(?:checked|counted))\b"
+    r"|那|刚才|剛才|之前|抱歉|不好意思|才对|才對"
+)
+_APOLOGISES = re.compile(r"^\W*(?:sorry|apologies|whoops)[,:!.]")
 _OF_CORRECTING = topics(
     "figure number amount sum earlier last first said say told gave before sorry actually wait "
     "checked wrong 那个数字 刚才 之前 其实 抱歉"
@@ -85,6 +93,8 @@ class Statement:
     updates: bool
     # It says "that figure" or the like, and so may never name what it corrects.
     points_back: bool
+    # Its figure or date could be meant to replace a like one, though it does not say so.
+    hints: bool
 
 
 def sentences(text: str) -> list[str]:
@@ -114,16 +124,24 @@ def statement_in(text: str) -> Statement | None:
     gist = " ".join(said[index] for index in sorted(stated[:_MOST_SENTENCES]))
     # Whatever was stated can be corrected, even if the gist has no room for it.
     folded = fold(" ".join(said[index] for index in sorted(stated)))
-    retracts = bool(_RETRACTS.search(folded))
+    subject = (
+        topics(_FIGURE.sub(" ", _UPDATES.sub(" ", _RETRACTS.sub(" ", folded)))) - _OF_CORRECTING
+    )
+    updates, is_dated = bool(_UPDATES.search(folded)), bool(_DATE.search(folded))
+    is_exact = bool(figures(folded)) or is_dated
+    # "Actually, 1,200" has nothing to be about but something earlier.
+    is_bare = is_exact and len(subject) <= is_dated
+    retracts = bool(_RETRACTS.search(folded) or _APOLOGISES.match(folded)) or (updates and is_bare)
     return Statement(
         gist,
-        topics(_UPDATES.sub(" ", _RETRACTS.sub(" ", folded))) - _OF_CORRECTING,
+        subject,
         figures(folded),
-        is_dated=bool(_DATE.search(folded)),
+        is_dated=is_dated,
         weight=max(weights),
         retracts=retracts,
-        updates=retracts or bool(_UPDATES.search(folded)),
-        points_back=retracts and bool(_POINTS_BACK.search(folded)),
+        updates=retracts or updates,
+        points_back=retracts and (is_bare or bool(_POINTS_BACK.search(folded))),
+        hints=is_exact and (updates or is_bare or bool(_HINTS.search(folded))),
     )
 
 
@@ -131,10 +149,11 @@ def _weight(sentence: str) -> float:
     is_exact = bool(_FIGURE.search(sentence) or _DATE.search(sentence))
     is_own = bool(_OWN.search(sentence))
     if _RETRACTS.search(sentence) and (is_exact or not _ASKS.search(sentence)):
-        return 4.0
+        return 5.0
     if _ASKS.search(sentence):
         # "Can I afford it on my 900 a month?" states something too.
         return 1.0 if is_exact and is_own else 0.0
     if not is_exact and (_SMALL_TALK.search(sentence) or not topics(sentence)):
         return 0.0
-    return 0.5 + 1.5 * is_exact + is_own + 1.5 * bool(_SETTLES.search(sentence))
+    is_settled = bool(_SETTLES.search(sentence) or (is_exact and _UPDATES.search(sentence)))
+    return 0.5 + 1.5 * is_exact + is_own + 1.5 * is_settled

@@ -1,0 +1,130 @@
+import pytest
+
+from tertulia.recall.finder import Finder
+from tertulia.recall.summary import summarise
+from tertulia.text.length import estimate_tokens
+from tests.recall.rooms import Thesaurus, offline, quiet, texts, transcript
+
+RENT = "Our rent is 900 a month."
+SCRATCH = "Scratch that figure, it's really 1,200"
+QUESTION = "Remind me, what is the rent?"
+CORRECTED = [
+    (RENT, SCRATCH, QUESTION),
+    (RENT, "Sorry, I misread the lease. Make that 1.2k.", QUESTION),
+    (RENT, "The landlord raised the rent to 1,200.", "What do we pay each month?"),
+    (RENT, "It's 1,200, not 900.", QUESTION),
+    (RENT, "Actually, 1,200.", QUESTION),
+    (RENT, "I got that wrong earlier: twelve hundred.", QUESTION),
+    (RENT, "Ah no, 950.", QUESTION),
+    (RENT, "I asked the agent, and it's closer to 1,000.", QUESTION),
+    ("The wedding is in June.", "We had to push it back to October.", "When is the wedding?"),
+    ("We have four bakers.", "Correction: six.", "How many bakers do we have?"),
+    ("The launch is on Friday.", "No wait, it's Monday.", "When is the launch?"),
+    ("Our shop is in Lisbon.", "I misspoke. Porto.", "Where is the shop?"),
+    ("我们的房租是每月九千元。", "刚才说错了，其实是12000。", "房租是多少来着？"),
+]
+
+
+async def recall(question, folded, tokens=200, finder=None):
+    lines = await (finder or Finder(offline)).recall(question, folded, tokens, quiet)
+    assert sum(estimate_tokens(line.text) for line in lines) <= tokens
+    assert lines == sorted(lines, key=lambda line: line.seq)
+    return texts(lines)
+
+
+@pytest.mark.parametrize(("fact", "correction", "question"), CORRECTED)
+async def test_a_fact_never_comes_without_its_correction(fact, correction, question):
+    folded = transcript({3: fact, 40: correction}, replies={3: f"So: {fact}"})
+    for tokens in range(0, 200, 9):
+        for found in (await recall(question, folded, tokens), texts(summarise(folded, tokens))):
+            assert correction in found or not any(fact in text for text in found)
+            assert tokens < 100 or {fact, correction} <= set(found)
+
+
+async def test_a_correction_of_a_correction():
+    said = {3: RENT, 40: SCRATCH, 41: "No wait, 1,250.", 90: "Oops, make that 1,300."}
+    assert await recall(QUESTION, transcript(said)) == list(said.values())
+
+
+async def test_a_correction_of_something_else_is_left_out():
+    said = {3: RENT, 9: "The oven cost 3,000.", 40: "Correction: the oven cost 2,400."}
+    assert await recall(QUESTION, transcript(said)) == [RENT]
+
+
+async def test_a_close_figure_comes_along_in_case_it_replaces_the_fact():
+    said = {3: RENT, 40: "The new contract says 1,000."}
+    assert await recall(QUESTION, transcript(said)) == list(said.values())
+
+
+async def test_an_unclear_correction_brings_what_it_most_likely_meant():
+    said = {3: RENT, 39: "The oven cost 800.", 40: SCRATCH}
+    assert await recall(QUESTION, transcript(said)) == list(said.values())
+
+
+async def test_a_statement_beats_echoes_and_earlier_askings():
+    said = {3: RENT, 40: SCRATCH} | dict.fromkeys(range(50, 150), QUESTION)
+    echoes = {turn: f"Your rent is 900, as I said {turn} times." for turn in range(50, 150)}
+    assert await recall(QUESTION, transcript(said, replies=echoes)) == [RENT, SCRATCH]
+
+
+async def test_a_personas_own_advice_is_recalled():
+    advice = "Buy the oven second-hand."
+    assert await recall("What was that about an oven?", transcript({}, replies={9: advice})) == [
+        advice
+    ]
+
+
+@pytest.mark.parametrize("question", ["How far away is Jupiter?", "Thanks!", ""])
+async def test_nothing_relevant(question):
+    assert await recall(question, transcript({3: RENT, 40: SCRATCH})) == []
+
+
+async def test_a_long_message_is_cut_to_what_matters():
+    padding = "The street is quiet in the mornings. " * 200
+    said = {3: f"{padding}{RENT} {padding}", 40: f"{padding}{SCRATCH}."}
+    folded = transcript(said, 40)
+    for found in (await recall(QUESTION, folded, 300), texts(summarise(folded, 300))):
+        assert RENT in found[0]
+        assert SCRATCH in found[-1]
+
+
+async def test_only_a_short_list_is_embedded_and_only_once():
+    fact = "I have 40,000 in savings"
+    said = {turn: f"We sold {turn} loaves." for turn in range(10, 2000)} | {3: fact}
+    folded, finder = transcript(said, 2000), Finder((encoder := Thesaurus()).load)
+    for end in (3990, 4000):
+        assert await recall("How much cash is there?", folded[:end], finder=finder) == [fact]
+    assert len(set(encoder.embedded)) == len(encoder.embedded) < 100
+
+
+async def test_rooms_that_share_a_finder_stay_apart_as_they_grow():
+    finder, first, second = (
+        Finder(offline),
+        transcript({3: RENT, 40: SCRATCH}),
+        transcript({3: RENT}),
+    )
+    assert await recall(QUESTION, first[:20], finder=finder) == [RENT]
+    assert await recall(QUESTION, first, finder=finder) == [RENT, SCRATCH]
+    assert await recall(QUESTION, second, finder=finder) == [RENT]
+    assert await recall(QUESTION, first[:20], finder=finder) == [RENT]
+
+
+def test_a_summary_keeps_what_people_stated():
+    said = {1: "Hello! I run a bakery in Leeds. Any advice?", 3: RENT, 40: SCRATCH}
+    said |= {77: "We decided to close on Mondays.", 78: "Thanks, that helps."}
+    assert texts(summarise(transcript(said), 75))[:4] == [
+        "I run a bakery in Leeds.",
+        RENT,
+        SCRATCH,
+        "We decided to close on Mondays.",
+    ]
+    assert summarise([], 100) == []
+
+
+@pytest.mark.real_model
+async def test_the_real_encoder_finds_a_paraphrase_and_nothing_for_a_stranger():
+    said = {3: "I have 40,000 in savings.", 9: "My daughter is allergic to peanuts."}
+    finder, folded = Finder(), transcript(said)
+    assert await recall("How much money have I put aside?", folded, finder=finder) == [said[3]]
+    assert await recall("Which foods are unsafe for my kid?", folded, finder=finder) == [said[9]]
+    assert await recall("How far away is Jupiter?", folded, finder=finder) == []
