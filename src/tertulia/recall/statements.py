@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from tertulia.recall.terms import topics
 from tertulia.text.names import fold
@@ -73,7 +73,7 @@ _HINTS = re.compile(
     r"|那|刚才|剛才|之前|抱歉|不好意思|才对|才對"
 )
 _APOLOGISES = re.compile(r"^\W*(?:sorry|apologies|whoops)[,:!.]")
-_OF_CORRECTING = topics(
+_OF_CORRECTING = (
     "figure number amount sum earlier last first said say told gave before sorry actually wait "
     "checked wrong 那个数字 刚才 之前 其实 抱歉"
 )
@@ -124,9 +124,7 @@ def statement_in(text: str) -> Statement | None:
     gist = " ".join(said[index] for index in sorted(stated[:_MOST_SENTENCES]))
     # Whatever was stated can be corrected, even if the gist has no room for it.
     folded = fold(" ".join(said[index] for index in sorted(stated)))
-    subject = (
-        topics(_FIGURE.sub(" ", _UPDATES.sub(" ", _RETRACTS.sub(" ", folded)))) - _OF_CORRECTING
-    )
+    subject = topics(_FIGURE.sub(" ", _UPDATES.sub(" ", _RETRACTS.sub(" ", folded)))) - _fillers()
     updates, is_dated = bool(_UPDATES.search(folded)), bool(_DATE.search(folded))
     is_exact = bool(figures(folded)) or is_dated
     # "Actually, 1,200" has nothing to be about but something earlier.
@@ -157,3 +155,8 @@ def _weight(sentence: str) -> float:
         return 0.0
     is_settled = bool(_SETTLES.search(sentence) or (is_exact and _UPDATES.search(sentence)))
     return 0.5 + 1.5 * is_exact + is_own + 1.5 * is_settled
+
+
+@cache
+def _fillers() -> frozenset[str]:
+    return topics(_OF_CORRECTING)
