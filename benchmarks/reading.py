@@ -89,7 +89,10 @@ async def measure_gate(arm, data):
         done = await arm.stage(data / f"dev/{name}.jsonl", in_company)
         right = [(r["kind"], s["aside"] == bool(r["addressee"])) for r, s in done]
         yield f"`{name}`: right", share(mark for _, mark in right)
-        yield "  messages to the room held", share(s["aside"] for r, s in done if not r["addressee"])
+        yield (
+            "  messages to the room held",
+            share(s["aside"] for r, s in done if not r["addressee"]),
+        )
         for kind in sorted({row["kind"] for row in read(data / f"dev/{name}.jsonl")} - {"room"}):
             yield f"  right on `{kind}`", share(mark for of, mark in right if of == kind)
 
@@ -148,7 +151,9 @@ async def main():
     options.results.mkdir(parents=True, exist_ok=True)
     with shelve.open(options.results / "readings") as kept:
         async with Home(options.results) as home:
-            arms = {name: Arm(home, {}, options.limit, producer=name) for name in ("rules", "local")}
+            arms = {
+                name: Arm(home, {}, options.limit, producer=name) for name in ("rules", "local")
+            }
             if spec := options.producer_model:
                 arms["model"] = Arm(home, kept, options.limit, producer_model=spec)
             tables = [await measure(arm, options.data) for arm in arms.values()]

@@ -6,8 +6,9 @@ from hypothesis import HealthCheck, settings
 from tertulia.api.home import Home
 from tertulia.models import caller
 from tertulia.readers.base import RulesReader
+from tertulia.recall.finder import Finder
 from tests.provider_server import ProviderServer
-from tests.scripted import CAST, ScriptedModel, ScriptedSenses
+from tests.scripted import CAST, ScriptedModel, ScriptedSenses, offline
 
 settings.register_profile(
     "seeded",
@@ -27,6 +28,7 @@ def isolated(tmp_path, monkeypatch, request):
     """No test sees the developer's rooms or keys, and only a marked one loads a real encoder."""
     if not request.node.get_closest_marker("real_model"):
         monkeypatch.setattr("tertulia.api.home.Senses", ScriptedSenses)
+        monkeypatch.setattr("tertulia.api.home.Finder", lambda: Finder(offline))
     for name in list(os.environ):
         if name in _SETTINGS or name.endswith(("_API_KEY", "_BASE_URL")):
             monkeypatch.delenv(name)

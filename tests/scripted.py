@@ -44,6 +44,10 @@ def impression(mode="other", lanes=(), **flags):
     return Impression(modes, {f"p{i}": share for i, share in enumerate(lanes)}, **flags)
 
 
+async def offline(repo, progress):
+    raise ModelError(Fault.SETUP, "There is no network.")
+
+
 class ScriptedSenses:
     """Sees in each text what it was told to."""
 

@@ -154,9 +154,9 @@ def test_a_default_is_checked_and_old_rooms_keep_their_model(tertulia, provider,
 
 
 def test_a_printed_cast_can_be_used_as_ones_own(tertulia, tmp_path):
-    (path := tmp_path / "mine.toml").write_text(tertulia("casts", "chaguan").out, "utf-8")
+    (path := tmp_path / "mine.toml").write_text(tertulia("cast", "show", "chaguan").out, "utf-8")
     assert load_cast(str(path)) == load_cast("chaguan")
-    assert "Marguerite" in tertulia("casts").out
+    assert "Marguerite" in tertulia("cast").out
 
 
 @pytest.mark.parametrize(
@@ -164,5 +164,23 @@ def test_a_printed_cast_can_be_used_as_ones_own(tertulia, tmp_path):
     [("hi @dr. o", ["Dr. O'Neil"]), ("@doc", ["Dr. O'Neil"]), ("问＠李", ["李明"]), ("me@a", [])],
 )
 def test_completion(cast_file, typed, offered):
-    completer = RoomCompleter(persona.card for persona in load_cast(cast_file).personas)
+    completer = RoomCompleter(lambda: [persona.card for persona in load_cast(cast_file).personas])
     assert [found.text for found in completer.get_completions(Document(typed), None)] == offered
+
+
+def test_files_documents_and_company_in_a_chat(tertulia, provider, tmp_path):
+    (notes := tmp_path / "my notes.txt").write_text("The rent is 900.")
+    provider.script("Fine.", "# Plan\n\nPay it.")
+    typed = (
+        f"/attach @Otis={notes}\n@Otis hi\nMake it a doc.\n/save {tmp_path}\n"
+        "/join Noor from design-review\n/leave Dex\n/continue 1\n/cast\n/detach my notes.txt\n"
+    )
+    result = tertulia("chat", "--room", "r", "--json", stdin=typed.encode())
+    assert (result.status, len(result.lines)) == (0, 3)
+    assert "The rent is 900." in provider.requests[0].user
+    assert "File: my notes.txt (for Otis)" in result.err
+    assert (tmp_path / "artifact-1-plan-v1.md").read_text() == "# Plan\n\nPay it.\n"
+    assert tertulia("artifacts", "r", "--json").json == result.lines[1]["artifacts"]
+
+    result = tertulia("ask", "Hi", "--attach", tmp_path / "missing.pdf")
+    assert (result.status, len(tertulia("rooms", "--json").json)) == (2, 1)

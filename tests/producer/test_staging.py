@@ -32,7 +32,7 @@ def first_turns(reading, text=QUESTION, size=5, **settings):
         ("learn", False, {14, 15, 16}, {"L"}, 1, (0, 0), "synthesise"),
         ("decide", True, {5, 6, 7}, {"MM", "MMS"}, 2, (0, 6), "hold"),
         ("decide", False, {5, 6, 7}, {"LS", "LSS"}, 2, (0, 14), "hold"),
-        ("build", False, {30}, {"L"}, 1, (0, 0), "synthesise"),
+        ("build", False, {2}, {"S"}, 1, (0, 0), "synthesise"),
         ("explore", False, {3}, {"SSS", "SSSS"}, 1, (10, 30), "diverge"),
         ("spar", False, {4, 5, 6}, {"MM", "MMS"}, 4, (15, 45), "hold"),
         ("banter", False, {2}, {"SS", "SSS"}, 0, (30, 55), "hold"),
@@ -194,7 +194,9 @@ def test_a_dial_that_the_user_set_wins_and_the_producer_only_suggests():
     assert Table(5, debate=4).say(QUESTION, seen("decide")).shape.startswith("MM")
 
 
-@pytest.mark.parametrize("text", ["I can't go on.", "@Voice1 @Voice2 I quit. Be brutal.", "@Tom goodbye."])
+@pytest.mark.parametrize(
+    "text", ["I can't go on.", "@Voice1 @Voice2 I quit. Be brutal.", "@Tom goodbye."]
+)
 def test_distress_overrides_everything(text):
     table = Table(5, challenge=4, debate=4, attendance="everyone")
     table.log(events.HumanNamed("Tom", "Tom"))

@@ -38,7 +38,7 @@ async def test_history_keeps_to_its_budget_and_says_what_it_left_out(home, model
     room = await home.enter(model=model.spec, history_tokens=setting)
     turns = [await room.ask("@Otis " + "word " * 100) for _ in range(70)]
     past = [estimate_tokens("".join(request.shared[:-1])) for request in model.requests]
-    assert budget * 0.8 < max(past) <= budget + 20
+    assert budget * 0.7 < max(past) <= budget
     assert any("no longer see" in notice for turn in turns for notice in turn.notices)
 
 

@@ -22,13 +22,17 @@ from tertulia.readers.embedding import LocalReader
 from tertulia.readers.ladder import Ladder
 from tertulia.readers.local.senses import Senses
 from tertulia.readers.utility import ModelReader
+from tertulia.recall.finder import Finder
 from tertulia.room import events, limits
 from tertulia.room.card import Presence
+from tertulia.room.cast import Style
 from tertulia.room.settings import Settings
 from tertulia.room.signals import Viewer
 from tertulia.room.staging import Staging
 from tertulia.runtime.loop import RoomLoop
 from tertulia.store.store import RoomSummary, Store
+from tertulia.writers.casting import draft_cast
+from tertulia.writers.desk import Desk
 
 
 class Home:
@@ -39,6 +43,7 @@ class Home:
         self.path = Path(path or default).expanduser()
         self.models = Registry(self.path / "models.toml")
         self._store = Store(self.path)
+        self._finder = Finder()
         self._readers = readers or (
             ModelReader(self.models.get),
             LocalReader(Senses()),
@@ -106,11 +111,22 @@ class Home:
     ) -> AsyncIterator[tuple[Staging, Mapping[str, str]]]:
         """Each case's staging, made as a live turn's is, with the names for its ids."""
         ladder = Ladder(self._readers)
-        caller = Caller(lambda event: None, show, left=None)
+        caller = Caller.unlogged(show)
         for room in list(read_cases(cases, source, self._new_settings(changes))):
             view = room.public_view()
             produced = await ladder.produce(view, caller)
             yield produced.staging, view.names
+
+    async def draft_cast(
+        self, wish: str, size: int, model: str | None, show: Viewer, *, fiction: bool
+    ) -> str:
+        """A cast file's text."""
+        wish = limits.checked_text(wish, "The description", limits.CARD_CHARACTERS * 4)
+        if not 1 <= size <= limits.PERSONAS:
+            raise InputError(f"A cast has 1 to {limits.PERSONAS} personas.")
+        chosen = self.models.get(model or self.models.default)
+        style: Style = "fiction" if fiction else "advice"
+        return await draft_cast(wish, size, style, chosen, Caller.unlogged(show))
 
     def _new_settings(self, changes: Mapping[str, Any]) -> Settings:
         model = changes.get("model") or self.models.default
@@ -128,9 +144,16 @@ class Home:
 
     async def _load(self, name: str) -> tuple[Room, RoomLoop]:
         ladder = Ladder(self._readers)
-        loop = RoomLoop(self._store, await self._id_of(name), panel.next_step, self.models, ladder)
+        loop = RoomLoop(
+            self._store,
+            await self._id_of(name),
+            panel.next_step,
+            self.models,
+            ladder,
+            Desk(self._finder),
+        )
         await loop.append()
-        return Room(name, loop, self.models), loop
+        return Room(name, loop, self.models, self._finder), loop
 
     async def _id_of(self, name: str) -> str:
         if room_id := await self._store.find(limits.checked_name(name, "The room's name")):

@@ -2,17 +2,22 @@
 
 import hashlib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from tertulia.api.settings import changed
+from tertulia.casts.shelf import load_cast
 from tertulia.errors import InputError
+from tertulia.exchange.artifacts import save
 from tertulia.exchange.reports import turn_report
 from tertulia.exchange.transcript import ExportFormat, export
 from tertulia.models.base import Request
 from tertulia.models.registry import Registry
 from tertulia.producer.cues import unknown_mentions
+from tertulia.recall.finder import Finder
 from tertulia.room import events, limits
 from tertulia.room.card import Card, Presence
+from tertulia.room.evidence import Document
 from tertulia.room.signals import Notice, Signal, Viewer
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
@@ -36,9 +41,9 @@ def checked_author(name: str | None) -> str:
 
 
 class Room:
-    def __init__(self, name: str, loop: RoomLoop, models: Registry) -> None:
+    def __init__(self, name: str, loop: RoomLoop, models: Registry, finder: Finder) -> None:
         self.name = name
-        self._loop, self._models = loop, models
+        self._loop, self._models, self._finder = loop, models, finder
 
     @property
     def state(self) -> RoomState:
@@ -82,6 +87,53 @@ class Room:
             raise InputError("There is nothing to retry. Send a message first.")
         return await self._loop.answer(await self._loop.append(events.TurnRequested()), show)
 
+    async def let_continue(self, show: Viewer = unwatched) -> Turn:
+        """One turn in which the personas answer each other."""
+        await self._ready()
+        if not self.state.lines or self.state.lines[-1].role != "persona":
+            raise InputError("There is no reply to continue from. Ask something first.")
+        asked = await self._loop.append(events.TurnRequested(onward=True))
+        return await self._loop.answer(asked, show)
+
+    async def attach(self, document: Document, owner: str | None, show: Viewer = unwatched) -> None:
+        """For the room, or for one persona alone."""
+        owner_id = None if owner is None else self.state.cast.card(owner).id
+        files = self.state.files
+        if (owner_id, document.name) not in files and len(files) >= limits.FILES:
+            raise InputError(f"A room holds at most {limits.FILES} files. Detach one first.")
+        known = files.get((owner_id, document.name))
+        if not known or known.passages != document.passages:
+            digested = await self._finder.digest(document, show)
+            await self._loop.append(events.Attached(digested, owner_id))
+
+    async def detach(self, name: str) -> None:
+        if name not in (names := [name for _, name in self.state.files]):
+            raise InputError(f"No file is called “{name}”. There is {', '.join(names) or 'none'}.")
+        await self._loop.append(events.Detached(name))
+
+    async def join(self, cast: str, name: str) -> Card:
+        """Seat one persona of another cast."""
+        source = load_cast(cast, self._models.check)
+        persona = source.persona(source.card(name).id)
+        await self._loop.append()
+        await self._loop.append(events.CastSet(self.state.cast.joined_by(persona)))
+        return persona.card
+
+    async def leave(self, name: str) -> Card:
+        await self._loop.append()
+        card = self.state.cast.card(name)
+        await self._loop.append(events.CastSet(self.state.cast.without(card)))
+        return card
+
+    def save_artifacts(self, folder: Path, *, every_version: bool = False) -> list[Path]:
+        if not self.state.artifacts:
+            raise InputError("Nothing has been written here yet. Ask for a document first.")
+        return [
+            save(artifact, folder)
+            for versions in self.state.artifacts.values()
+            for artifact in (versions if every_version else versions[-1:])
+        ]
+
     def stop(self) -> None:
         self._loop.stop()
 
@@ -107,7 +159,7 @@ class Room:
 
     def last_sent(self, name: str) -> Request | None:
         """The persona's latest prompt, if this process sent one. It holds the private profile."""
-        return self._loop.writer.sent.get(self.state.cast.card(name).id)
+        return self._loop.desk.sent.get(self.state.cast.card(name).id)
 
     def report(self, turn: Turn) -> dict[str, object]:
         return turn_report(self.name, turn, self.state.public_view().names)

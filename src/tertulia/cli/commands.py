@@ -5,7 +5,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
+from pathlib import Path
 
+from tertulia.cli.attachments import read_attachment
 from tertulia.cli.session import Session
 from tertulia.errors import InputError
 from tertulia.exchange.reports import staging_summary
@@ -13,6 +15,7 @@ from tertulia.room.card import Presence
 from tertulia.room.staging import DIALS
 
 QUIT = "/quit"
+_ONWARD_TURNS = 2
 _COMMAND = re.compile(r"(/[a-z]+)(?:\s+(.*))?", re.S | re.I)
 
 
@@ -29,7 +32,7 @@ async def obey(session: Session, line: str) -> None:
     name = found[1].lower() if found else ""
     command, near = COMMANDS.get(name), get_close_matches(name, COMMANDS, 1, cutoff=0.75)
     if found and command:
-        if command.argument and not found[2]:
+        if command.argument and not command.argument.endswith("]") and not found[2]:
             raise InputError(f"Write {found[1]} {command.argument}.")
         await command.run(session, found[2] or "")
     elif found and (near or not found[2]):
@@ -47,6 +50,11 @@ async def show_cast(session: Session, _: str = "") -> None:
         marks = [persona.model, presence if presence != Presence.ACTIVE else None]
         about = f"  {card.lane}" + "".join(f" [{mark}]" for mark in marks if mark)
         session.screen.note(session.screen.name(card.id, card.name).append(about, "not bold dim"))
+    names = state.public_view().names
+    for owner, name in state.files:
+        session.screen.note(
+            f"File: {name}" + (f" (for {names.get(owner, 'nobody')})" if owner else "")
+        )
 
 
 async def _call(session: Session, names: str) -> None:
@@ -67,6 +75,44 @@ async def _set_presence(presence: Presence, result: str, session: Session, name:
 async def _rename(session: Session, name: str) -> None:
     session.author = await session.room.rename_human(session.author, name)
     session.screen.note(f"You are now {session.author}.")
+
+
+async def _continue(session: Session, turns: str) -> None:
+    await session.let_continue(int(turns) if turns.isdecimal() else 0 if turns else _ONWARD_TURNS)
+
+
+async def _attach(session: Session, argument: str) -> None:
+    document, owner = read_attachment(argument, session.screen)
+    await session.room.attach(document, owner, session.screen)
+    session.screen.note(f"{document.name} is attached{f' for {owner} alone' if owner else ''}.")
+
+
+async def _detach(session: Session, name: str) -> None:
+    await session.room.detach(name)
+    session.screen.note(f"{name} is no longer sent. It stays on disk until the room is deleted.")
+
+
+async def _save(session: Session, folder: str) -> None:
+    for path in session.room.save_artifacts(Path(folder)):
+        session.screen.note(f"Saved {path}")
+
+
+async def _join(session: Session, argument: str) -> None:
+    name, joint, cast = argument.partition(" from ")
+    if not joint:
+        raise InputError("Write /join NAME from CAST.")
+    card = await session.room.join(cast.strip(), name)
+    session.screen.seat([card.id])
+    session.screen.note(f"{card.name} has joined.")
+
+
+async def _leave(session: Session, name: str) -> None:
+    session.screen.note(f"{(await session.room.leave(name)).name} has left.")
+
+
+async def _confer(session: Session, _: str) -> None:
+    turns = session.room.state.turns
+    session.screen.note((turns and turns[-1].confer) or "The last turn had no confer.")
 
 
 async def _set_dial(dial: str, session: Session, level: str) -> None:
@@ -123,7 +169,14 @@ COMMANDS = {
     **{
         f"/{dial}": Command("0-4|auto", "Set that dial", partial(_set_dial, dial)) for dial in DIALS
     },
-    "/cast": Command("", "Show who is here", show_cast),
+    "/continue": Command("[TURNS]", "Let the personas answer each other", _continue),
+    "/attach": Command("[@NAME=]FILE", "Attach a file, for all or for one persona", _attach),
+    "/detach": Command("FILE", "Stop sending a file", _detach),
+    "/save": Command("[FOLDER]", "Save what the panel has written", _save),
+    "/join": Command("NAME from CAST", "Seat a persona of another cast", _join),
+    "/leave": Command("NAME", "Have a persona leave", _leave),
+    "/confer": Command("", "Show the ensemble's backstage notes", _confer),
+    "/cast": Command("", "Show who is here, and the files", show_cast),
     "/why": Command("", "Explain the last turn's staging", _why),
     "/sent": Command("NAME", "Show the last prompt that a persona was sent", _sent),
     "/cost": Command("", "Show what the room has used", _cost),

@@ -38,7 +38,7 @@ async def _from_keyboard(session: Session) -> int:
     from tertulia.cli.keyboard import line_editor
 
     state = session.room.state
-    editor = line_editor(persona.card for persona in state.cast.personas)
+    editor = line_editor(lambda: [persona.card for persona in state.cast.personas])
     await _welcome(session)
     while True:
         try:
@@ -60,6 +60,8 @@ async def _from_keyboard(session: Session) -> int:
             session.screen.note(str(error), "red")
         if len(state.turns) > turns and state.turns[-1].failures:
             session.screen.note("/retry tries again.")
+        elif len(state.turns) > turns and state.turns[-1].artifacts:
+            session.screen.note("Ask for changes, or /save it.")
 
 
 async def _welcome(session: Session) -> None:

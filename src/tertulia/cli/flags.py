@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from tertulia.room.settings import Attendance, ProducerName
+from tertulia.room.settings import Attendance, ProducerName, WriterName
 
 if TYPE_CHECKING:
     from tertulia.api.home import Home
@@ -50,13 +50,17 @@ class RoomFlags(StagingFlags):
     room: str | None = None
     """Made if new, else continued with its settings."""
     cast: str | None = None
-    """A built-in cast (see `tertulia casts`) or a TOML file."""
+    """A built-in cast (see `tertulia cast`) or a TOML file."""
     author: Annotated[str | None, Parameter(name="--as")] = None
     """Your name in the room."""
     brief: str | None = None
     """Your situation, which every persona always sees."""
     model: str | None = None
     """PROVIDER:NAME (see `tertulia models`)."""
+    attach: Names = ()
+    """A text, PDF or DOCX file; @NAME=FILE is for that persona alone. May be repeated."""
+    writer: WriterName | None = None
+    """A call for each bubble (seats, the default), or one for the whole turn."""
     budget: float | None = None
     """The most that this room may spend, in US dollars."""
     history: int | None = None
@@ -69,6 +73,8 @@ class RoomFlags(StagingFlags):
     """Undo --mute or --quiet."""
 
     async def enter(self, home: "Home") -> "Room":
+        from tertulia.cli.attachments import read_attachment
+        from tertulia.cli.screen import Screen
         from tertulia.room.card import Presence
 
         presence = {
@@ -76,7 +82,10 @@ class RoomFlags(StagingFlags):
             **dict.fromkeys(self.quiet, Presence.QUIET),
             **dict.fromkeys(self.mute, Presence.MUTED),
         }
-        return await home.enter(
+        screen = Screen()
+        # They are read first, so that a bad one leaves no room behind.
+        files = [read_attachment(argument, screen) for argument in self.attach]
+        room = await home.enter(
             self.room,
             self.cast,
             presence,
@@ -84,5 +93,10 @@ class RoomFlags(StagingFlags):
             model=self.model,
             budget=self.budget,
             history_tokens=self.history,
+            writer=self.writer,
             **self.settings(),
         )
+        for document, owner in files:
+            await room.attach(document, owner, screen)
+        screen.settle()
+        return room

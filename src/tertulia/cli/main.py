@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from tertulia.cli import models, rooms, talk
+from tertulia.cli import casts, models, rooms, talk
 from tertulia.errors import InputError, TertuliaError
 from tertulia.text.encoding import printable
 
@@ -23,7 +23,8 @@ app.command(talk.chat)
 app.command(talk.stage)
 app.command(rooms.app)
 app.command(rooms.export)
-app.command(rooms.casts)
+app.command(rooms.artifacts)
+app.command(casts.app)
 app.command(models.app)
 
 

@@ -1,6 +1,7 @@
-"""The commands that look after rooms and casts."""
+"""The commands that look after rooms."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
@@ -80,14 +81,29 @@ async def export(
     print_file(found.export("jsonl" if json else export_format))
 
 
-def casts(name: str | None = None, /) -> None:
-    """List the built-in casts, or print one to start your own from."""
-    from tertulia.casts.shelf import built_in_casts, cast_source, load_cast
+async def artifacts(
+    room: str, /, *, save: Path | None = None, all_versions: bool = False, json: Json = False
+) -> None:
+    """List what the panel has written in a room, or save it.
 
-    if name:
-        print_file(cast_source(name)[0])
+    Parameters
+    ----------
+    save
+        A folder to save the files in.
+    all_versions
+        Earlier versions too.
+    """
+    from tertulia.exchange.reports import artifact_report
+
+    async with open_home() as home:
+        found = await home.room(room)
+    if save:
+        paths = [str(path) for path in found.save_artifacts(save, every_version=all_versions)]
+        print_json(paths) if json else print("\n".join(paths))
         return
-    for built_in in built_in_casts():
-        print(built_in)
-        for persona in load_cast(built_in).personas:
-            print(f"  {persona.card.name}: {persona.card.lane}")
+    kept = found.state.artifacts.values()
+    written = [each for versions in kept for each in versions[0 if all_versions else -1 :]]
+    if json:
+        print_json([artifact_report(each) for each in written])
+    for each in () if json else written:
+        print(f"{each.number}  version {each.version}  {each.title}")

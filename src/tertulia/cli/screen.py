@@ -5,13 +5,15 @@ import sys
 from collections.abc import Sequence
 
 from rich import progress
+from rich.box import HORIZONTALS
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.padding import Padding
+from rich.panel import Panel
 from rich.spinner import Spinner
 from rich.text import Text
 
-from tertulia.room.signals import Draft, Notice, Progress, Signal, Spoken
+from tertulia.room.signals import Delivered, Draft, Notice, Progress, Signal, Spoken
 from tertulia.text.encoding import printable
 
 _COLOURS = (
@@ -30,7 +32,8 @@ class Screen:
     def __init__(self, personas: Sequence[str] = (), *, bubbles: bool = True) -> None:
         self._out = Console(markup=False, emoji=False, highlight=False)
         self._err = Console(markup=False, emoji=False, highlight=False, stderr=True)
-        self._colours = {key: _COLOURS[i % len(_COLOURS)] for i, key in enumerate(personas)}
+        self._colours: dict[str, str] = {}
+        self.seat(personas)
         self._bubbles = bubbles
         self._live: Live | None = None
         self._bar: progress.Progress | None = None
@@ -42,12 +45,18 @@ class Screen:
                 self._show_draft(signal)
             case Spoken() if self._bubbles:
                 self.bubble(signal.author, signal.name, signal.text, trimmed=signal.trimmed)
+            case Delivered() if self._bubbles:
+                self._show_artifact(signal)
             case Notice():
                 self.note(signal.text, "red" if signal.urgent else "yellow")
             case Progress(total=None):
                 self.note(signal.label)
             case Progress():
                 self._show_progress(signal)
+
+    def seat(self, personas: Sequence[str]) -> None:
+        for key in personas:
+            self._colours.setdefault(key, _COLOURS[len(self._colours) % len(_COLOURS)])
 
     def bubble(self, author: str, name: str, text: str, *, trimmed: bool = False) -> None:
         self.settle()
@@ -80,6 +89,15 @@ class Screen:
         if trimmed:
             heading.append("  (trimmed)", "not bold dim default")
         return Group(heading, Padding(_styled(text), (0, 0, 1, 2), expand=False))
+
+    def _show_artifact(self, artifact: Delivered) -> None:
+        self.settle()
+        heading = f"{artifact.title} (version {artifact.version})"
+        if self._out.is_terminal:
+            pane = Panel(_styled(artifact.text), HORIZONTALS, title=Text(heading), padding=(1, 0))
+            self._out.print(pane, width=self._width)
+        else:
+            print(f"--- {heading} ---\n{artifact.text}\n---\n", flush=True)
 
     def _show_draft(self, draft: Draft) -> None:
         if draft.text:

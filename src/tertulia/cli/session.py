@@ -7,6 +7,8 @@ from collections.abc import Awaitable
 from tertulia.api.room import Room
 from tertulia.cli.screen import Screen
 from tertulia.cli.streams import print_json
+from tertulia.errors import InputError
+from tertulia.room.limits import ONWARD_TURNS
 from tertulia.room.turn import Turn
 
 
@@ -22,6 +24,13 @@ class Session:
 
     async def say(self, text: str) -> Turn:
         return await self.play(self.room.ask(text, self.author, self.screen))
+
+    async def let_continue(self, turns: int) -> None:
+        if not 1 <= turns <= ONWARD_TURNS:
+            raise InputError(f"They can continue for 1 to {ONWARD_TURNS} turns.")
+        for _ in range(turns):
+            if (await self.play(self.room.let_continue(self.screen))).status != "answered":
+                break
 
     async def play(self, turn_to_come: Awaitable[Turn]) -> Turn:
         """While a turn runs, Ctrl-C stops the turn and nothing else."""

@@ -29,6 +29,10 @@ def read_document(path: Path, warn: Callable[[str], None] = lambda _: None) -> D
     return Document(name, passages)
 
 
+def text_document(name: str, text: str) -> Document:
+    return Document(name, tuple(_by_lines(text, name)))
+
+
 def _safe_name(path: Path) -> str:
     name = " ".join("".join(c if c.isprintable() else " " for c in printable(path.name)).split())
     if len(name) > NAME_CHARACTERS:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict
 
+from tertulia.room.events import ArtifactWritten
 from tertulia.room.staging import Staging
 from tertulia.room.turn import Turn
 
@@ -54,6 +55,10 @@ def staging_summary(staging: Staging, names: Mapping[str, str]) -> str:
     return f"{staging.why} [{', '.join(slots) or 'held'}; {dials}]"
 
 
+def artifact_report(artifact: ArtifactWritten) -> dict[str, object]:
+    return {key: getattr(artifact, key) for key in ("title", "text", "number", "version")}
+
+
 def turn_report(room: str, turn: Turn, names: Mapping[str, str]) -> dict[str, object]:
     spending = turn.spending
     return {
@@ -66,7 +71,7 @@ def turn_report(room: str, turn: Turn, names: Mapping[str, str]) -> dict[str, ob
             {"author": line.name, "text": line.text, "trimmed": line.trimmed}
             for line in turn.replies
         ],
-        "artifacts": [],
+        "artifacts": [artifact_report(each) for each in turn.artifacts],
         "failures": [
             {"author": seat.name, "model": seat.model, "fault": seat.fault, "message": seat.message}
             for seat in turn.failures

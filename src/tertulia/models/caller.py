@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import replace
-from typing import Protocol
+from typing import Protocol, Self
 
 from tertulia.errors import TertuliaError
 from tertulia.models.base import Fault, Finish, Model, ModelError, Request, Traits, Usage
@@ -57,6 +57,11 @@ class Caller:
         self.log = log
         self.show = show
         self._left = left
+
+    @classmethod
+    def unlogged(cls, show: Viewer) -> Self:
+        """For calls outside any room."""
+        return cls(lambda event: None, show, left=None)
 
     async def prepare(self, model: Model) -> Traits:
         return await model.prepare(self.show)

@@ -8,7 +8,7 @@ _REQUEST = Request("This is a connection test.", (), "Say hello in one word.", r
 
 
 async def probe(model: Model, show: Viewer) -> Traits:
-    caller = Caller(lambda event: None, show, left=None)
+    caller = Caller.unlogged(show)
     traits = await caller.prepare(model)
     reply = Collector()
     await caller.call(model, _REQUEST, reply)

@@ -12,8 +12,8 @@ from tertulia.producer.commands import Commands
 from tertulia.producer.sensors import Course
 from tertulia.room.impression import Impression, Mode
 from tertulia.room.reading import Reading
-from tertulia.room.settings import Settings
 from tertulia.room.staging import Altitude, Closure, Dials
+from tertulia.room.view import PublicView
 
 
 class Pull(NamedTuple):
@@ -40,6 +40,7 @@ PULLS: dict[Mode, Pull] = {
 DEEPEST = 30
 # Raising the shares to this power keeps a long tail of unlikely modes from blurring a clear one.
 _SHARPNESS = 4
+_HAND_OFF = 2
 _SUGGEST_FROM = 2
 _CEILING_AFTER_A_NOD = 3
 
@@ -65,7 +66,8 @@ class Levers:
     beats_own_ceiling: bool = False
 
 
-def set_levers(reading: Reading, orders: Commands, course: Course, settings: Settings) -> Levers:
+def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Course) -> Levers:
+    settings = view.settings
     if reading.distress:
         calm = Dials(debate=0, personality=1, challenge=0)
         return Levers("vent", 4, 1, True, False, 0, True, False, calm, {}, "hold", "plain")
@@ -75,9 +77,14 @@ def set_levers(reading: Reading, orders: Commands, course: Course, settings: Set
     tender = is_tender(reading)
     is_kept_short = orders.length in ("shorter", "briefly") or orders.sentences
     was_just_ordered = is_kept_short and course.has_order
-    artifact = bool(orders.artifact or (mode == "build" and not was_just_ordered))
+    # In a story "write me a letter" is said to a character, and with no message nothing is asked.
+    is_request = mode == "build" and bool(view.messages) and not view.is_fiction
+    artifact = bool(orders.artifact or (is_request and not was_just_ordered))
     split = bool(impression and impression.split) and mode not in ("vent", "banter")
     inferred = _inferred_dials(pull, orders, split=split, tender=tender)
+    if view.is_fiction:
+        # Characters neither coach the user nor put them to the test.
+        inferred = Dials(debate=2, personality=3, challenge=2)
     dials = replace(inferred, **settings.dials)
     ordered = _ordered_ceiling(orders, pull.ceiling, artifact=artifact)
     is_solo = artifact or orders.length == "deeper"
@@ -93,7 +100,8 @@ def set_levers(reading: Reading, orders: Commands, course: Course, settings: Set
         artifact=artifact,
         dials=dials,
         suggestions=_suggestions(inferred, settings.dials) if impression else {},
-        closure=orders.closure or _closure(pull, course, impression, mode),
+        closure=orders.closure
+        or ("hold" if view.is_fiction else _closure(pull, course, impression, mode)),
         altitude=orders.altitude or ("expert" if impression and course.technical else "plain"),
         beats_own_ceiling=is_solo or bool(orders.sentences) or orders.length == "longer",
     )
@@ -113,9 +121,11 @@ def _blend(modes: Mapping[Mode, float]) -> Pull:
 
 
 def _ordered_ceiling(orders: Commands, usual: float, *, artifact: bool) -> float | None:
+    if artifact:
+        return _HAND_OFF
     if orders.sentences:
         return min(orders.sentences, 2 * DEEPEST)
-    if artifact or orders.length == "deeper":
+    if orders.length == "deeper":
         return DEEPEST
     if orders.length == "longer":
         return min(DEEPEST, max(10, 2 * usual))

@@ -26,6 +26,7 @@ _WORDING = {
     "rotation": ("{} takes a turn to lead", "轮到{}主答"),
     "bench": ("; you can also call on {}", "；你也可以点名{}"),
     "asked": ("You asked {}.", "你点了{}。"),
+    "onward": ("You let them continue, so {} take it up.", "你让他们接着聊，这次轮到{}。"),
     "go_on": ("You asked {} to go on.", "你请{}接着说。"),
     "follow_up": ("That follows up on what {} just said.", "这是在追问{}刚才的话。"),
     "distress": (
@@ -95,6 +96,8 @@ def why_held(view: PublicView, reading: Reading) -> str:
 
 def _who(view: PublicView, reading: Reading, levers: Levers, seating: Seating) -> str:
     speakers = seating.speakers
+    if view.is_onward:
+        return _say(view, "onward", _names(view, speakers))
     if seating.asked:
         how = "follow_up" if reading.follows_up else "go_on" if reading.go_on else "asked"
         return _say(view, how, _names(view, speakers))

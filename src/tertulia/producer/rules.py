@@ -11,6 +11,7 @@ from tertulia.producer.care import with_care
 from tertulia.producer.commands import in_force
 from tertulia.producer.levers import Levers, is_tender, set_levers
 from tertulia.producer.reasons import why_held, why_staged
+from tertulia.producer.revision import to_revise
 from tertulia.producer.seating import Seating, eligible, seat_turn
 from tertulia.producer.sensors import sense
 from tertulia.room.reading import Reading
@@ -35,8 +36,15 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         named = tuple(seat.card.id for seat in seats[:1] if asked)
         reading = replace(reading, aside=False, addressed=named, go_on=None)
     orders = in_force(view, tender=is_tender(reading))
+    revised = None if reading.distress or reading.aside else to_revise(view)
+    if revised:
+        orders = replace(orders, artifact=True)
+        if reading.follows_up or not reading.addressed:
+            seats, _ = eligible(view, Reading())
+            author = tuple(seat.card.id for seat in seats if seat.card.id == revised.author)
+            reading = replace(reading, addressed=author, follows_up=bool(author))
     course = sense(view)
-    levers = set_levers(reading, orders, course, view.settings)
+    levers = set_levers(view, reading, orders, course)
     staging = Staging(
         slots=(),
         why="",
@@ -64,6 +72,8 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         slots=slots,
         why=why_staged(view, reading, orders, course, levers, seating),
         artifact=levers.artifact,
+        revises=revised.number if revised else None,
+        onward=view.is_onward,
         open_question=course.open_question.seq if is_read and course.open_question else None,
         firm=is_read and course.overran and not levers.ordered,
     )
@@ -77,7 +87,9 @@ def stage_freely(view: PublicView, reading: Reading) -> Staging:
         for i, seat in enumerate(seats)
     )
     why = "The producer is off, so no length is set." if slots else why_held(view, reading)
-    return Staging(slots, why, reading.addressed, dials=Dials(**view.settings.dials))
+    return Staging(
+        slots, why, reading.addressed, dials=Dials(**view.settings.dials), onward=view.is_onward
+    )
 
 
 def _slots(seating: Seating, levers: Levers, message: str, rng: Random) -> tuple[Slot, ...]:

@@ -45,12 +45,22 @@ def eligible(view: PublicView, reading: Reading) -> tuple[list[Seat], bool]:
     ], False
 
 
+def _among_themselves(view: PublicView, seats: list[Seat], rng: Random) -> Seating:
+    """Two voices, and the first is not the one that just spoke."""
+    last = view.lines[-1].author if view.lines else None
+    speakers = sorted(bench.rotate(seats, 2, rng), key=lambda seat: seat.card.id == last)
+    sizes = "M" * len(speakers)
+    return Seating(speakers, sizes, deck.roles(sizes), [s for s in seats if s not in speakers])
+
+
 def seat_turn(view: PublicView, reading: Reading, levers: Levers, rng: Random) -> Seating:
     seats, asked = eligible(view, reading)
     if asked and not reading.distress:
         # Each was asked by name, so none gets a mere line while the turn has room.
         sizes = "MMM"[: len(seats)].ljust(len(seats), "S") if seats[1:] else shape.lead_size(levers)
         return Seating(seats, sizes, deck.roles(sizes), [], asked=True)
+    if view.is_onward and not reading.distress:
+        return _among_themselves(view, seats, rng)
     everyone = reading.everyone or view.settings.attendance == "everyone"
     everyone &= not reading.distress
     previous = view.previous.shape if view.previous else None

@@ -1,11 +1,12 @@
 """Personas with their private side. Nothing that stages a turn may import this module."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from tertulia.errors import InputError
 from tertulia.room.card import Card
+from tertulia.room.limits import PERSONAS
 from tertulia.text.names import Roster, fold
 
 Style = Literal["advice", "fiction"]
@@ -29,6 +30,21 @@ class Cast:
 
     def persona(self, persona_id: str) -> Persona:
         return next(persona for persona in self.personas if persona.card.id == persona_id)
+
+    def joined_by(self, newcomer: Persona) -> "Cast":
+        if len(self.personas) >= PERSONAS:
+            raise InputError(f"A room seats at most {PERSONAS} personas. Have one leave first.")
+        taken = {fold(name) for p in self.personas for name in (p.card.name, *p.card.aliases)}
+        if fold(newcomer.card.name) in taken:
+            raise InputError(f"Someone here is already called {newcomer.card.name}.")
+        aliases = tuple(alias for alias in newcomer.card.aliases if fold(alias) not in taken)
+        seated = replace(newcomer, card=replace(newcomer.card, aliases=aliases))
+        return replace(self, personas=(*self.personas, seated))
+
+    def without(self, card: Card) -> "Cast":
+        if len(self.personas) == 1:
+            raise InputError(f"{card.name} is the last persona here. Have another join first.")
+        return replace(self, personas=tuple(p for p in self.personas if p.card != card))
 
     def card(self, name: str) -> Card:
         """The card of whoever goes by this name or alias."""

@@ -5,6 +5,7 @@ from typing import Literal
 
 from tertulia.room.card import Presence
 from tertulia.room.cast import Cast
+from tertulia.room.evidence import Document
 from tertulia.room.settings import Settings
 from tertulia.room.staging import Staging
 
@@ -45,9 +46,23 @@ class HumanSpoke:
 
 @dataclass(frozen=True)
 class TurnRequested:
-    """A turn with no new message: a call on some personas, or with none, a retry."""
+    """A turn with no new message: a call on some personas, talk among them, or else a retry."""
 
     personas: tuple[str, ...] = ()
+    onward: bool = False
+
+
+@dataclass(frozen=True)
+class Attached:
+    """It replaces a file of the same name and owner. With no owner it is the room's."""
+
+    document: Document
+    owner: str | None = None
+
+
+@dataclass(frozen=True)
+class Detached:
+    name: str
 
 
 @dataclass(frozen=True)
@@ -65,6 +80,22 @@ class PersonaSpoke:
     name: str
     text: str
     trimmed: bool = False
+
+
+@dataclass(frozen=True)
+class ArtifactWritten:
+    number: int
+    version: int
+    author: str
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Conferred:
+    """An ensemble's backstage notes. They are for the owner, and never enter the transcript."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -126,7 +157,11 @@ Event = (
     | HumanNamed
     | HumanSpoke
     | TurnRequested
+    | Attached
+    | Detached
     | TurnOpened
+    | ArtifactWritten
+    | Conferred
     | PersonaSpoke
     | SeatFailed
     | CallMade

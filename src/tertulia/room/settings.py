@@ -9,6 +9,7 @@ from tertulia.room import limits
 from tertulia.room.staging import DIAL_RANGE, DIALS
 
 ProducerName = Literal["off", "rules", "local", "model"]
+WriterName = Literal["seats", "ensemble"]
 Attendance = Literal["staged", "everyone"]
 
 DEFAULT_MODEL = "local:smollm2-1.7b"
@@ -20,6 +21,7 @@ class Settings:
     producer: ProducerName = "local"
     # For the `model` producer; None is the room's model.
     producer_model: str | None = None
+    writer: WriterName = "seats"
     attendance: Attendance = "staged"
     brief: str = ""
     history_tokens: int = 6000

@@ -29,6 +29,13 @@ class Spoken:
 
 
 @dataclass(frozen=True)
+class Delivered:
+    title: str
+    version: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Notice:
     text: str
     urgent: bool = False
@@ -43,5 +50,5 @@ class Progress:
     total: int | None = None
 
 
-Signal = Staged | Draft | Spoken | Notice | Progress
+Signal = Staged | Draft | Spoken | Delivered | Notice | Progress
 Viewer = Callable[[Signal], None]

@@ -48,6 +48,10 @@ class Staging:
     distress: bool = False
     distress_age: int | None = None
     artifact: bool = False
+    # The number of the artifact that the lead is to write anew.
+    revises: int | None = None
+    # The personas are answering each other.
+    onward: bool = False
     dials: Dials = Dials()
     # Dial -> where the producer would put it, when the user has set it far from there.
     suggestions: dict[str, int] = field(default_factory=dict)

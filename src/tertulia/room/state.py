@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from tertulia.room import events
 from tertulia.room.card import Presence
 from tertulia.room.cast import Cast
+from tertulia.room.evidence import Document
 from tertulia.room.settings import Settings
 from tertulia.room.turn import Spending, Turn
-from tertulia.room.view import Line, PublicView, Seat
+from tertulia.room.view import Line, PublicView, Seat, Written
 from tertulia.text.language import Language, language_of
 
 
@@ -23,6 +24,12 @@ class RoomState:
         self.humans: dict[str, str] = {}
         self.former_names: dict[str, list[str]] = {}
         self.lines: list[Line] = []
+        # Those who have left too, as a model may still write lines for them.
+        self.persona_names: set[str] = set()
+        # By owner and name.
+        self.files: dict[tuple[str | None, str], Document] = {}
+        # Number -> every version.
+        self.artifacts: dict[int, list[events.ArtifactWritten]] = {}
         self.turns: list[Turn] = []
         self.spending = Spending()
         self.windows: dict[str, int] = {}
@@ -57,6 +64,10 @@ class RoomState:
         lanes = [persona.card.lane for persona in self.cast.personas]
         return next(filter(None, map(language_of, recent + lanes)), Language.ENGLISH)
 
+    def files_of(self, owner: str | None) -> list[Document]:
+        """A persona's own files; for None, the room's."""
+        return [document for key, document in self.files.items() if key[0] == owner]
+
     def public_view(self) -> PublicView:
         seats = tuple(
             Seat(
@@ -80,6 +91,11 @@ class RoomState:
             language=self.language,
             insisted=self._insisted,
             distress_age=self._distress_age(),
+            is_fiction=self.cast.style == "fiction",
+            written=tuple(
+                Written(last.number, last.author, last.title)
+                for *_, last in self.artifacts.values()
+            ),
         )
 
     def _distress_age(self) -> int | None:
@@ -94,12 +110,12 @@ class RoomState:
             return
         self.seq = entry.seq
         match event := entry.event:
-            case events.CastSet():
-                self.cast = event.cast
-            case events.SettingsSet():
-                self.settings, self.lost_settings = event.settings, False
-            case events.PresenceSet():
-                self.presence[event.persona] = event.presence
+            case events.CastSet() | events.SettingsSet() | events.PresenceSet():
+                self._apply_setup(event)
+            case events.Attached():
+                self.files[event.owner, event.document.name] = event.document
+            case events.Detached():
+                self.files = {key: file for key, file in self.files.items() if key[1] != event.name}
             case events.WindowLearned():
                 self.windows[event.model] = event.tokens
             case events.Damaged():
@@ -109,8 +125,19 @@ class RoomState:
                 self._apply_human(event)
             case events.TurnOpened():
                 self._open(event)
+            case events.PersonaSpoke() | events.ArtifactWritten():
+                self._apply_persona(event)
             case _:
                 self._apply_to_turn(event)
+
+    def _apply_setup(self, event: events.CastSet | events.SettingsSet | events.PresenceSet) -> None:
+        if isinstance(event, events.CastSet):
+            self.cast = event.cast
+            self.persona_names |= {persona.card.name for persona in event.cast.personas}
+        elif isinstance(event, events.SettingsSet):
+            self.settings, self.lost_settings = event.settings, False
+        else:
+            self.presence[event.persona] = event.presence
 
     def _apply_human(
         self, event: events.HumanNamed | events.HumanSpoke | events.TurnRequested
@@ -129,7 +156,7 @@ class RoomState:
             self.lines.append(line)
             self._messages.append(line)
             self._called = ()
-        elif event.personas:
+        elif event.personas or event.onward:
             self._called = event.personas
         elif self.turns and not self._messages:
             self._messages, self._called = list(self.turns[-1].messages), self.turns[-1].called
@@ -149,20 +176,29 @@ class RoomState:
             if slot.role == "lead":
                 self._last_lead[slot.persona] = self._round
 
-    def _apply_to_turn(self, event: events.Event) -> None:
+    def _apply_persona(self, event: events.PersonaSpoke | events.ArtifactWritten) -> None:
         # There is no open turn in an imported transcript, or after a damaged record.
         turn = self.open_turn
-        if isinstance(event, events.PersonaSpoke):
-            line = Line(self.seq, event.author, event.name, "persona", event.text, event.trimmed)
-            self.lines.append(line)
+        if isinstance(event, events.ArtifactWritten):
+            self.artifacts[event.number] = [*self.artifacts.pop(event.number, []), event]
             if turn:
-                turn.replies.append(line)
-            else:
-                self._last_slot[event.author] = self._round
-                self._messages, self.asked = [], 0
-        elif isinstance(event, events.CallMade):
+                turn.artifacts.append(event)
+            return
+        line = Line(self.seq, event.author, event.name, "persona", event.text, event.trimmed)
+        self.lines.append(line)
+        if turn:
+            turn.replies.append(line)
+        else:
+            self._last_slot[event.author] = self._round
+            self._messages, self.asked = [], 0
+
+    def _apply_to_turn(self, event: events.Event) -> None:
+        turn = self.open_turn
+        if isinstance(event, events.CallMade):
             self.spending.add(event)
             (turn.spending if turn else self._staging_calls).add(event)
+        elif turn and isinstance(event, events.Conferred):
+            turn.confer = event.text
         elif turn and isinstance(event, events.SeatFailed):
             turn.failures.append(event)
         elif turn and isinstance(event, events.Noticed):

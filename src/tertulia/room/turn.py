@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tertulia.room.events import CallMade, SeatFailed, Status
+from tertulia.room.events import ArtifactWritten, CallMade, SeatFailed, Status
 from tertulia.room.staging import Staging
 from tertulia.room.view import Line
 
@@ -40,6 +40,8 @@ class Turn:
     messages: tuple[Line, ...]
     called: tuple[str, ...]
     replies: list[Line] = field(default_factory=list)
+    artifacts: list[ArtifactWritten] = field(default_factory=list)
+    confer: str | None = None
     failures: list[SeatFailed] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     spending: Spending = field(default_factory=Spending)

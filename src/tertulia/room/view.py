@@ -38,6 +38,15 @@ class Seat:
 
 
 @dataclass(frozen=True)
+class Written:
+    """An artifact, without its text."""
+
+    number: int
+    author: str
+    title: str
+
+
+@dataclass(frozen=True)
 class PublicView:
     seats: tuple[Seat, ...]
     humans: Mapping[str, str]
@@ -52,6 +61,9 @@ class PublicView:
     # Someone asked for an answer to these messages, whoever they were meant for.
     insisted: bool = False
     distress_age: int | None = None
+    is_fiction: bool = False
+    # The least recently changed comes first.
+    written: tuple[Written, ...] = ()
 
     @cached_property
     def text(self) -> str:
@@ -73,6 +85,11 @@ class PublicView:
     def last_replies(self) -> Sequence[Line]:
         """The bubbles that this turn's messages directly follow."""
         return list(takewhile(lambda line: line.role == "persona", reversed(self.before)))[::-1]
+
+    @property
+    def is_onward(self) -> bool:
+        """Nobody spoke and nobody was called on: the personas are to answer each other."""
+        return not self.messages and not self.called
 
     @property
     def names(self) -> dict[str, str]:

@@ -18,7 +18,8 @@ from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 from tertulia.store.store import Store
 from tertulia.text.encoding import printable
-from tertulia.writers.seats import SeatsWriter
+from tertulia.writers.desk import Desk
+from tertulia.writers.writing import write
 
 # Faults that every seat with the same key, or on the same model, would meet again.
 # A key may be refused for one model and good for another.
@@ -28,11 +29,17 @@ _MODEL_FAULTS = (Fault.BAD_KEY, Fault.UNKNOWN_MODEL)
 
 class RoomLoop:
     def __init__(
-        self, store: Store, room_id: str, next_step: Format, models: Registry, ladder: Ladder
+        self,
+        store: Store,
+        room_id: str,
+        next_step: Format,
+        models: Registry,
+        ladder: Ladder,
+        desk: Desk,
     ) -> None:
         self.room_id = room_id
         self.state = RoomState()
-        self.writer = SeatsWriter()
+        self.desk = desk
         self._store, self._next_step, self._models, self._ladder = store, next_step, models, ladder
         self._running: set[asyncio.Task[None]] = set()
 
@@ -106,11 +113,15 @@ class RoomLoop:
         left = None if budget is None else budget - self.state.spending.known_cost
 
         def log(event: events.Event) -> None:
-            if not isinstance(event, events.Noticed):
+            is_old_news = (
+                isinstance(event, events.Noticed)
+                and not event.urgent
+                and (event.text in self.state.noticed or event in outcome)
+            )
+            if not is_old_news:
                 outcome.append(event)
-            elif event.urgent or not (event.text in self.state.noticed or event in outcome):
-                outcome.append(event)
-                show(signals.Notice(event.text, event.urgent))
+                if signal := _signal(event, self.state):
+                    show(signal)
 
         caller = Caller(log, show, left)
         try:
@@ -124,10 +135,7 @@ class RoomLoop:
                 case _:
                     raise TertuliaError("The room has nothing to answer.")
         finally:
-            shown = [_signal(event, self.state) for event in outcome]
             await self.append(*outcome)
-            for signal in filter(None, shown):
-                show(signal)
 
     async def _open(self, caller: Caller) -> None:
         view, asked = self.state.public_view(), self.state.asked
@@ -146,7 +154,7 @@ class RoomLoop:
         else:
             caller.show(signals.Draft(slot.persona, persona.card.name, ""))
             try:
-                await self.writer.write(self.state, slot, self._models.get(spec), caller)
+                await write(self.desk, self.state, slot, self._models.get(spec), caller)
                 return
             except OverBudget:
                 raise
@@ -172,6 +180,10 @@ def _signal(event: events.Event, room: RoomState) -> signals.Signal | None:
             return signals.Staged(event.staging)
         case events.PersonaSpoke():
             return signals.Spoken(event.author, event.name, event.text, event.trimmed)
+        case events.ArtifactWritten():
+            return signals.Delivered(event.title, event.version, event.text)
+        case events.Noticed():
+            return signals.Notice(event.text, event.urgent)
         case events.SeatFailed():
             if all(event.message != earlier.message for earlier in room.turns[-1].failures):
                 text = f"{event.name} could not answer. {event.message}"

@@ -25,9 +25,11 @@ class Block:
 
 @dataclass(frozen=True)
 class Excerpt:
-    blocks: list[Block]
-    # How many messages of the room are not in it.
-    omitted: int
+    # Before this turn, and in it.
+    past: list[Block]
+    present: list[Block]
+    # How many of the room's first messages have been folded away.
+    folded: int
 
 
 class History:
@@ -61,7 +63,8 @@ class History:
             blocks.remove(block)
             if (excess := excess - block.tokens) <= 0:
                 break
-        return Excerpt(blocks, len(lines) - len(blocks))
+        past = [block for block in blocks if block.line.seq < first]
+        return Excerpt(past, blocks[len(past) :], start)
 
     def _admit(self, line: Line) -> None:
         block = self._block(line, self._budget * 3 // 4)

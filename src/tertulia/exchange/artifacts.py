@@ -1,0 +1,31 @@
+"""Artifacts as files. A title is a model's text, so only its plain letters reach a file's name."""
+
+import re
+from itertools import count
+from pathlib import Path
+
+from tertulia.errors import InputError
+from tertulia.room.events import ArtifactWritten
+from tertulia.text.names import without_accents
+
+_SLUG_CHARACTERS = 40
+
+
+def save(artifact: ArtifactWritten, folder: Path) -> Path:
+    """It never overwrites a file that says something else."""
+    folder = folder.expanduser()
+    slug = "-".join(re.findall("[a-z0-9]+", without_accents(artifact.title).lower()))
+    parts = (
+        f"artifact-{artifact.number}",
+        slug[:_SLUG_CHARACTERS].strip("-"),
+        f"v{artifact.version}",
+    )
+    stem, data = "-".join(filter(None, parts)), f"{artifact.text}\n".encode()
+    paths = (folder / f"{stem}{f'-{copy}' * (copy > 1)}.md" for copy in count(1))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path = next(path for path in paths if not path.exists() or path.read_bytes() == data)
+        path.write_bytes(data)
+    except OSError as error:
+        raise InputError(f"Cannot save in {folder}: {error.strerror}. Choose another.") from None
+    return path

@@ -1,0 +1,84 @@
+"""What every writer works at: it briefs a model, and tries again after an overflow or a blank."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from tertulia.models.base import Fault, Model, ModelError, Request, Traits
+from tertulia.models.caller import Caller, prompt_tokens
+from tertulia.prompts.templates import render
+from tertulia.recall.finder import Finder
+from tertulia.room.cast import Persona
+from tertulia.room.events import Noticed, WindowLearned
+from tertulia.room.state import RoomState
+from tertulia.text.language import Language
+from tertulia.writers.briefing import Briefer, Briefing, Cue, edition_for
+from tertulia.writers.evidence import Evidence
+
+# The smallest window in common use, for a server that overflows and does not name its own.
+_LIKELY_WINDOW = 4096
+_LEAST_WINDOW = 1536
+_MOST_PRIVATE_TOKENS = 3000
+
+# From a model's traits, and whether its last try held nothing, to a cue.
+Compose = Callable[[Traits, bool], Awaitable[Cue]]
+Perform = Callable[[Briefing, Traits], Awaitable[None]]
+
+
+class Desk:
+    """Serves one room."""
+
+    def __init__(self, finder: Finder) -> None:
+        self._evidence = Evidence(finder)
+        self._briefer = Briefer(self._evidence)
+        self.sent: dict[str, Request] = {}
+
+    async def work(
+        self, room: RoomState, model: Model, caller: Caller, compose: Compose, perform: Perform
+    ) -> None:
+        traits = await caller.prepare(model)
+        if traits.english_only and room.language is not Language.ENGLISH:
+            caller.log(Noticed(_english_only(model)))
+        window = min(traits.window, room.windows.get(model.spec, traits.window))
+        turn = room.turns[-1]
+        faults: list[Fault] = []
+        while True:
+            fitted, again = replace(traits, window=window), Fault.EMPTY in faults
+            seed = turn.seed + len(turn.replies) * 2 + again
+            cue = await compose(fitted, again)
+            briefing = await self._briefer.brief(room, cue, fitted, seed, caller.show)
+            try:
+                await perform(briefing, traits)
+                break
+            except ModelError as error:
+                if error.fault in faults or error.fault not in (Fault.OVERFLOW, Fault.EMPTY):
+                    raise
+                faults.append(error.fault)
+                if error.fault is Fault.OVERFLOW:
+                    window = _smaller_window(briefing.request, error.window)
+        if Fault.OVERFLOW in faults:
+            caller.log(WindowLearned(model.spec, window))
+        for notice in briefing.notices:
+            caller.log(Noticed(notice))
+
+    async def seat(
+        self, room: RoomState, persona: Persona, task: str, traits: Traits, caller: Caller
+    ) -> str:
+        """The part of a prompt that is for one persona alone, ending with its `task`."""
+        edition, own = edition_for(room, traits), room.files_of(persona.card.id)
+        tokens = min(_MOST_PRIVATE_TOKENS, traits.window // 8)
+        files = await self._evidence.files(room, own, tokens, edition, caller.show)
+        return render("seat", edition, persona=persona, directive=files.text + task)
+
+
+def _smaller_window(refused: Request, stated: int | None) -> int:
+    """The server's tokenizer may count more than ours, so its own figure is not trusted whole."""
+    used = prompt_tokens(refused) + refused.reply_tokens
+    window = stated * 0.9 if stated and stated < used else min(used * 0.6, stated or _LIKELY_WINDOW)
+    return max(int(window), _LEAST_WINDOW)
+
+
+def _english_only(model: Model) -> str:
+    return (
+        f"{model.spec} is an English model, and does badly in other languages. "
+        "Choose a model for your language with --model or `tertulia models use`."
+    )

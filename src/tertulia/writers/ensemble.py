@@ -1,0 +1,140 @@
+"""The `ensemble` writer: one call for a whole turn, which opens with a backstage confer.
+
+That call holds every speaker's profile. Whatever it fails to deliver is left to `seats`.
+"""
+
+import asyncio
+import re
+
+from tertulia.fence.thoughts import ThoughtFilter
+from tertulia.models.base import Fault, Model, ModelError, Traits
+from tertulia.models.caller import Caller
+from tertulia.prompts.templates import render
+from tertulia.room.events import Conferred, Noticed
+from tertulia.room.state import RoomState
+from tertulia.text.encoding import printable
+from tertulia.writers.briefing import Briefing, Cue, edition_for
+from tertulia.writers.desk import Desk
+from tertulia.writers.directive import directive
+from tertulia.writers.mouth import Mouth
+from tertulia.writers.seats import reply_tokens
+
+_TAG = re.compile(
+    r"<(/?)(confer|say)\b(?:\s+name\s*=\s*[\"“']?([^<>\n]{0,100}?)[\"”']?)?\s*>", re.I
+)
+_MAY_BECOME_A_TAG = re.compile(r"</?(?:(?:say|confer)[^<>\n]{0,120}|[a-z]{0,5})\Z", re.I)
+_CONFER_TOKENS = 600
+# Past this much text with no bubble begun, the model is not keeping to the form.
+_MOST_BACKSTAGE_CHARACTERS = 6000
+
+
+def suits_ensemble(room: RoomState) -> bool:
+    """Not a turn with a seat on a model of its own, or with files that are one seat's alone."""
+    turn = room.turns[-1]
+    seated = {persona.card.id: persona for persona in room.cast.personas}
+    personas = [seated.get(slot.persona) for slot in turn.staging.slots]
+    return (
+        room.settings.writer == "ensemble"
+        and turn.confer is None
+        and not turn.failures
+        and len(personas) > 1
+        and not turn.staging.artifact
+        and all(p and not p.model and not room.files_of(p.card.id) for p in personas)
+    )
+
+
+async def write_turn(desk: Desk, room: RoomState, model: Model, caller: Caller) -> None:
+    slots = room.turns[-1].staging.slots
+    personas = [room.cast.persona(slot.persona) for slot in slots]
+    script = _Script(room, caller)
+
+    async def compose(traits: Traits, again: bool) -> Cue:
+        edition = edition_for(room, traits)
+        tasks = [directive(room, slot, edition) for slot in slots]
+        text = render("ensemble", edition, parts=list(zip(personas, tasks, strict=True)))
+        tokens = _CONFER_TOKENS + sum(map(reply_tokens, slots))
+        instructions = (*tasks, *(persona.profile for persona in personas))
+        return Cue(text, instructions, tokens, opening="<confer>")
+
+    async def perform(briefing: Briefing, traits: Traits) -> None:
+        desk.sent |= {slot.persona: briefing.request for slot in slots}
+        script.instructions = briefing.instructions
+        try:
+            finish = await caller.call(model, briefing.request, script)
+        except asyncio.CancelledError:
+            script.stop()
+            raise
+        script.end(interrupted=finish is not None and finish.hit_cap)
+
+    try:
+        await desk.work(room, model, caller, compose, perform)
+    except ModelError as error:
+        # The seats' shorter prompts may do better; any other fault would only be met again.
+        if error.fault not in (Fault.CUT, Fault.OVERFLOW, Fault.REFUSED):
+            raise
+    finally:
+        caller.log(Conferred(printable(script.confer).strip()))
+    if len(script.delivered) < len(slots):
+        caller.log(Noticed("The ensemble's answer was malformed, so seats were called one by one."))
+
+
+class _Script:
+    """Splits one stream into the confer and each slot's bubble, in the staged order."""
+
+    def __init__(self, room: RoomState, caller: Caller) -> None:
+        self._room, self._caller = room, caller
+        self._slots = room.turns[-1].staging.slots
+        self._roster = room.public_view().roster
+        self.instructions: tuple[str, ...] = ()
+        self.delivered: list[str] = []
+        self.begin()
+
+    def begin(self) -> None:
+        self._thoughts, self._held = ThoughtFilter(), ""
+        self._mouth: Mouth | None = None
+        self._is_conferring, self._is_broken = True, False
+        self.confer = ""
+
+    def hear(self, text: str) -> bool:
+        text = self._held + self._thoughts.feed(text)[0]
+        while not self._is_broken and (tag := _TAG.search(text)):
+            self._route(text[: tag.start()])
+            self._turn_to(tag)
+            text = text[tag.end() :]
+        start = _MAY_BECOME_A_TAG.search(text)
+        self._held = start[0] if start else ""
+        self._route(text[: start.start()] if start else text)
+        is_over = len(self.delivered) == len(self._slots)
+        return not (is_over or self._is_broken or len(self.confer) > _MOST_BACKSTAGE_CHARACTERS)
+
+    def end(self, *, interrupted: bool = False) -> None:
+        mouth, self._mouth = self._mouth, None
+        if mouth and mouth.finish(interrupted=interrupted):
+            self.delivered.append(self._slots[len(self.delivered)].persona)
+        elif mouth:
+            self._is_broken = True
+
+    def stop(self) -> None:
+        if self._mouth:
+            self._mouth.keep_what_was_shown()
+
+    def _route(self, text: str) -> None:
+        if self._is_conferring:
+            self.confer += text
+        elif self._mouth and not self._mouth.hear(text):
+            self.end()
+
+    def _turn_to(self, tag: re.Match[str]) -> None:
+        self.end()
+        closes, kind, name = tag.groups()
+        self._is_conferring = kind.lower() == "confer" and not closes
+        speaker = self._roster.find(name or "")
+        # After a retry the stream starts again, and bubbles already given are passed over.
+        if kind.lower() == "confer" or closes or speaker in self.delivered or self._is_broken:
+            return
+        slot = next(iter(self._slots[len(self.delivered) :]), None)
+        if slot is None or speaker != slot.persona:
+            self._is_broken = True
+            return
+        self._mouth = Mouth(self._room, slot, self._caller, self.instructions)
+        self._mouth.begin()

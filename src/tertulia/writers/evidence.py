@@ -1,0 +1,111 @@
+"""What a prompt quotes from files, and from the messages that were folded out of it."""
+
+import html
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tertulia.documents.reading import text_document
+from tertulia.fence.quotations import check_quotations
+from tertulia.models.base import ProgressSink
+from tertulia.prompts.templates import render
+from tertulia.recall.finder import Finder
+from tertulia.recall.summary import summarise
+from tertulia.room.evidence import Document
+from tertulia.room.state import RoomState
+from tertulia.room.view import Line
+
+_OUR_TAG = re.compile(r"<(?=\s*/?\s*file\b)", re.I)
+# The tags around a passage take about this share of its tokens.
+_WRAPPING = 0.15
+_QUOTATION_SHOWN = 80
+
+_as_document = lru_cache(maxsize=64)(text_document)
+
+
+@dataclass(frozen=True)
+class Quoted:
+    text: str
+    # Whole files are the same at every turn, so they can sit in the cached prefix.
+    is_whole: bool = True
+
+
+def shared_documents(room: RoomState) -> list[Document]:
+    """The room's files, and the latest version of all that the panel has written."""
+    written = [_as_document(v[-1].title, v[-1].text) for v in room.artifacts.values()]
+    return [*room.files_of(None), *written]
+
+
+class Evidence:
+    """Serves one room."""
+
+    def __init__(self, finder: Finder) -> None:
+        self._finder = finder
+        # A summary changes only when more is folded.
+        self._summaries: dict[tuple[int, int], list[Line]] = {}
+
+    async def files(
+        self,
+        room: RoomState,
+        documents: Sequence[Document],
+        tokens: int,
+        edition: str,
+        progress: ProgressSink,
+    ) -> Quoted:
+        if not documents:
+            return Quoted("")
+        earlier, question = _questions(room)
+        room_for_text = int(tokens * (1 - _WRAPPING))
+        found = await self._finder.find(question, earlier, documents, room_for_text, progress)
+        passages = [
+            (html.escape(document.name), html.escape(passage.place), as_evidence(passage.text))
+            for document, passage in found
+        ]
+        is_whole = len(found) == sum(len(document.passages) for document in documents)
+        text = render("files", edition, passages=passages, is_whole=is_whole)
+        return Quoted(f"{text}\n\n", is_whole)
+
+    def summary(self, folded: Sequence[Line], tokens: int) -> list[Line]:
+        key = (len(folded), tokens)
+        if key not in self._summaries:
+            latest = dict(list(self._summaries.items())[-3:])
+            self._summaries = latest | {key: summarise(folded, tokens)}
+        return self._summaries[key]
+
+    async def recalled(
+        self, room: RoomState, folded: Sequence[Line], tokens: int, progress: ProgressSink
+    ) -> list[Line]:
+        return await self._finder.recall(_questions(room)[1], folded, tokens, progress)
+
+
+def as_evidence(text: str) -> str:
+    """Text that cannot close the tag that marks it as a file's."""
+    return _OUR_TAG.sub("&lt;", text)
+
+
+def misquotations(room: RoomState, author: str, name: str, text: str) -> list[str]:
+    """A notice for each quotation that is not in the files, or not where the reply says."""
+    if not (files := [*room.files_of(None), *room.files_of(author)]):
+        return []
+    said = [line.text for line in room.lines[-40:]]
+    notices = []
+    for quotation in check_quotations(text, [*shared_documents(room), *files], said):
+        start = f"{name} quotes “{quotation.text[:_QUOTATION_SHOWN]}”"
+        if quotation.found is None:
+            notices.append(f"{start}, which is in none of the attached files.")
+        elif quotation.cited_rightly is False:
+            notices.append(
+                f"{start} from {quotation.cited}; it is in {', '.join(quotation.found)}."
+            )
+    return notices
+
+
+def _questions(room: RoomState) -> tuple[str, str]:
+    """What people said before this turn, and in it; with no message, the last that they did."""
+    messages = room.turns[-1].messages
+    said = [line.text for line in room.lines[-60:] if line.role == "human" and line not in messages]
+    if messages:
+        said.append("\n".join(line.text for line in messages))
+    earlier, question = ["", "", *said][-2:]
+    return earlier, question
