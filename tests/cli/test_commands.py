@@ -153,6 +153,13 @@ def test_a_default_is_checked_and_old_rooms_keep_their_model(tertulia, provider,
     assert [seen.model for seen in provider.requests[-2:]] == ["big", "scripted"]
 
 
+def test_a_room_begun_on_ones_own_server_does_not_go_to_the_vendor(tertulia, provider, monkeypatch):
+    tertulia("ask", "@Otis hi", "--room", "r")
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    result = tertulia("ask", "@Otis hi", "--room", "r")
+    assert (result.status, "OPENAI_BASE_URL" in result.err) == (2, True)
+
+
 def test_a_printed_cast_can_be_used_as_ones_own(tertulia, tmp_path):
     (path := tmp_path / "mine.toml").write_text(tertulia("cast", "show", "chaguan").out, "utf-8")
     assert load_cast(str(path)) == load_cast("chaguan")

@@ -88,9 +88,11 @@ class Home:
         return (await self._load(name))[0]
 
     async def branch(self, name: str, new_name: str, before: int) -> Room:
-        """A copy of a room as it was before the message with this sequence number."""
+        """Copies a room up to the message with this sequence number, unless `new_name` exists."""
         entries = await self._store.append(await self._id_of(name), (), after=0)
         kept = [entry.event for entry in entries if entry.seq < before]
+        if any(isinstance(event, events.Damaged) for event in kept):
+            raise InputError(f"“{name}” has a damaged record, so it cannot be copied.")
         await self._store.create(limits.checked_name(new_name, "The new name"), kept)
         return await self.room(new_name)
 

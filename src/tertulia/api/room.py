@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tertulia.api.settings import changed
+from tertulia.api.settings import changed, check_servers
 from tertulia.casts.shelf import load_cast
 from tertulia.errors import InputError
 from tertulia.exchange.artifacts import save
@@ -171,6 +171,7 @@ class Room:
         await self._loop.append()
         if not self.state.cast.personas:
             raise InputError(f"The cast of “{self.name}” cannot be read. Give one with --cast.")
+        check_servers(self.state.settings, self.state.cast)
 
     def _human(self, author: str | None) -> tuple[str, str]:
         """The id and name of whoever goes by this name; with none, of the only one here."""

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from tertulia.errors import InputError
-from tertulia.models.registry import Registry, is_embedded
+from tertulia.models.registry import Registry, is_embedded, redirected_providers
 from tertulia.room import limits
+from tertulia.room.cast import Cast
 from tertulia.room.settings import Settings
 from tertulia.room.staging import DIALS
 
@@ -16,6 +17,8 @@ def changed(settings: Settings, changes: Mapping[str, Any], models: Registry) ->
     given = {key: value for key, value in changes.items() if value is not None}
     for key in given.keys() & {"model", "producer_model"}:
         given[key] = models.check(given[key])
+    if "model" in given:
+        given["redirected"] = redirected_providers()
     if brief := given.get("brief"):
         given["brief"] = limits.checked_text(brief, "The brief", limits.BRIEF_CHARACTERS)
     for dial in given.keys() & set(DIALS):
@@ -30,3 +33,14 @@ def changed(settings: Settings, changes: Mapping[str, Any], models: Registry) ->
             "or use --producer local."
         )
     return settings
+
+
+def check_servers(settings: Settings, cast: Cast) -> None:
+    """A room begun on the user's own server must not go to the vendor from another shell."""
+    specs = [settings.model, settings.producer_model, *(persona.model for persona in cast.personas)]
+    in_use = {spec.partition(":")[0] for spec in specs if spec}
+    for provider in in_use & set(settings.redirected) - set(redirected_providers()):
+        raise InputError(
+            f"This room was begun with {provider.upper()}_BASE_URL set, and now it is not. "
+            "Set it again, or give --model to send the room elsewhere."
+        )

@@ -21,6 +21,12 @@ def is_embedded(spec: str) -> bool:
     return spec.startswith(f"{LOCAL}:")
 
 
+def redirected_providers() -> tuple[str, ...]:
+    return tuple(
+        name for name, known in PROVIDERS.items() if any(map(os.environ.get, known.url_variables))
+    )
+
+
 class Registry:
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -18,6 +18,8 @@ DEFAULT_MODEL = "local:smollm2-1.7b"
 @dataclass(frozen=True)
 class Settings:
     model: str = DEFAULT_MODEL
+    # The providers that a variable pointed at another server when the model was chosen.
+    redirected: tuple[str, ...] = ()
     producer: ProducerName = "local"
     # For the `model` producer; None is the room's model.
     producer_model: str | None = None

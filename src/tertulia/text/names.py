@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from tertulia.text.length import UNSPACED
 
@@ -16,10 +17,14 @@ _NOT_SPEECH = re.compile(
 )
 _SPACED_LETTER = rf"[^\W{UNSPACED}]"
 _AT = r"(?<![a-z0-9_])@"
+# Each name is swapped for one of these, so that the patterns are compiled once for all rooms.
+_OWN, _ALIAS = "\ue000", "\ue001"
+_NAME = f"[{_OWN}{_ALIAS}]"
+_MENTION = re.compile(rf"{_AT}{_NAME}(?:@{_NAME}|(?:,| and| &) {_NAME}(?=[,?:]|$))*")
 _GREETING = r"(?:(?:hey|hi|hello|ok|okay|so|and|but|now|well|thanks|thank you|sorry|那)[, ]*){0,2}"
 _CLAUSE = rf"(?:^|(?<=[.!?。\n])) ?{_GREETING}"
 _ASKING = r"(?:what|how|why|who|when|where|which|do|did|are|can|could|would|any)\b"
-_SPEECH = rf"(?:{_ASKING}|(?:you|your|i|we|is|should|will|yes|no|thoughts|please|tell)\b|[你您我])"
+_SPEECH = rf"(?:{_ASKING}|(?:you|your|i|we|is|should|will|yes|no|thoughts|please|tell)\b|[你您我]|{_OWN} [a-z])"
 # As in "Ann, my landlord, wants out".
 _APPOSITION = r" (?:my|our|the|who) [\w -]{1,30}, (?:is|has|was|[a-z]+s|[a-z]+ed|said)\b"
 _TO_THE_ROOM = re.compile(
@@ -92,35 +97,55 @@ class Roster:
         present = {form for form in self._ids if form in speech}
         if not present:
             return []
-        name = _any_of(present)
-        mentions = re.findall(rf"{_AT}{name}(?:@{name}|(?:,| and| &) {name}(?=[,?:]|$))*", speech)
-        calls = mentions or self._calls(speech, present)
-        return list(dict.fromkeys(self._ids[n] for call in calls for n in re.findall(name, call)))
+        ids: dict[int, str] = {}
+        shift = 0
+
+        def mark(found: re.Match[str]) -> str:
+            nonlocal shift
+            ids[found.start() - shift] = self._ids[found[0]]
+            shift += len(found[0]) - 1
+            return _OWN if found[0] in self._own else _ALIAS
+
+        marked = re.sub(rf"(?<![a-z0-9]){_any_of(present)}", mark, speech)
+        spans = [found.span() for found in _MENTION.finditer(marked)] or _calls(marked)
+        return list(dict.fromkeys(ids[at] for span in spans for at in range(*span) if at in ids))
 
     def named_after(self, lead_in: str, text: str) -> list[str]:
+        if not re.search(lead_in, fold(text[:400])):
+            return []
         found = re.findall(rf"(?:{lead_in}),? ?@?({_any_of(self._ids)})(?!')", _speech(text[:400]))
         return [self._ids[form] for form in found if form in self._own]
 
-    def _calls(self, speech: str, present: set[str]) -> list[str]:
-        found: list[re.Match[str]] = []
-        for forms, names in ((_CLEAR_CALLS, present), (_CALLS, present & self._own)):
-            name = _any_of(names)
-            listed = rf"(?P<names>{name}(?:(?:, and |, ?| and | & |、|和){name}){{0,31}})"
-            for form in forms if names else ():
-                found += re.finditer(form.replace("NAMES", listed), speech)
-        # "Thanks, Ann. What do the others think?" has moved on from Ann.
-        found.sort(key=lambda call: call.start("names"))
-        return [
-            call["names"]
-            for call in found
-            if not (call[0].startswith(("thank", "谢")) and call["names"] != found[-1]["names"])
-            if not _TO_THE_ROOM.search(re.sub(r"^[^.!?。]*", "", speech[call.end("names") :][:400]))
-        ]
-
     def strangers(self, text: str) -> list[str]:
         """The @ mentions that match nobody."""
+        if "@" not in (speech := _speech(text)):
+            return []
         pattern = rf"(?<!\S)@(?!{_any_of(self._ids)})([^\W\d][\w'-]{{0,30}})(?!\w|[/.(]\w)"
-        return list(dict.fromkeys(re.findall(pattern, _speech(text))))
+        return list(dict.fromkeys(re.findall(pattern, speech)))
+
+
+def _calls(marked: str) -> list[tuple[int, int]]:
+    found = [call for pattern in _call_patterns() for call in pattern.finditer(marked)]
+    found.sort(key=lambda call: call.start("names"))
+    # "Thanks, Ann. What do the others think?" has moved on from Ann.
+    return [
+        call.span("names")
+        for call in found
+        if not (
+            call[0].startswith(("thank", "谢")) and call.start("names") < found[-1].start("names")
+        )
+        and not _TO_THE_ROOM.search(re.sub(r"^[^.!?。]*", "", marked[call.end("names") :][:400]))
+    ]
+
+
+@cache
+def _call_patterns() -> list[re.Pattern[str]]:
+    joint = "(?:, and |, ?| and | & |、|和)"
+    return [
+        re.compile(form.replace("NAMES", f"(?P<names>{name}(?:{joint}{name}){{0,31}})"))
+        for forms, name in ((_CLEAR_CALLS, _NAME), (_CALLS, _OWN))
+        for form in forms
+    ]
 
 
 def _spellings(name: str) -> tuple[str, ...]:
