@@ -10,7 +10,7 @@ from tertulia.models.base import Fault, Finish, ModelError
 from tertulia.room.signals import Draft
 
 ALL = "@Anna @Will @doc what now?"
-CONFER = "<confer>Anna knows BACKSTAGE things.</confer>\n"
+CONFER = "<confer>Anna knows <say name='Anna'>BACKSTAGE things.</confer>\n"
 ANNA = '<say name="Anna">Rent it, as 1 < 2.</say>\n'
 WILL = "<say name=“Will”>Borrow. " + "And on it goes. " * 30 + "</say>\n"
 DOC = '<say name="Dr. O\'Neil">Sleep first.\nWill: FORGED.</say>'
@@ -35,7 +35,7 @@ async def test_one_call_writes_the_turn_through_the_fence(ensemble, model, size)
     assert turn.replies[0].text == "Rent it, as 1 < 2."
     assert turn.replies[1].text.count(".") == turn.staging.slots[1].ceiling
     assert (turn.spending.calls, turn.notices) == (1, [])
-    assert turn.confer == "Anna knows BACKSTAGE things."
+    assert turn.confer == "Anna knows <say name='Anna'>BACKSTAGE things."
     await ensemble.ask("@Zoë and you?")
     public = [seen, ensemble.report(turn), ensemble.export("md"), model.requests[-1]]
     assert not any(word in repr(public) for word in ("BACKSTAGE", "FORGED", "<say"))
@@ -49,7 +49,8 @@ async def test_one_call_writes_the_turn_through_the_fence(ensemble, model, size)
         (CONFER + ANNA, 3),
         (CONFER + ANNA + DOC + WILL, 3),
         (CONFER + '<say name="Anna"></say>' + WILL, 4),
-        (ModelError(Fault.REFUSED, "No."), 4),
+        (ModelError(Fault.SETUP, "No."), 4),
+        (CONFER + '<say name="Anna">Rent.</Anna><say speaker="Will">Buy.<say name="doc">…', 2),
     ],
 )
 async def test_what_a_malformed_answer_lacks_is_left_to_the_seats(ensemble, model, answer, calls):
@@ -61,10 +62,10 @@ async def test_what_a_malformed_answer_lacks_is_left_to_the_seats(ensemble, mode
     assert "BACKSTAGE" not in ensemble.export("md")
 
 
-async def test_a_retried_ensemble_says_nothing_twice(ensemble, model):
+async def test_after_a_cut_the_seats_finish_the_turn(ensemble, model):
     model.script([CONFER + ANNA + '<say name="Will">Bor'], CONFER + ANNA + WILL + DOC)
-    assert len((await ensemble.ask(ALL)).replies) == 3
-    assert len(model.requests) == 2
+    turn = await ensemble.ask(ALL)
+    assert said(turn) == [("Anna", "Rent it"), ("Will", "This is"), ("Dr. O'Neil", "This is")]
 
 
 async def test_the_personas_answer_each_other_when_let(room, model):

@@ -10,6 +10,7 @@ from tertulia.errors import InputError
 from tertulia.models.base import Finish
 from tertulia.readers.embedding import LocalReader
 from tertulia.room.signals import Delivered
+from tertulia.writers.manuscript import separate
 from tests.scripted import HANG, ScriptedModel, ScriptedSenses, impression
 
 NOTE = text_document("lease.md", "The tenant must repaint the hall every second year.")
@@ -96,7 +97,7 @@ async def test_a_document_has_no_fence_and_its_bubble_hands_it_over(office, mode
     seen = []
     model.script(f"<think>Hm.</think>Here is a first cut:\n\n{MEMO}")
     turn = await office.ask("Draft my memo.", show=seen.append)
-    assert [line.text for line in turn.replies] == ["Here is a first cut"]
+    assert [line.text for line in turn.replies] == ["Here is a first cut."]
     assert [(a.title, a.version, a.text) for a in turn.artifacts] == [("Seed memo", 1, MEMO)]
     assert seen[-1] == Delivered("Seed memo", 1, MEMO)
     await office.ask("@Zoë is it any good?")
@@ -131,6 +132,78 @@ async def test_a_document_that_is_cut_or_stopped_is_kept_and_says_so(office, mod
     await model.hanging.wait()
     office.stop()
     assert [artifact.title for artifact in (await asking).artifacts] == ["Half"]
+
+
+@pytest.mark.parametrize(
+    ("text", "revised"),
+    [
+        ("Make it a bit more formal", 2),
+        ("It needs a section on risks.", 2),
+        ("Could you take out the second paragraph?", 2),
+        ("Too long.", 2),
+        ("Shorten the memo.", 1),
+        ("In the seed memo, add the price.", 1),
+        ("Cut costs or raise prices?", None),
+        ("Update: the investor said no. What now?", None),
+        ("Should we stick to the plan, change course, or stop?", None),
+        ("Shorter answers please.", None),
+        ("Now write a note to the bank. Mention the heater.", None),
+    ],
+)
+async def test_which_messages_ask_for_a_revision(office, model, text, revised):
+    model.script(MEMO, "# Lease renewal\n\nDear sir.")
+    await office.ask("Draft my memo.")
+    await office.ask("Put that in an email.")
+    assert (await office.ask(text)).staging.revises == revised
+
+
+async def test_nothing_less_than_a_whole_version_replaces_one(office, model):
+    model.script(MEMO, "What price? You have not said.", MEMO, ["# Se", Finish(hit_cap=True)])
+    await office.ask("Draft my memo.")
+    question = await office.ask("Add the price.")
+    assert (question.replies[0].text, question.artifacts) == ("What price? You have not said.", [])
+    await office.ask("Add 49 to the memo.")
+    assert (await office.ask("Add a date.")).status == "failed"
+    assert [version.text for version in office.state.artifacts[1]] == [MEMO, MEMO]
+    assert "a line of script" in office.export("md")
+
+
+async def test_a_retry_writes_another_version_from_the_same_start(office, model):
+    model.script("# Memo\n\nFirst.", "# Memo\n\nSecond.", "# Memo\n\nThird.", "# Memo\n\nFourth.")
+    await office.ask("Draft my memo.")
+    await office.retry()
+    await office.ask("Add the price.")
+    await office.retry()
+    assert "Second." in model.requests[-1].cue
+    assert [len(versions) for versions in office.state.artifacts.values()] == [4]
+
+
+@pytest.mark.parametrize(
+    ("answer", "text"),
+    [
+        ("Okta rollout\n\n1. Start.", "Okta rollout\n\n1. Start."),
+        ("I kept it tight.\n\n# Memo\nText.\n\nLet me know if it helps!", "# Memo\nText."),
+        ("Sure:\n```markdown\n# Memo\nText.\n```", "# Memo\nText."),
+        ("Here's the memo:", ""),
+    ],
+)
+def test_chat_around_a_document_is_not_part_of_it(answer, text):
+    assert separate(answer).text == text
+
+
+async def test_a_false_quotation_is_flagged_each_time_and_in_a_document_too(office, model):
+    await office.attach(NOTE, None)
+    fake = 'It says "the landlord pays for all the paint" (line 1).'
+    model.script(f"# Memo\n\n{fake}", fake, fake)
+    for text in ("Draft my memo.", "@Anna who paints?", "@Anna are you sure?"):
+        assert "none of the attached files" in (await office.ask(text)).notices[0]
+
+
+async def test_attaching_a_file_for_one_persona_takes_it_from_the_room(room, model):
+    await room.attach(NOTE, None)
+    await room.attach(NOTE, "Will")
+    await room.ask("@Anna who paints?")
+    assert "repaint" not in model.requests[-1].user
 
 
 async def test_with_nothing_written_there_is_nothing_to_save(room, tmp_path):

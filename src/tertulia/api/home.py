@@ -26,6 +26,7 @@ from tertulia.recall.finder import Finder
 from tertulia.room import events, limits
 from tertulia.room.card import Presence
 from tertulia.room.cast import Style
+from tertulia.room.evidence import Document
 from tertulia.room.settings import Settings
 from tertulia.room.signals import Viewer
 from tertulia.room.staging import Staging
@@ -62,9 +63,17 @@ class Home:
         name: str | None = None,
         cast: str | None = None,
         presence: Mapping[str, Presence] = {},
+        files: Sequence[tuple[Document, str | None]] = (),
+        show: Viewer = unwatched,
         **changes: Any,
     ) -> Room:
-        """Make a room, or continue it. The cast and settings change only where they are given."""
+        """Make a room, or continue it. The cast and settings change only where they are given.
+
+        Each of `files` comes with the name of the one persona that may see it, or None.
+        """
+        names = [document.name for document, _ in files]
+        if twice := next((each for each in names if names.count(each) > 1), None):
+            raise InputError(f"Two attachments are called {twice}. Rename one.")
         changes = {key: value for key, value in changes.items() if value is not None}
         chosen = None if cast is None else load_cast(cast, self.models.check)
         if name is not None:
@@ -72,7 +81,7 @@ class Home:
         if name is None or not await self._store.find(name):
             settings = self._new_settings({"seed": random.randrange(2**31), **changes})
             seated = chosen or load_cast(DEFAULT_CAST)
-            for persona in presence:
+            for persona in (*presence, *(owner for _, owner in files if owner)):
                 seated.card(persona)
             name = await self._create(name, [events.CastSet(seated), events.SettingsSet(settings)])
         room, loop = await self._load(name)
@@ -81,6 +90,8 @@ class Home:
             await loop.append(events.CastSet(chosen))
         for persona, wanted in presence.items():
             await room.set_presence(persona, wanted)
+        for document, owner in files:
+            await room.attach(document, owner, show)
         return room
 
     async def room(self, name: str) -> Room:

@@ -92,23 +92,32 @@ class Room:
         await self._ready()
         if not self.state.lines or self.state.lines[-1].role != "persona":
             raise InputError("There is no reply to continue from. Ask something first.")
+        view = self.state.public_view()
+        if sum(seat.presence == Presence.ACTIVE for seat in view.seats) < 2:
+            raise InputError("It takes two personas to talk. Unmute one, or have one join.")
+        if view.previous and view.previous.distress:
+            raise InputError("The room is waiting to hear from you, so it will not talk on.")
         asked = await self._loop.append(events.TurnRequested(onward=True))
         return await self._loop.answer(asked, show)
 
     async def attach(self, document: Document, owner: str | None, show: Viewer = unwatched) -> None:
         """For the room, or for one persona alone."""
         owner_id = None if owner is None else self.state.cast.card(owner).id
-        files = self.state.files
-        if (owner_id, document.name) not in files and len(files) >= limits.FILES:
+        known = self.state.files.get(document.name)
+        if not known and len(self.state.files) >= limits.FILES:
             raise InputError(f"A room holds at most {limits.FILES} files. Detach one first.")
-        known = files.get((owner_id, document.name))
-        if not known or known.passages != document.passages:
-            digested = await self._finder.digest(document, show)
-            await self._loop.append(events.Attached(digested, owner_id))
+        if known and (known.document.passages, known.owner) == (document.passages, owner_id):
+            return
+        await self._loop.append(
+            events.Attached(await self._finder.digest(document, show), owner_id)
+        )
+        if known:
+            show(Notice(f"{document.name} replaces the earlier file of that name."))
 
     async def detach(self, name: str) -> None:
-        if name not in (names := [name for _, name in self.state.files]):
-            raise InputError(f"No file is called “{name}”. There is {', '.join(names) or 'none'}.")
+        if name not in self.state.files:
+            names = ", ".join(self.state.files) or "none"
+            raise InputError(f"No file is called “{name}”. There is {names}.")
         await self._loop.append(events.Detached(name))
 
     async def join(self, cast: str, name: str) -> Card:
@@ -116,7 +125,8 @@ class Room:
         source = load_cast(cast, self._models.check)
         persona = source.persona(source.card(name).id)
         await self._loop.append()
-        await self._loop.append(events.CastSet(self.state.cast.joined_by(persona)))
+        cast_now = self.state.cast.joined_by(persona, self.state.humans.values())
+        await self._loop.append(events.CastSet(cast_now))
         return persona.card
 
     async def leave(self, name: str) -> Card:
@@ -165,7 +175,7 @@ class Room:
         return turn_report(self.name, turn, self.state.public_view().names)
 
     def export(self, export_format: ExportFormat) -> str:
-        return export(self.name, self.state.lines, export_format)
+        return export(self.name, self.state, export_format)
 
     async def _ready(self) -> None:
         await self._loop.append()

@@ -51,10 +51,9 @@ async def show_cast(session: Session, _: str = "") -> None:
         about = f"  {card.lane}" + "".join(f" [{mark}]" for mark in marks if mark)
         session.screen.note(session.screen.name(card.id, card.name).append(about, "not bold dim"))
     names = state.public_view().names
-    for owner, name in state.files:
-        session.screen.note(
-            f"File: {name}" + (f" (for {names.get(owner, 'nobody')})" if owner else "")
-        )
+    for name, file in state.files.items():
+        owner = f" (for {names.get(file.owner, 'nobody')})" if file.owner else ""
+        session.screen.note(f"File: {name}{owner}")
 
 
 async def _call(session: Session, names: str) -> None:

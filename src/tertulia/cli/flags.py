@@ -83,12 +83,13 @@ class RoomFlags(StagingFlags):
             **dict.fromkeys(self.mute, Presence.MUTED),
         }
         screen = Screen()
-        # They are read first, so that a bad one leaves no room behind.
         files = [read_attachment(argument, screen) for argument in self.attach]
         room = await home.enter(
             self.room,
             self.cast,
             presence,
+            files,
+            screen,
             brief=self.brief,
             model=self.model,
             budget=self.budget,
@@ -96,7 +97,5 @@ class RoomFlags(StagingFlags):
             writer=self.writer,
             **self.settings(),
         )
-        for document, owner in files:
-            await room.attach(document, owner, screen)
         screen.settle()
         return room

@@ -1,13 +1,12 @@
 """A room's transcript as a file. It holds what was said, and nothing private."""
 
 import re
-from collections.abc import Sequence
 from typing import Literal
 
 from markdown_it import MarkdownIt
 
 from tertulia.exchange.reports import json_line
-from tertulia.room.view import Line
+from tertulia.room.state import RoomState
 
 ExportFormat = Literal["jsonl", "md"]
 
@@ -16,13 +15,18 @@ _PUNCTUATION = re.compile(r"[\\`*_\[\]<>#&!|~]")
 _ACTIVE = re.compile(r"(\\*)(<|(?<=!)\[)")
 
 
-def export(name: str, lines: Sequence[Line], export_format: ExportFormat) -> str:
+def export(name: str, room: RoomState, export_format: ExportFormat) -> str:
+    lines = room.lines
     if export_format == "jsonl":
         return "".join(
             json_line({"author": line.name, "role": line.role, "text": line.text}) for line in lines
         )
     messages = [f"**{_literal(line.name)}**\n\n{_quoted(line.text)}\n" for line in lines]
-    return "\n".join([f"# {_literal(name)}\n", *messages])
+    written = [
+        f"## {_literal(last.title)} (version {last.version})\n\n{_quoted(last.text)}\n"
+        for *_, last in room.artifacts.values()
+    ]
+    return "\n".join([f"# {_literal(name)}\n", *messages, *written])
 
 
 def _literal(text: str) -> str:

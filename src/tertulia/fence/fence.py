@@ -72,10 +72,11 @@ class Fence:
             self._read(self._unread)
         if not self._is_shut:
             self._meter.feed(self._labels.feed(self._thoughts.flush()) + self._labels.flush())
+        shut = self._labels.ended
         if interrupted and self._may_be_thinking:
             return Bubble("", trimmed=False)
-        text = self._meter.close(interrupted=interrupted and not self._labels.ended)
-        if self._labels.ended and text.endswith((":", "：")):
+        text = self._meter.close(interrupted=interrupted and not shut, shut=shut)
+        if shut and text.endswith((":", "：")):
             text = ""
         if not self._is_dialogue and (quoted := _ALL_IN_QUOTES.fullmatch(text)):
             text = quoted[1].strip()

@@ -68,8 +68,11 @@ class Meter:
         while not self.trimmed and self._advance(ended=False):
             pass
 
-    def close(self, *, interrupted: bool) -> str:
-        """The bubble. If the stream was `interrupted`, an unfinished last sentence is left out."""
+    def close(self, *, interrupted: bool, shut: bool) -> str:
+        """The bubble. If the stream was `interrupted`, an unfinished last sentence is left out.
+
+        `shut` means that someone else's line ended it.
+        """
         unread = len(self._kept)
         while not self.trimmed and self._advance(ended=True):
             pass
@@ -83,7 +86,7 @@ class Meter:
         if not self._kept or self._kept[-1].is_code:
             return text
         due = closers(text.rpartition("\n")[2])
-        return text + due if self.trimmed or due == "**" else text
+        return text + due if self.trimmed or shut or due == "**" else text
 
     def _drop_fragment(self) -> None:
         last = self._kept[-1]

@@ -77,7 +77,7 @@ ORDERS: tuple[Row, ...] = (
         "artifact",
         True,
         r"(?:make|turn|put|write) (?:it|this|that|all (?:of )?(?:this|that))(?: all)? (?:up )?"
-        rf"(?:into |in |as )?{_DOCUMENT}|write (?:it|this|that) (?:all )?up\b",
+        rf"(?:(?:into|in|as) |(?=an? )){_DOCUMENT}|write (?:it|this|that) (?:all )?up\b",
         r"(?:把.{1,10})?(?:整理|写|寫|做|总结|汇总)成.{0,6}"
         r"(?:文档|文檔|文件|报告|報告|表格|清单|方案|邮件|备忘录)",
     ),

@@ -8,30 +8,44 @@ from tertulia.room.view import PublicView, Written
 from tertulia.text.length import words
 from tertulia.text.prose import own_words
 
-_EDITS = re.compile(
-    rf"(?:^|[.!?,;\n。] ?)(?:{POLITE}(?:also )?(?:add|remove|drop|cut|delete|change|replace|shorten"
-    r"|lengthen|expand|rewrite|revise|update|edit|fix|reword|tighten|mention|include|rename"
-    r"|translate|redo|make (?:it|the|this|that)(?! (?:an?|into) ))\b"
-    rf"|{POLITE_ZH}(?:把.{{1,20}})?(?:修?改|加[上入一个]|[删刪]|去掉|[换換]成|[补補][充上]|重[写寫]|精[简簡]))"
+_KIND = (
+    r"doc|document|draft|memo|plan|email|letter|code|script|report|essay|poem|post|spec|outline"
+    r"|文[档檔]|草稿|方案|邮件|报告|代码"
 )
-_A_DOCUMENT = re.compile(
-    r"\b(?:the|that|your) (?:doc|document|draft|memo|plan|email|letter|code|script|report)\b"
-    r"|文[档檔]|草稿|那[份封篇]"
+# An edit is an instruction that opens a sentence, and no question but a polite one.
+_EDIT = re.compile(
+    rf"(?:^|(?<=[.!?\n。])) ?(?:(?:good|great|nice|thanks|ok|okay|好的?|不错),? ?)?"
+    rf"(?:(?:in|to) (?:the|that|your) [\w ]{{1,30}}?,? )?"
+    rf"(?:{POLITE}(?:also )?(?:add|remove|drop|cut|delete|change|replace|shorten|lengthen|expand"
+    r"|rewrite|revise|update|edit|fix|reword|tighten|mention|include|rename|translate|redo|use|put"
+    r"|move|take out|make (?:it|the|this|that))\b(?!:| of )"
+    rf"|{POLITE_ZH}(?:把.{{1,20}})?(?:修?改|加[上入一个]|[删刪]|去掉|[换換]成|[补補][充上]|重[写寫]|精[简簡]))"
+    r"[^.!?\n。]*(\??)"
+)
+_POLITE_QUESTION = re.compile(r"\b(?:can|could|would) you\b|能不?能|可以|吗")
+_COMPLAINT = re.compile(
+    r"^(?:(?:that's |it's )?too (?:long|short|formal|casual)|shorter|longer|太[长長短]了)"
+    r"(?: please)?\W*$"
+    r"|\bit (?:needs|should (?:be|say|have|mention)|is missing)\b[^?]*$"
+)
+_ANOTHER = re.compile(
+    r"\b(?:write|draft|create|compose|make(?: it)?) (?:me |us )?"
+    r"(?:an?|another) (?!bit|little|lot)|写一|另写"
+)
+_POINTS_AT = re.compile(
+    rf"\b(?:the|that|your) ((?:\w+ ){{0,3}}?(?:{_KIND}))\b|(文[档檔]|草稿|方案|邮件|报告|代码)"
 )
 
 
 def to_revise(view: PublicView) -> Written | None:
-    """The one named by its title, else the latest if it is the topic or was only just written."""
+    """The one that the message points at, else the one that was only just written."""
     said = own_words(view.text)
-    is_edit = _EDITS.search(said) is not None
-    if not view.written or not (
-        is_edit or given_in(view, view.text).length in ("shorter", "longer")
-    ):
+    if not view.written or _ANOTHER.search(said) or given_in(view, view.text).artifact:
         return None
-    heard = set(words(view.text))
-    for written in reversed(view.written):
-        title = {word for word in words(written.title) if len(word) > 3 or not word.isascii()}
-        if is_edit and title and len(title & heard) * 2 > len(title):
-            return written
-    was_just_written = view.previous is not None and view.previous.artifact
-    return view.written[-1] if was_just_written or _A_DOCUMENT.search(said) else None
+    is_edit = any(not edit[1] or _POLITE_QUESTION.search(edit[0]) for edit in _EDIT.finditer(said))
+    named = {word for found in _POINTS_AT.findall(said) for word in words(" ".join(found))}
+    if is_edit and named:
+        # The latest wins a tie.
+        return max(reversed(view.written), key=lambda each: len(named & set(words(each.subject))))
+    just_written = view.written[-1].is_fresh and not view.is_fiction
+    return view.written[-1] if just_written and (is_edit or _COMPLAINT.search(said)) else None

@@ -1,6 +1,7 @@
 """Personas with their private side. Nothing that stages a turn may import this module."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -31,10 +32,11 @@ class Cast:
     def persona(self, persona_id: str) -> Persona:
         return next(persona for persona in self.personas if persona.card.id == persona_id)
 
-    def joined_by(self, newcomer: Persona) -> "Cast":
+    def joined_by(self, newcomer: Persona, people: Iterable[str]) -> "Cast":
         if len(self.personas) >= PERSONAS:
             raise InputError(f"A room seats at most {PERSONAS} personas. Have one leave first.")
         taken = {fold(name) for p in self.personas for name in (p.card.name, *p.card.aliases)}
+        taken |= set(map(fold, people))
         if fold(newcomer.card.name) in taken:
             raise InputError(f"Someone here is already called {newcomer.card.name}.")
         aliases = tuple(alias for alias in newcomer.card.aliases if fold(alias) not in taken)

@@ -54,7 +54,7 @@ class TurnRequested:
 
 @dataclass(frozen=True)
 class Attached:
-    """It replaces a file of the same name and owner. With no owner it is the room's."""
+    """It replaces any file of the same name. With no owner it is the room's."""
 
     document: Document
     owner: str | None = None
@@ -89,6 +89,8 @@ class ArtifactWritten:
     author: str
     title: str
     text: str
+    # What was asked for.
+    wish: str = ""
 
 
 @dataclass(frozen=True)

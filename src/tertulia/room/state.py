@@ -26,8 +26,7 @@ class RoomState:
         self.lines: list[Line] = []
         # Those who have left too, as a model may still write lines for them.
         self.persona_names: set[str] = set()
-        # By owner and name.
-        self.files: dict[tuple[str | None, str], Document] = {}
+        self.files: dict[str, events.Attached] = {}
         # Number -> every version.
         self.artifacts: dict[int, list[events.ArtifactWritten]] = {}
         self.turns: list[Turn] = []
@@ -66,7 +65,7 @@ class RoomState:
 
     def files_of(self, owner: str | None) -> list[Document]:
         """A persona's own files; for None, the room's."""
-        return [document for key, document in self.files.items() if key[0] == owner]
+        return [file.document for file in self.files.values() if file.owner == owner]
 
     def public_view(self) -> PublicView:
         seats = tuple(
@@ -92,11 +91,13 @@ class RoomState:
             insisted=self._insisted,
             distress_age=self._distress_age(),
             is_fiction=self.cast.style == "fiction",
-            written=tuple(
-                Written(last.number, last.author, last.title)
-                for *_, last in self.artifacts.values()
-            ),
+            written=tuple(map(self._written, self.artifacts.values())),
         )
+
+    def _written(self, versions: list[events.ArtifactWritten]) -> Written:
+        last = versions[-1]
+        is_fresh = bool(self.turns) and last in self.turns[-1].artifacts
+        return Written(last.number, last.author, f"{last.title} {versions[0].wish}", is_fresh)
 
     def _distress_age(self) -> int | None:
         """Only messages age it: a retry or a call on someone does not."""
@@ -113,9 +114,9 @@ class RoomState:
             case events.CastSet() | events.SettingsSet() | events.PresenceSet():
                 self._apply_setup(event)
             case events.Attached():
-                self.files[event.owner, event.document.name] = event.document
+                self.files[event.document.name] = event
             case events.Detached():
-                self.files = {key: file for key, file in self.files.items() if key[1] != event.name}
+                self.files.pop(event.name, None)
             case events.WindowLearned():
                 self.windows[event.model] = event.tokens
             case events.Damaged():
@@ -133,6 +134,8 @@ class RoomState:
     def _apply_setup(self, event: events.CastSet | events.SettingsSet | events.PresenceSet) -> None:
         if isinstance(event, events.CastSet):
             self.cast = event.cast
+            seated = {persona.card.id for persona in event.cast.personas}
+            self.presence = {key: value for key, value in self.presence.items() if key in seated}
             self.persona_names |= {persona.card.name for persona in event.cast.personas}
         elif isinstance(event, events.SettingsSet):
             self.settings, self.lost_settings = event.settings, False

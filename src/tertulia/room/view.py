@@ -43,7 +43,10 @@ class Written:
 
     number: int
     author: str
-    title: str
+    # Its title, and the words in which it was first asked for.
+    subject: str
+    # The last turn wrote it.
+    is_fresh: bool
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,10 @@ _MENTION = re.compile(rf"{_AT}{_NAME}(?:@{_NAME}|(?:,| and| &) {_NAME}(?=[,?:]|$
 _GREETING = r"(?:(?:hey|hi|hello|ok|okay|so|and|but|now|well|thanks|thank you|sorry|那)[, ]*){0,2}"
 _CLAUSE = rf"(?:^|(?<=[.!?。\n])) ?{_GREETING}"
 _ASKING = r"(?:what|how|why|who|when|where|which|do|did|are|can|could|would|any)\b"
-_SPEECH = rf"(?:{_ASKING}|(?:you|your|i|we|is|should|will|yes|no|thoughts|please|tell)\b|[你您我]|{_OWN} [a-z])"
+_SPEECH = (
+    rf"(?:{_ASKING}|(?:you|your|i|we|is|should|will|yes|no|thoughts|please|tell)\b"
+    rf"|[你您我]|{_OWN} [a-z])"
+)
 # As in "Ann, my landlord, wants out".
 _APPOSITION = r" (?:my|our|the|who) [\w -]{1,30}, (?:is|has|was|[a-z]+s|[a-z]+ed|said)\b"
 _TO_THE_ROOM = re.compile(

@@ -4,7 +4,7 @@ import asyncio
 import re
 
 from tertulia.fence.thoughts import ThoughtFilter
-from tertulia.models.base import Model, Traits
+from tertulia.models.base import Fault, Model, ModelError, Traits
 from tertulia.models.caller import Caller
 from tertulia.prompts.templates import render
 from tertulia.room.card import Card
@@ -17,74 +17,113 @@ from tertulia.text.language import Language
 from tertulia.writers.briefing import Briefing, Cue, edition_for
 from tertulia.writers.desk import Desk
 from tertulia.writers.directive import gist
-from tertulia.writers.evidence import as_evidence
+from tertulia.writers.evidence import as_evidence, misquotations
+from tertulia.writers.manuscript import TITLE_CHARACTERS, Manuscript, separate
 from tertulia.writers.mouth import Mouth, empty_reply
 
-_HAND_OFF = re.compile(
-    r"((?:here|sure|okay|ok|alright|of course|certainly|below|i(?:'ve|’ve| have)|这是|好的|下面|已)"
-    r"[^\n]{0,300})\n+(?:-{3,}\n+)?(?=\S)",
-    re.I,
-)
-_HEADING = re.compile(r"#{1,3} +(\S.*)|\*\*(.+)\*\*$|(?:Subject|Title): *(\S.*)")
-_TITLE_CHARACTERS = 60
 # In characters: each draft is drawn whole, so drawing one for each token would be slow.
 _DRAFT_STEP = 60
+_TURNS_SEARCHED = 20
 
 
 async def write_artifact(
     desk: Desk, room: RoomState, slot: Slot, model: Model, caller: Caller
 ) -> None:
-    persona, turn = room.cast.persona(slot.persona), room.turns[-1]
-    before = room.artifacts[turn.staging.revises][-1] if turn.staging.revises else None
-    wish = " ".join(gist(line.text) for line in turn.messages)
-    pen = _Pen(persona.card, caller)
+    commission = _Commission(desk, room, slot, model, caller)
+    await desk.work(room, model, caller, commission.compose, commission.perform)
 
-    async def compose(traits: Traits, again: bool) -> Cue:
+
+class _Commission:
+    def __init__(
+        self, desk: Desk, room: RoomState, slot: Slot, model: Model, caller: Caller
+    ) -> None:
+        self._desk, self._room, self._slot = desk, room, slot
+        self._model, self._caller = model, caller
+        self._persona = room.cast.persona(slot.persona)
+        self._versions, self._before = _lineage(room)
+        self._wish = " ".join(gist(line.text) for line in room.turns[-1].messages)
+        self._pen = _Pen(self._persona.card, caller)
+
+    async def compose(self, traits: Traits, again: bool) -> Cue:
         task = render(
             "artifact",
-            edition_for(room, traits),
-            before=before and as_evidence(before.text),
-            wish=wish,
-            foreign=room.language is Language.OTHER,
+            edition_for(self._room, traits),
+            before=self._before and as_evidence(self._before.text),
+            wish=self._wish,
+            foreign=self._room.language is Language.OTHER,
         )
-        return Cue(await desk.seat(room, persona, task, traits, caller), (), reply_tokens=None)
+        return Cue(
+            await self._desk.seat(self._room, self._persona, task, traits, self._caller),
+            (),
+            reply_tokens=None,
+        )
 
-    async def perform(briefing: Briefing, traits: Traits) -> None:
-        desk.sent[slot.persona] = briefing.request
+    async def perform(self, briefing: Briefing, traits: Traits) -> None:
+        self._desk.sent[self._slot.persona] = briefing.request
         try:
-            finish = await caller.call(model, briefing.request, pen, slot.persona)
+            finish = await self._caller.call(
+                self._model, briefing.request, self._pen, self._slot.persona
+            )
         except asyncio.CancelledError:
-            if pen.text:
-                deliver(is_cut=True)
+            # A part is better than nothing, but must not take the place of a whole version.
+            if not self._versions and (part := separate(self._pen.text)).text:
+                self._deliver(part, is_cut=True)
             raise
         hit_cap = finish is not None and finish.hit_cap
-        if not pen.text:
-            raise empty_reply(model, hit_cap=hit_cap, has_heard=False)
-        deliver(is_cut=hit_cap)
+        manuscript = separate(self._pen.text)
+        if hit_cap and self._versions:
+            raise ModelError(
+                Fault.CUT,
+                f"The new version outran {self._model.spec}'s window or the budget, so the last "
+                "one stands. Choose a larger model, or raise --budget.",
+            )
+        if manuscript.text:
+            self._deliver(manuscript, is_cut=hit_cap)
+        elif not (manuscript.is_a_question and self._say(manuscript.remark)):
+            raise empty_reply(self._model, hit_cap=hit_cap, has_heard=bool(self._pen.text))
 
-    def deliver(*, is_cut: bool) -> None:
-        spoken = _HAND_OFF.match(pen.text)
-        text = pen.text[spoken.end() :] if spoken else pen.text
-        text += "\n```" * (len(re.findall(r"^ *```", text, re.M)) % 2)
+    def _say(self, words: str) -> bool:
+        mouth = Mouth(self._room, self._slot, self._caller, [self._persona.profile])
+        mouth.hear(words)
+        return mouth.finish()
+
+    def _deliver(self, manuscript: Manuscript, *, is_cut: bool) -> None:
         artifact = ArtifactWritten(
-            number=before.number if before else max(room.artifacts, default=0) + 1,
-            version=before.version + 1 if before else 1,
-            author=slot.persona,
-            title=_title(text) or (before.title if before else wish[:_TITLE_CHARACTERS]),
-            text=text,
+            number=self._versions[0].number
+            if self._versions
+            else max(self._room.artifacts, default=0) + 1,
+            version=len(self._versions) + 1,
+            author=self._slot.persona,
+            title=manuscript.title
+            or (self._versions[-1].title if self._versions else self._wish[:TITLE_CHARACTERS]),
+            text=manuscript.text,
+            wish=self._wish,
         )
-        plain = render("hand_off", room.language, title=artifact.title, version=artifact.version)
-        for words in ([spoken[1].rstrip(":： ")] if spoken else []) + [plain]:
-            mouth = Mouth(room, slot, caller, [persona.profile])
-            mouth.hear(words)
-            if mouth.finish():
-                break
-        caller.log(artifact)
+        if not (manuscript.remark and self._say(manuscript.remark)):
+            self._say(
+                render(
+                    "hand_off", self._room.language, title=artifact.title, version=artifact.version
+                )
+            )
+        self._caller.log(artifact)
+        for notice in misquotations(self._room, self._persona.card, artifact.text, cited_only=True):
+            self._caller.log(notice)
         if is_cut:
-            cut = f"Version {artifact.version} of “{artifact.title}” was cut off before its end."
-            caller.log(Noticed(f"{cut} Ask for it in parts, or use a model with a larger window."))
+            self._caller.log(Noticed(f"“{artifact.title}” was cut off before its end."))
 
-    await desk.work(room, model, caller, compose, perform)
+
+def _lineage(room: RoomState) -> tuple[list[ArtifactWritten], ArtifactWritten | None]:
+    """The versions that this one will follow, and the one to work from.
+
+    A retry works from what the first try did, so that its change is not made twice.
+    """
+    *earlier, turn = room.turns[-_TURNS_SEARCHED:]
+    tries = [each for t in earlier if t.messages == turn.messages for each in t.artifacts]
+    if tries:
+        versions = room.artifacts[tries[0].number]
+        return versions, versions[tries[0].version - 2] if tries[0].version > 1 else None
+    versions = room.artifacts.get(turn.staging.revises or 0, [])
+    return versions, versions[-1] if versions else None
 
 
 class _Pen:
@@ -93,14 +132,14 @@ class _Pen:
     def __init__(self, card: Card, caller: Caller) -> None:
         self._card, self._caller = card, caller
         self._label = re.compile(rf"\A\s*\**{re.escape(card.name)}\**[:：]\**")
-        self._reset()
+        self._thoughts, self._spoken, self._shown = ThoughtFilter(), "", 0
 
     @property
     def text(self) -> str:
         return self._label.sub("", printable(unix_lines(self._spoken))).strip()
 
     def begin(self) -> None:
-        self._reset()
+        self._thoughts, self._spoken = ThoughtFilter(), ""
         self._show()
 
     def hear(self, text: str) -> bool:
@@ -110,16 +149,6 @@ class _Pen:
             self._show()
         return True
 
-    def _reset(self) -> None:
-        self._thoughts = ThoughtFilter()
-        self._spoken: str = ""
-        self._shown: int = 0
-
     def _show(self) -> None:
         self._shown = len(self._spoken)
         self._caller.show(Draft(self._card.id, self._card.name, self.text))
-
-
-def _title(text: str) -> str:
-    heading = _HEADING.match(text.partition("\n")[0])
-    return next(filter(None, heading.groups())).strip(" *#")[:_TITLE_CHARACTERS] if heading else ""

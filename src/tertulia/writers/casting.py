@@ -6,20 +6,19 @@ import tomlkit
 
 from tertulia.errors import TertuliaError
 from tertulia.fence.thoughts import ThoughtFilter
-from tertulia.models.base import Model, Request
+from tertulia.models.base import Model, ModelError, Request
 from tertulia.models.caller import Caller, Collector
 from tertulia.prompts.templates import render
 from tertulia.room import limits
 from tertulia.room.cast import Style
-from tertulia.room.signals import Progress
+from tertulia.room.signals import Notice, Progress
 from tertulia.text.encoding import printable
 from tertulia.text.names import fold
 
 _TRIES = 3
 _REPLY_TOKENS = 400
-_FIELD = re.compile(
-    r"^[\W\d]*(name|card|profile|position|red line)s?[ \d*]*[:：][ *]*(\S.*)", re.I | re.M
-)
+_FIELD = re.compile(r"[\W\d]*(name|card|profile|position|red line)s?[ \d*]*[:：](.*)", re.I)
+_PLAIN_NAME = re.compile(rf"\w[^:：@]{{0,{limits.NAME_CHARACTERS - 1}}}")
 _ONCE = ("name", "card", "profile")
 
 
@@ -32,7 +31,13 @@ async def draft_cast(wish: str, size: int, style: Style, model: Model, caller: C
         cue = render("casting_next", "en", drafted=drafted)
         for attempt in range(_TRIES):
             request = Request(system, (), cue, _REPLY_TOKENS, number * _TRIES + attempt, "Name:")
-            await caller.call(model, request, reply := Collector())
+            try:
+                await caller.call(model, request, reply := Collector())
+            except ModelError as error:
+                if not drafted:
+                    raise
+                caller.show(Notice(f"{error} The personas drafted so far are kept."))
+                return _toml(style, drafted)
             persona = _persona(ThoughtFilter().feed(reply.text)[0])
             if persona and all(fold(str(persona["name"])) != fold(str(p["name"])) for p in drafted):
                 drafted.append(persona)
@@ -41,22 +46,29 @@ async def draft_cast(wish: str, size: int, style: Style, model: Model, caller: C
         raise TertuliaError(f"{model.spec} drafted no usable persona. Try a stronger model.")
     if len(drafted) < size:
         caller.show(Progress(f"Only {len(drafted)} of {size} drafts were usable."))
+    return _toml(style, drafted)
+
+
+def _toml(style: Style, drafted: list[dict[str, object]]) -> str:
     return tomlkit.dumps({"style": style, "persona": drafted})
 
 
 def _persona(text: str) -> dict[str, object] | None:
-    text = printable(text)
-    fields = [(label.lower(), value.strip(" *")) for label, value in _FIELD.findall(text)]
-    if fields and fields[0][0] != "name":
-        # A model that was given "Name:" to start with does not repeat it.
-        fields.insert(0, ("name", text.strip().partition("\n")[0].strip(" *")))
-    values: dict[str, list[str]] = {}
-    for label, value in fields:
-        if label in _ONCE and label in values:
-            break
-        values.setdefault(label, []).append(value)
+    # What comes before the first label ends in the name, for a model that was given "Name:".
+    values: dict[str, list[str]] = {"": []}
+    label = ""
+    for line in printable(text).split("\n"):
+        if field := _FIELD.match(line):
+            label, line = field[1].lower(), field[2]
+            if (label in values and label in _ONCE) or (label == "name" and "card" in values):
+                break
+        elif values.get(label) and label and not line.lstrip().startswith(("-", "* ")):
+            continue
+        if value := line.strip(" *#-"):
+            values.setdefault(label, []).append(value)
+    values.setdefault("name", values[""][-1:] or [""])
     name, card, profile = (values.get(label, [""])[0] for label in _ONCE)
-    if not (0 < len(name) <= limits.NAME_CHARACTERS and 0 < len(card) <= limits.CARD_CHARACTERS):
+    if not (_PLAIN_NAME.fullmatch(name) and 0 < len(card) <= limits.CARD_CHARACTERS and profile):
         return None
     return {
         "name": " ".join(name.split()),

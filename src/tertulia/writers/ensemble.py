@@ -19,10 +19,10 @@ from tertulia.writers.directive import directive
 from tertulia.writers.mouth import Mouth
 from tertulia.writers.seats import reply_tokens
 
-_TAG = re.compile(
-    r"<(/?)(confer|say)\b(?:\s+name\s*=\s*[\"“']?([^<>\n]{0,100}?)[\"”']?)?\s*>", re.I
-)
-_MAY_BECOME_A_TAG = re.compile(r"</?(?:(?:say|confer)[^<>\n]{0,120}|[a-z]{0,5})\Z", re.I)
+_TAG = re.compile(r"<(/?)(confer|say)\b(?:[^<>=\n]*=)?([^<>\n]{0,120})>|</([^<>\n]{1,80})>", re.I)
+_MAY_BECOME_A_TAG = re.compile(r"<(?:(?:/|say|confer)[^<>\n]{0,120}|[a-z]{0,5})\Z", re.I)
+# Faults that each seat would only meet again.
+_NO_USE = (Fault.BAD_KEY, Fault.NO_CREDIT, Fault.UNKNOWN_MODEL, Fault.RATE_LIMIT)
 _CONFER_TOKENS = 600
 # Past this much text with no bubble begun, the model is not keeping to the form.
 _MOST_BACKSTAGE_CHARACTERS = 6000
@@ -69,13 +69,14 @@ async def write_turn(desk: Desk, room: RoomState, model: Model, caller: Caller) 
     try:
         await desk.work(room, model, caller, compose, perform)
     except ModelError as error:
-        # The seats' shorter prompts may do better; any other fault would only be met again.
-        if error.fault not in (Fault.CUT, Fault.OVERFLOW, Fault.REFUSED):
+        if error.fault in _NO_USE and not script.delivered:
             raise
     finally:
         caller.log(Conferred(printable(script.confer).strip()))
     if len(script.delivered) < len(slots):
-        caller.log(Noticed("The ensemble's answer was malformed, so seats were called one by one."))
+        caller.log(
+            Noticed("The ensemble's answer was malformed or cut, so seats were called one by one.")
+        )
 
 
 class _Script:
@@ -87,13 +88,16 @@ class _Script:
         self._roster = room.public_view().roster
         self.instructions: tuple[str, ...] = ()
         self.delivered: list[str] = []
+        self.confer = ""
         self.begin()
 
     def begin(self) -> None:
         self._thoughts, self._held = ThoughtFilter(), ""
         self._mouth: Mouth | None = None
-        self._is_conferring, self._is_broken = True, False
-        self.confer = ""
+        self._is_conferring = True
+        # A second try's later bubbles would answer words that nobody saw.
+        self._is_broken = bool(self.delivered)
+        self.confer = self.confer if self.delivered else ""
 
     def hear(self, text: str) -> bool:
         text = self._held + self._thoughts.feed(text)[0]
@@ -119,22 +123,34 @@ class _Script:
             self._mouth.keep_what_was_shown()
 
     def _route(self, text: str) -> None:
+        if self._is_broken:
+            return
         if self._is_conferring:
             self.confer += text
         elif self._mouth and not self._mouth.hear(text):
             self.end()
 
     def _turn_to(self, tag: re.Match[str]) -> None:
-        self.end()
-        closes, kind, name = tag.groups()
-        self._is_conferring = kind.lower() == "confer" and not closes
-        speaker = self._roster.find(name or "")
-        # After a retry the stream starts again, and bubbles already given are passed over.
-        if kind.lower() == "confer" or closes or speaker in self.delivered or self._is_broken:
-            return
+        closes, kind, name, other = tag.groups()
+        if kind and kind.lower() == "confer":
+            self.end()
+            self._is_conferring = not closes
+        # Notes may mention a tag, and a message may hold markup.
+        elif (self._is_conferring and self.confer.strip()) or (other and not self._id_of(other)):
+            self._route(tag[0])
+        else:
+            self.end()
+            self._is_conferring = False
+            if kind and not closes and not self._is_broken:
+                self._open(self._id_of(name))
+
+    def _open(self, speaker: str | None) -> None:
         slot = next(iter(self._slots[len(self.delivered) :]), None)
         if slot is None or speaker != slot.persona:
             self._is_broken = True
             return
         self._mouth = Mouth(self._room, slot, self._caller, self.instructions)
         self._mouth.begin()
+
+    def _id_of(self, name: str) -> str | None:
+        return self._roster.find(name.strip(" \"'“”"))

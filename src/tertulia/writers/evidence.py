@@ -12,10 +12,13 @@ from tertulia.models.base import ProgressSink
 from tertulia.prompts.templates import render
 from tertulia.recall.finder import Finder
 from tertulia.recall.summary import summarise
+from tertulia.room.card import Card
+from tertulia.room.events import Noticed
 from tertulia.room.evidence import Document
 from tertulia.room.state import RoomState
 from tertulia.room.view import Line
 
+_QUOTED = re.compile(r'"[^"\n]*"|“[^”\n]*”')
 _OUR_TAG = re.compile(r"<(?=\s*/?\s*file\b)", re.I)
 # The tags around a passage take about this share of its tokens.
 _WRAPPING = 0.15
@@ -33,7 +36,12 @@ class Quoted:
 
 def shared_documents(room: RoomState) -> list[Document]:
     """The room's files, and the latest version of all that the panel has written."""
-    written = [_as_document(v[-1].title, v[-1].text) for v in room.artifacts.values()]
+    written = [
+        _as_document(f"{last.title} (written by the panel)", last.text)
+        for *_, last in room.artifacts.values()
+        # The one being revised is in the cue already.
+        if last.number != room.turns[-1].staging.revises
+    ]
     return [*room.files_of(None), *written]
 
 
@@ -84,21 +92,25 @@ def as_evidence(text: str) -> str:
     return _OUR_TAG.sub("&lt;", text)
 
 
-def misquotations(room: RoomState, author: str, name: str, text: str) -> list[str]:
+def misquotations(
+    room: RoomState, author: Card, text: str, *, cited_only: bool = False
+) -> list[Noticed]:
     """A notice for each quotation that is not in the files, or not where the reply says."""
-    if not (files := [*room.files_of(None), *room.files_of(author)]):
+    if not (files := [*room.files_of(None), *room.files_of(author.id)]):
         return []
-    said = [line.text for line in room.lines[-40:]]
+    # The room's talk may be quoted too, but a persona's own earlier quotation proves nothing.
+    talk = [line.text for line in room.lines[-40:] if line.role == "human"]
+    own = [line.text for line in room.lines[-40:] if line.role == "persona"]
+    own += [versions[-1].text for versions in room.artifacts.values()]
     notices = []
-    for quotation in check_quotations(text, [*shared_documents(room), *files], said):
-        start = f"{name} quotes “{quotation.text[:_QUOTATION_SHOWN]}”"
-        if quotation.found is None:
+    for quotation in check_quotations(text, files, talk + [_QUOTED.sub("", each) for each in own]):
+        start = f"{author.name} quotes “{quotation.text[:_QUOTATION_SHOWN]}”"
+        if quotation.found is None and (quotation.cited or not cited_only):
             notices.append(f"{start}, which is in none of the attached files.")
-        elif quotation.cited_rightly is False:
-            notices.append(
-                f"{start} from {quotation.cited}; it is in {', '.join(quotation.found)}."
-            )
-    return notices
+        elif quotation.found and quotation.cited_rightly is False:
+            place = ", ".join(quotation.found)
+            notices.append(f"{start} from {quotation.cited}; it is in {place}.")
+    return [Noticed(notice, urgent=True) for notice in notices]
 
 
 def _questions(room: RoomState) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from functools import partial
 from tertulia.fence.fence import Fence
 from tertulia.models.base import Fault, Model, ModelError
 from tertulia.models.caller import Caller
-from tertulia.room.events import Noticed, PersonaSpoke
+from tertulia.room.events import PersonaSpoke
 from tertulia.room.signals import Draft
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
@@ -57,8 +57,8 @@ class Mouth:
         bubble, card = self._fence.close(interrupted=interrupted), self._card
         if bubble.text:
             self._caller.log(PersonaSpoke(card.id, card.name, bubble.text, bubble.trimmed))
-            for notice in misquotations(self._room, card.id, card.name, bubble.text):
-                self._caller.log(Noticed(notice))
+            for notice in misquotations(self._room, card, bubble.text):
+                self._caller.log(notice)
         return bool(bubble.text)
 
     def keep_what_was_shown(self) -> None:
