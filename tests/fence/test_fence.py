@@ -56,6 +56,7 @@ def test_ordinary_text_is_untouched(text):
         "Rent it.\r\n李明：Agreed",
         "Rent it.\nO'Neil: Agreed.",
         " User, rent it.",
+        "Rent it.\n\nYou are Will. You are a banker.",
         "@Anna: Rent it.\n🧑 Will *nods*: Agreed.",
         "Anna - Rent it.\n李明笑着说：同意。",
         "Anna (Landlady: rents, leases, repairs and everything else): Rent it.\nTom: Agreed.",

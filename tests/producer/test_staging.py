@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tertulia.producer.belief import carried
+from tertulia.producer.belief import as_asked, carried
 from tertulia.producer.commands import STANDING, Commands, given_in
 from tertulia.room import events
 from tertulia.room.impression import MODES
@@ -285,6 +285,20 @@ def test_everyone_answers_in_order_of_relevance():
     assert speakers(turn) == ["p3", "p1", "p4", "p2", "p5", "p0"]
     assert [slot.role for slot in turn.slots] == ["lead", "add", "add"] + ["concur"] * 3
     assert [slot.ceiling for slot in turn.slots[3:]] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_request"),
+    [
+        ("We plan to rewrite the billing code. There are three of us.", False),
+        ("My novel drags in the middle, and both readers gave up.", False),
+        ("Draft the billing spec.", True),
+        ("I need a billing spec.", True),
+    ],
+)
+def test_a_plan_to_build_is_no_request_for_a_document(text, is_request):
+    modes = as_asked(seen({"build": 0.7, "decide": 0.3}), text).modes
+    assert (modes["build"] > 0) == is_request
 
 
 def test_the_mode_is_a_running_belief():

@@ -1,16 +1,27 @@
 """The mode as a running belief: a message that says little leaves it much as it was."""
 
+import re
 from dataclasses import replace
 
 from tertulia.producer.commands import given_in
 from tertulia.producer.cues import topic_words
-from tertulia.room.impression import MODES, Impression
+from tertulia.room.impression import MODES, Impression, Mode
 from tertulia.room.view import PublicView
+from tertulia.text.prose import own_words
 
 # How much of a message's "other" share goes to what was believed before, and the least that does.
 _INHERITED = 0.8
 _INERTIA = 0.1
 _WORDS_OF_AN_ORDER = 4
+_SURE = 0.95
+_REQUESTS = re.compile(
+    # Anything but a statement about oneself: an imperative, a question, a need.
+    r"(?:^|[.!?\n] ?)(?!(?:we|i|our|my|the|it|they|there|this|so)\b)[a-z]|[?:]"
+    r"|, (?:write|draft|make|turn|give)|[写寫帮幫请請给給做拟擬列改出弄]|生成|起草|整理|翻[译譯]"
+    r"|需要|来[一个份]"
+    r"|\b(?:you|please|need|help|could use|(?:want|'d like|would like|'d love) "
+    r"(?:an?|some|this|it))\b"
+)
 
 
 def has_no_topic(view: PublicView, text: str) -> bool:
@@ -24,6 +35,15 @@ def has_no_topic(view: PublicView, text: str) -> bool:
 
 def without_mode(impression: Impression) -> Impression:
     return replace(impression, modes={mode: float(mode == "other") for mode in MODES}, split=False)
+
+
+def as_asked(impression: Impression, text: str) -> Impression:
+    """A plan to build something is no request to write it, and a wrong artifact costs a turn."""
+    if impression.modes["build"] > _SURE or _REQUESTS.search(own_words(text)):
+        return impression
+    modes: dict[Mode, float] = {**impression.modes, "build": 0.0}
+    modes["other"] += impression.modes["build"]
+    return replace(impression, modes=modes)
 
 
 def carried(before: Impression | None, now: Impression) -> Impression:

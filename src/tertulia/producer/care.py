@@ -18,7 +18,7 @@ _AT_RISK = re.compile(
     r"|gonna|plan(?:ning)? to|think(?:ing)? (?:about|of)) (?:kill(?:ing)? myself(?! laughing| with)"
     r"|end(?:ing)? my (?:own )?life|hurt(?:ing)? myself|suicide)|\bi(?:'m| am| feel) suicidal"
     r"|^i (?:just )?want to die\W*$|\bi don't want to (?:live|be alive)(?: any ?more|\W*$)"
-    r"|我(?:真的)?不想活了|我想自[杀殺]"
+    r"|^i can't go on(?: like this| any ?more)?\W*$|我(?:真的)?不想活了|我想自[杀殺]"
 )
 _REASSURES = re.compile(
     r"\bi(?:'m| am) (?:safe|not suicidal|not in danger)|figure of speech|i was "

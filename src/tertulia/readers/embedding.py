@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from tertulia.errors import TertuliaError
 from tertulia.models.caller import Caller
-from tertulia.producer.belief import carried, has_no_topic, without_mode
+from tertulia.producer.belief import as_asked, carried, has_no_topic, without_mode
 from tertulia.producer.care import with_care
 from tertulia.producer.cues import read_cues, with_follow_up
 from tertulia.producer.gate.aside import aside_to
@@ -45,8 +45,7 @@ class LocalReader:
         belief, earlier = None, ""
         for age, text in _texts(view):
             seen = self._impression_of(text, "" if age else earlier[-_CONTEXT_CHARACTERS:], cards)
-            if has_no_topic(view, text):
-                seen = without_mode(seen)
+            seen = without_mode(seen) if has_no_topic(view, text) else as_asked(seen, text)
             if seen.distress:
                 reading = replace(reading, distress_age=age)
             belief, earlier = carried(belief, seen), f"{earlier}\n{text}"
