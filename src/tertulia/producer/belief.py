@@ -13,7 +13,6 @@ from tertulia.text.prose import own_words
 _INHERITED = 0.8
 _INERTIA = 0.1
 _WORDS_OF_AN_ORDER = 4
-_SURE = 0.95
 _REQUESTS = re.compile(
     # Anything but a statement about oneself: an imperative, a question, a need.
     r"(?:^|[.!?\n] ?)(?!(?:we|i|our|my|the|it|they|there|this|so)\b)[a-z]|[?:]"
@@ -39,7 +38,7 @@ def without_mode(impression: Impression) -> Impression:
 
 def as_asked(impression: Impression, text: str) -> Impression:
     """A plan to build something is no request to write it, and a wrong artifact costs a turn."""
-    if impression.modes["build"] > _SURE or _REQUESTS.search(own_words(text)):
+    if _REQUESTS.search(own_words(text)):
         return impression
     modes: dict[Mode, float] = {**impression.modes, "build": 0.0}
     modes["other"] += impression.modes["build"]
