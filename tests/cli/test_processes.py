@@ -101,7 +101,8 @@ def test_a_real_model_answers_within_its_ceilings():
     turn = json.loads(finish(asking))
     assert (asking.returncode, turn["status"], turn["usage"]["cost"]) == (0, "answered", 0)
     ceilings = {slot["persona"]: slot["sentences"][1] for slot in turn["staging"]["slots"]}
-    assert len(turn["replies"]) >= 2
+    assert len(turn["replies"]) + len(turn["passed"]) >= 2
     for reply in turn["replies"]:
         assert 0 < len(reply["text"]) < 240 * ceilings[reply["author"]] + 500
-    assert turn["usage"]["cached_tokens"] > 100
+    # Sampled words differ between processors, but later seats always reuse the first one's prefix.
+    assert turn["usage"]["cached_tokens"] > 0

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 Json = Annotated[bool, Parameter(name="--json", help="Print only JSON on stdout.")]
 Dial = Literal["0", "1", "2", "3", "4", "auto"] | None
+Switch = Annotated[bool | None, Parameter(negative_bool="no-", negative=None)]
 Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
 
 
@@ -37,6 +38,8 @@ class StagingFlags:
     """How hard they push you."""
     attendance: Attendance | None = None
     """Bench some voices each turn (staged, the default), or hear everyone."""
+    ground: Switch = None
+    """Keep personas from caving when you push; on by default."""
     seed: int | None = None
     """Makes the staging repeatable."""
 
@@ -61,6 +64,10 @@ class RoomFlags(StagingFlags):
     """A text, PDF or DOCX file; @NAME=FILE is for that persona alone. May be repeated."""
     writer: WriterName | None = None
     """A call for each bubble (seats, the default), or one for the whole turn."""
+    echo_check: Switch = None
+    """Hold back a bubble that adds nothing; on by default."""
+    best_of: int | None = None
+    """Write each punch line this many times, and say the best. For cheap models."""
     budget: float | None = None
     """The most that this room may spend, in US dollars."""
     history: int | None = None
@@ -95,6 +102,8 @@ class RoomFlags(StagingFlags):
             budget=self.budget,
             history_tokens=self.history,
             writer=self.writer,
+            echo_check=self.echo_check,
+            best_of=self.best_of,
             **self.settings(),
         )
         screen.settle()

@@ -32,6 +32,7 @@ def staging_report(staging: Staging, names: Mapping[str, str]) -> dict[str, obje
                 "role": slot.role,
                 "sentences": [slot.floor, slot.ceiling],
                 "punch": slot.punch,
+                "stress": slot.stress,
             }
             for slot in staging.slots
         ],
@@ -39,6 +40,7 @@ def staging_report(staging: Staging, names: Mapping[str, str]) -> dict[str, obje
         "suggestions": staging.suggestions,
         "closure": staging.closure,
         "altitude": staging.altitude,
+        "pressure": staging.pressure,
         "why": staging.why,
     }
 
@@ -48,7 +50,7 @@ def staging_summary(staging: Staging, names: Mapping[str, str]) -> str:
     slots = [
         f"{names.get(slot.persona, slot.persona)} ({slot.size} {slot.role}"
         + (f", {slot.floor}-{slot.ceiling} sentences" if slot.ceiling else "")
-        + (", punch)" if slot.punch else ")")
+        + (", punch)" if slot.punch else ", stress test)" if slot.stress else ")")
         for slot in staging.slots
     ]
     dials = ", ".join(f"{dial} {level}" for dial, level in asdict(staging.dials).items())
@@ -71,6 +73,7 @@ def turn_report(room: str, turn: Turn, names: Mapping[str, str]) -> dict[str, ob
             {"author": line.name, "text": line.text, "trimmed": line.trimmed}
             for line in turn.replies
         ],
+        "passed": [each.name for each in turn.withheld if each.dropped],
         "artifacts": [artifact_report(each) for each in turn.artifacts],
         "failures": [
             {"author": seat.name, "model": seat.model, "fault": seat.fault, "message": seat.message}

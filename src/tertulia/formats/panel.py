@@ -11,7 +11,7 @@ def next_step(room: RoomState) -> Step:
     if not turn.staging.slots:
         return Close("held", turn.staging.why)
     seated = {persona.card.id for persona in room.cast.personas}
-    heard = {line.author for line in turn.replies} | {seat.persona for seat in turn.failures}
+    heard = {line.author for line in turn.replies} | turn.silent
     for slot in turn.staging.slots:
         if slot.persona in seated - heard:
             return Speak(slot)

@@ -101,6 +101,29 @@ class Conferred:
 
 
 @dataclass(frozen=True)
+class Committed:
+    """A persona's view on a matter. Only that persona and the owner are shown it."""
+
+    persona: str
+    # The sequence number of the message that raised the matter, and that message with no lean.
+    matter: int
+    question: str
+    view: str
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """A try at a bubble that nobody was shown. It is for the owner, as far as it was written."""
+
+    persona: str
+    name: str
+    text: str
+    cause: Literal["repeat", "assent", "caving", "outdone"]
+    # There is no further try: the persona stays silent in this turn.
+    dropped: bool = False
+
+
+@dataclass(frozen=True)
 class SeatFailed:
     persona: str
     name: str
@@ -165,6 +188,8 @@ Event = (
     | ArtifactWritten
     | Conferred
     | PersonaSpoke
+    | Committed
+    | Withheld
     | SeatFailed
     | CallMade
     | WindowLearned

@@ -25,6 +25,11 @@ class Settings:
     producer_model: str | None = None
     writer: WriterName = "seats"
     attendance: Attendance = "staged"
+    # Personas are kept from caving, and from repeating each other.
+    ground: bool = True
+    echo_check: bool = True
+    # Tries at a punch line, of which the best is said.
+    best_of: int = 1
     brief: str = ""
     history_tokens: int = 6000
     # US dollars, over the life of the room.
@@ -45,6 +50,8 @@ class Settings:
             raise InputError(f"The history needs at least {limits.LEAST_HISTORY_TOKENS} tokens.")
         if self.budget is not None and not 0 <= self.budget < math.inf:
             raise InputError("The budget must be an amount in US dollars, zero or more.")
+        if not 1 <= self.best_of <= limits.PUNCH_TRIES:
+            raise InputError(f"A punch line can be the best of 1 to {limits.PUNCH_TRIES} tries.")
         for dial, level in self.dials.items():
             if level not in DIAL_RANGE:
                 raise InputError(f"The {dial} dial goes from 0 to 4, or can be auto.")

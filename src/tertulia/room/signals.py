@@ -29,6 +29,14 @@ class Spoken:
 
 
 @dataclass(frozen=True)
+class Passed:
+    """A persona had nothing to add, so its draft goes and no bubble comes."""
+
+    author: str
+    name: str
+
+
+@dataclass(frozen=True)
 class Delivered:
     title: str
     version: int
@@ -50,5 +58,5 @@ class Progress:
     total: int | None = None
 
 
-Signal = Staged | Draft | Spoken | Delivered | Notice | Progress
+Signal = Staged | Draft | Spoken | Passed | Delivered | Notice | Progress
 Viewer = Callable[[Signal], None]

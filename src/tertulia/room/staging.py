@@ -9,6 +9,8 @@ Size = Literal["L", "M", "S"]
 Role = Literal["lead", "add", "concur", "setup"]
 Closure = Literal["diverge", "hold", "synthesise"]
 Altitude = Literal["plain", "expert"]
+# The person shows which answer they want; disputes one; or disputes one and gives grounds.
+Pressure = Literal["none", "lean", "pushback", "argument"]
 
 DIALS = ("debate", "personality", "challenge")
 DIAL_RANGE = range(5)
@@ -26,6 +28,8 @@ class Slot:
     continues: bool = False
     # It has room for a second case, and shrinks to a line if it agrees with the first.
     contests: bool = False
+    # It is to test what the room has been agreeing on. Which way is up to the persona.
+    stress: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class Staging:
     open_question: int | None = None
     # The last turn ran over, so this one is asked for less than it may have.
     firm: bool = False
+    pressure: Pressure = "none"
 
     @property
     def shape(self) -> str:

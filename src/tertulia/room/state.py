@@ -29,6 +29,8 @@ class RoomState:
         self.files: dict[str, events.Attached] = {}
         # Number -> every version.
         self.artifacts: dict[int, list[events.ArtifactWritten]] = {}
+        # Persona -> matter -> its latest view; the most recent matter comes last.
+        self.commitments: dict[str, dict[int, events.Committed]] = {}
         self.turns: list[Turn] = []
         self.spending = Spending()
         self.windows: dict[str, int] = {}
@@ -200,6 +202,12 @@ class RoomState:
         if isinstance(event, events.CallMade):
             self.spending.add(event)
             (turn.spending if turn else self._staging_calls).add(event)
+        elif isinstance(event, events.Committed):
+            views = self.commitments.setdefault(event.persona, {})
+            views.pop(event.matter, None)
+            views[event.matter] = event
+        elif turn and isinstance(event, events.Withheld):
+            turn.withheld.append(event)
         elif turn and isinstance(event, events.Conferred):
             turn.confer = event.text
         elif turn and isinstance(event, events.SeatFailed):

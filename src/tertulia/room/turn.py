@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tertulia.room.events import ArtifactWritten, CallMade, SeatFailed, Status
+from tertulia.room.events import ArtifactWritten, CallMade, SeatFailed, Status, Withheld
 from tertulia.room.staging import Staging
 from tertulia.room.view import Line
 
@@ -43,8 +43,15 @@ class Turn:
     artifacts: list[ArtifactWritten] = field(default_factory=list)
     confer: str | None = None
     failures: list[SeatFailed] = field(default_factory=list)
+    withheld: list[Withheld] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     spending: Spending = field(default_factory=Spending)
     # None while the turn is open.
     status: Status | None = None
     why: str = ""
+
+    @property
+    def silent(self) -> set[str]:
+        """The personas whose slot came to nothing."""
+        dropped = {each.persona for each in self.withheld if each.dropped}
+        return dropped | {seat.persona for seat in self.failures}

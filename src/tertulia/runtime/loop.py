@@ -180,6 +180,8 @@ def _signal(event: events.Event, room: RoomState) -> signals.Signal | None:
             return signals.Staged(event.staging)
         case events.PersonaSpoke():
             return signals.Spoken(event.author, event.name, event.text, event.trimmed)
+        case events.Withheld(dropped=True):
+            return signals.Passed(event.persona, event.name)
         case events.ArtifactWritten():
             return signals.Delivered(event.title, event.version, event.text)
         case events.Noticed():

@@ -25,6 +25,8 @@ KINDS: dict[str, type[events.Event]] = {
     "conferred": events.Conferred,
     "turn_opened": events.TurnOpened,
     "persona_spoke": events.PersonaSpoke,
+    "committed": events.Committed,
+    "withheld": events.Withheld,
     "seat_failed": events.SeatFailed,
     "call_made": events.CallMade,
     "window_learned": events.WindowLearned,
