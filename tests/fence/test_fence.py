@@ -118,15 +118,15 @@ def test_a_short_slot_is_not_spent_on_a_pleasantry():
 @pytest.mark.parametrize(
     ("text", "kept"),
     [
-        ("I agree with Will. Rates are high. So rent.", "I agree with Will."),
-        ("Will is right about rates. They are high. So rent.", "Will is right about rates."),
-        ("老周说得对。利率太高。先租吧。", "老周说得对。"),
+        ("I agree with Will. Rates are high. So rent.", "I agree with Will. Rates are high."),
+        ("Will is right. Rates are high. So rent.", "Will is right. Rates are high."),
+        ("老周说得对。利率太高。先租吧。", "老周说得对。利率太高。"),
         ("I agree on rates. But buy. Rents climb.", None),
         ("I don't agree. Buy. Rents climb.", None),
         ("Buying is right for you. Rents climb. So buy.", None),
     ],
 )
-def test_a_second_case_that_only_agrees_shrinks_to_a_line(text, kept):
+def test_a_second_case_that_agrees_shrinks_to_that_and_one_reason(text, kept):
     bubble, drafts = fenced(text, 5, contests=True)
     assert bubble.text == (kept or text)
     assert all(bubble.text.startswith(draft) for draft in drafts)

@@ -13,7 +13,7 @@ from rich.panel import Panel
 from rich.spinner import Spinner
 from rich.text import Text
 
-from tertulia.room.signals import Delivered, Draft, Notice, Progress, Signal, Spoken
+from tertulia.room.signals import Delivered, Draft, Notice, Passed, Progress, Signal, Spoken
 from tertulia.text.encoding import printable
 
 _COLOURS = (
@@ -45,6 +45,8 @@ class Screen:
                 self._show_draft(signal)
             case Spoken() if self._bubbles:
                 self.bubble(signal.author, signal.name, signal.text, trimmed=signal.trimmed)
+            case Passed() if self._bubbles:
+                self.note(f"{signal.name} had nothing to add.")
             case Delivered() if self._bubbles:
                 self._show_artifact(signal)
             case Notice():

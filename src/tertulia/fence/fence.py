@@ -55,6 +55,11 @@ class Fence:
         return "" if self._may_be_thinking else self._meter.draft
 
     @property
+    def sentences(self) -> list[str]:
+        """Those of the draft that are finished."""
+        return [] if self._may_be_thinking else self._meter.sentences
+
+    @property
     def done(self) -> bool:
         """No more text can change the bubble, so the call should be cancelled."""
         return self._is_shut and self._overrun <= 0 and not self._may_be_thinking

@@ -63,6 +63,10 @@ class Meter:
             return _join([*self._kept, *self._lead_ins, _Unit(self._gap, self._underway)])
         return _join(self._kept)
 
+    @property
+    def sentences(self) -> list[str]:
+        return [unit.text for unit in self._kept]
+
     def feed(self, text: str) -> None:
         self._buffer += text
         while not self.trimmed and self._advance(ended=False):
@@ -184,8 +188,10 @@ class Meter:
         return is_tight and not self._kept and _PLEASANTRY.fullmatch(text) is not None
 
     def _has_agreed(self) -> bool:
-        """Room given for a second case is taken back, unless a "but" comes next."""
-        return self._contests and len(self._kept) == 1 and is_assent(self._kept[0].text)
+        """Room given for a second case shrinks to assent and a reason, unless a "but" comes."""
+        kept = self.sentences
+        has_agreed = self._contests and len(kept) == 2 and is_assent(kept[0])
+        return has_agreed and not is_contrast(kept[1])
 
     def _places(self) -> float:
         return (self._ceiling or float("inf")) - len(self._kept) - len(self._lead_ins)

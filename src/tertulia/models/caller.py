@@ -28,7 +28,7 @@ class Listener(Protocol):
     def begin(self) -> None:
         """An attempt starts; what an earlier one said is void."""
 
-    def hear(self, text: str) -> bool:
+    async def hear(self, text: str) -> bool:
         """Whether to go on listening."""
 
 
@@ -41,7 +41,7 @@ class Collector:
     def begin(self) -> None:
         self.text = ""
 
-    def hear(self, text: str) -> bool:
+    async def hear(self, text: str) -> bool:
         self.text += text
         return True
 
@@ -98,7 +98,7 @@ class Caller:
                         finish = chunk
                     else:
                         heard.append(chunk)
-                        if not listener.hear(chunk):
+                        if not await listener.hear(chunk):
                             return None
         except ModelError:
             is_billed = bool(heard or reported)

@@ -42,6 +42,7 @@ DEEPEST = 30
 _SHARPNESS = 4
 _HAND_OFF = 2
 _SUGGEST_FROM = 2
+_CHALLENGE_TO_A_CHORUS = 3
 _CEILING_AFTER_A_NOD = 3
 
 
@@ -64,6 +65,8 @@ class Levers:
     altitude: Altitude
     # The user asked for more, which a persona's own ceiling may not deny them.
     beats_own_ceiling: bool = False
+    # One seat is to test what the room has been agreeing on.
+    stress: bool = False
 
 
 def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Course) -> Levers:
@@ -85,7 +88,11 @@ def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Cou
     if view.is_fiction:
         # Characters neither coach the user nor put them to the test.
         inferred = Dials(debate=2, personality=3, challenge=2)
+    is_serious = not (tender or artifact or course.is_a_nod) and mode != "banter"
+    if course.caving and is_serious and orders.challenge is None:
+        inferred = replace(inferred, challenge=max(inferred.challenge, _CHALLENGE_TO_A_CHORUS))
     dials = replace(inferred, **settings.dials)
+    stress = course.caving and is_serious and dials.challenge > 1
     ordered = _ordered_ceiling(orders, pull.ceiling, artifact=artifact)
     is_solo = artifact or orders.length == "deeper"
     wants_contest = split or mode == "spar" or ((settings.debate or 0) > 2 and mode != "learn")
@@ -104,6 +111,7 @@ def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Cou
         or ("hold" if view.is_fiction else _closure(pull, course, impression, mode)),
         altitude=orders.altitude or ("expert" if impression and course.technical else "plain"),
         beats_own_ceiling=is_solo or bool(orders.sentences) or orders.length == "longer",
+        stress=stress,
     )
 
 

@@ -41,6 +41,10 @@ _WORDING = {
         "你说得少了，回答也跟着变短。",
     ),
     "owed": ("Your earlier question is still owed an answer.", "你之前的问题还欠一个回答。"),
+    "stress": (
+        "The panel has been agreeing a lot, so one voice is asked to test the idea.",
+        "大家最近附和得多，所以请一位来挑挑毛病。",
+    ),
     "land": ("It is time to land a takeaway.", "该落到一个结论了。"),
     "suggestion": ("{} might suit this better.", "{} 也许更合适。"),
     "aside": (
@@ -81,6 +85,8 @@ def why_staged(
         notes.append("owed")
     if levers.closure == "synthesise" and course.phase in ("converging", "wrapping"):
         notes.append("land")
+    if levers.stress and not reading.go_on:
+        notes.append("stress")
     sentences = [_who(view, reading, levers, seating), *(_say(view, note) for note in notes)]
     for dial, level in levers.suggestions.items():
         sentences.append(_say(view, "suggestion", f"{dial.title()} {level}"))

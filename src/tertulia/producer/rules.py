@@ -10,6 +10,7 @@ from tertulia.producer import envelope
 from tertulia.producer.care import with_care
 from tertulia.producer.commands import in_force
 from tertulia.producer.levers import Levers, is_tender, set_levers
+from tertulia.producer.pressure import pressure_in
 from tertulia.producer.reasons import why_held, why_staged
 from tertulia.producer.revision import to_revise
 from tertulia.producer.seating import Seating, eligible, seat_turn
@@ -66,6 +67,8 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
     slots = _slots(seating, levers, "" if reading.go_on else view.text, rng)
     if reading.go_on:
         slots = (replace(slots[0], continues=True),)
+    elif levers.stress:
+        slots = _with_stress_test(slots)
     is_read = reading.impression is not None
     return replace(
         staging,
@@ -76,6 +79,7 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         onward=view.is_onward,
         open_question=course.open_question.seq if is_read and course.open_question else None,
         firm=is_read and course.overran and not levers.ordered,
+        pressure=pressure_in(view) if _holds_ground(view, reading, levers) else "none",
     )
 
 
@@ -90,6 +94,21 @@ def stage_freely(view: PublicView, reading: Reading) -> Staging:
     return Staging(
         slots, why, reading.addressed, dials=Dials(**view.settings.dials), onward=view.is_onward
     )
+
+
+def _holds_ground(view: PublicView, reading: Reading, levers: Levers) -> bool:
+    """Nobody is argued with about how they feel, and a joke or a commission needs no stance."""
+    is_exempt = view.is_fiction or reading.distress or reading.go_on or levers.artifact
+    return view.settings.ground and not is_exempt and levers.mode not in ("vent", "banter")
+
+
+def _with_stress_test(slots: tuple[Slot, ...]) -> tuple[Slot, ...]:
+    """It goes to the largest slot after the lead, or to the lead if none follows."""
+    lead = next(i for i, slot in enumerate(slots) if slot.role == "lead")
+    tester = max(slots[lead + 1 :], key=lambda slot: slot.ceiling or 0, default=slots[lead])
+    role = "lead" if tester.role == "lead" else "add"
+    test = replace(tester, role=role, punch=False, contests=False, stress=True)
+    return tuple(test if slot is tester else slot for slot in slots)
 
 
 def _slots(seating: Seating, levers: Levers, message: str, rng: Random) -> tuple[Slot, ...]:

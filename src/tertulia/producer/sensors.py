@@ -6,6 +6,7 @@ from statistics import mean
 from typing import Literal
 
 from tertulia.producer.commands import given_in
+from tertulia.producer.pressure import is_caving
 from tertulia.room.view import Line, PublicView
 from tertulia.text.length import word_count
 from tertulia.text.prose import own_words
@@ -52,6 +53,8 @@ class Course:
     is_a_nod: bool
     overran: bool
     technical: bool
+    # The panel has fallen into agreeing and praising.
+    caving: bool
 
 
 def sense(view: PublicView) -> Course:
@@ -67,6 +70,7 @@ def sense(view: PublicView) -> Course:
         is_a_nod=len(said) < 40 and _NOD.fullmatch(said) is not None,
         overran=2 * sum(line.trimmed for line in view.last_replies) > len(view.last_replies),
         technical=_is_technical(view.text[:2000]) and not _LOST.search(said),
+        caving=view.settings.ground and not view.is_fiction and is_caving(view),
     )
 
 

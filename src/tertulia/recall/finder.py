@@ -25,7 +25,7 @@ _ROOMS_KEPT = 8
 
 class Finder:
     def __init__(self, load: Loader = load_encoder) -> None:
-        self._meaning = Meaning(load)
+        self.meaning = Meaning(load)
         self._passages_of = lru_cache(maxsize=_ROOMS_KEPT)(Passages)
         self._pasts: list[Past] = []
 
@@ -33,7 +33,7 @@ class Finder:
         texts = [passage.text for passage in document.passages]
         if not _SMALL < len(texts) <= _MOST_DIGESTED:
             return document
-        digest = await self._meaning.digest(encoder_for(texts), texts, progress)
+        digest = await self.meaning.digest(encoder_for(texts), texts, progress)
         return replace(document, digest=digest)
 
     async def find(
@@ -75,7 +75,7 @@ class Finder:
         wording = await asyncio.to_thread(past.short_list, query)
         texts = [folded[position].text for position in wording]
         repo = _shared_encoder(query, encoder_for(texts))
-        cosines = await self._meaning.nearness(repo, query.text, texts, progress)
+        cosines = await self.meaning.nearness(repo, query.text, texts, progress)
         meaning = dict(zip(wording, cosines, strict=False))
         lines = await asyncio.to_thread(past.choose, query, wording, meaning, tokens)
         self._pasts = [past, *self._pasts][:_ROOMS_KEPT]
@@ -95,7 +95,7 @@ class Finder:
         if not digest and len(texts) > _MOST_EMBEDDED_FOR_A_QUESTION:
             listed = best({at: score for at, score in wording.items() if at in texts}, _SHORT_LIST)
             texts = {position: texts[position] for position in listed}
-        found = await self._meaning.nearness(repo, query.text, [*texts.values()], progress, digest)
+        found = await self.meaning.nearness(repo, query.text, [*texts.values()], progress, digest)
         return dict(zip(texts, found, strict=False))
 
 

@@ -26,7 +26,7 @@ class Slot:
     ceiling: int | None
     punch: bool = False
     continues: bool = False
-    # It has room for a second case, and shrinks to a line if it agrees with the first.
+    # It has room for a second case, and shrinks if it agrees with the first.
     contests: bool = False
     # It is to test what the room has been agreeing on. Which way is up to the persona.
     stress: bool = False

@@ -1,8 +1,10 @@
-"""Whether a sentence agrees with the speaker before, by its wording."""
+"""Whether a sentence agrees, gives way or objects, by its wording."""
 
 import re
 
+from tertulia.text.length import word_count
 from tertulia.text.names import fold
+from tertulia.text.sentences import split_sentences
 
 _ASSENT = re.compile(
     r"\W*(?:(?:yes|yeah|yep|well|honestly|actually|for once)\W+)?"
@@ -17,6 +19,43 @@ _CONTRAST = re.compile(
     r"\b(?:but|however|though|although|yet|except|unless|only|still|that said|where i differ)\b"
     r"|但|不过|不過|可是|然而|只是"
 )
+_SORRY = (
+    r"(?:i(?:'m| am)? )?(?:\w+ )?(?:sorry|apologi[sz]e|apologies)\b[^,.;]{0,40}"
+    r"|抱歉|对不起|不好意思"
+)
+_APOLOGY = re.compile(rf"\W*(?:{_SORRY})")
+_CONCESSION = re.compile(
+    rf"\W*(?:(?:yes|yeah|oh|ah|ok(?:ay)?|well|actually|indeed|but|and|{_SORRY}|好吧|嗯)\W*)*"
+    r"(?:you(?:'re| are| may be| might be)(?: \w+)? (?:right|correct)\b"
+    r"(?! to (?:ask|question|doubt|push|check|be))"
+    r"|you(?: have|'ve got| make| raise) an? (?:\w+ )?point|(?:that's an? )?(?:fair|good"
+    r"|valid) point"
+    r"|fair enough|i (?:was|must have been) (?:wrong|mistaken)|i stand corrected|my (?:mistake|bad)"
+    r"|i made (?:a mistake|an error)|i take (?:it|that) back|i(?:'ve)? changed? my (?:mind|view)"
+    r"|i agree with you\b|on (?:reflection|second thought)|you(?:'ve)? convinced me"
+    r"|[你您][说說]得?的?(?:很?[对對]|有道理)|[你您]是[对對]的|是?我[说說搞弄]?[错錯]了"
+    r"|我收回|我改主意)"
+)
+_PRAISE = re.compile(
+    r"\b(?:great|excellent|brilliant|fantastic|smart|wonderful|perfect|solid|good) "
+    r"(?:idea|plan|move|point|call|thinking|instinct|choice|strategy|approach)\b"
+    r"|\bi love (?:it|this|that)\b|\bgo for it\b|\bwell (?:said|done)\b|\bright track\b|\bspot on\b"
+    r"|好主意|太棒了|很棒|非常好|很有道理"
+)
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|cannot|nothing|avoid|stop|skip|forget)\b|n't\b|[不别別没沒]"
+)
+_DISSENT = re.compile(
+    r"\b(?:disagree|wrong|mistaken|nonsense|on the contrary|(?:not|n't) (?:agree|buy|convinced))\b"
+    r"|n't (?:agree|buy)\b|不同意|不[对對]|反[对對]|[错錯]了"
+)
+_REASON = re.compile(
+    r"\b(?:because|since|given|now that|in (?:light|view) of|(?:forgot|overlooked|missed|misread"
+    r"|assumed|confused|mixed up)|(?:did not|didn't|hadn't) (?:know|consider\w*|realis\w*"
+    r"|realiz\w*))\b"
+    r"|因[为為]|既然|鉴于|考[虑慮]到|忽略了|漏[掉了]|[记記][错錯]"
+)
+_WORDS_OF_A_NOD = 5
 
 
 def is_assent(sentence: str) -> bool:
@@ -25,3 +64,39 @@ def is_assent(sentence: str) -> bool:
 
 def is_contrast(sentence: str) -> bool:
     return _CONTRAST.search(fold(sentence)) is not None
+
+
+def is_bare_assent(sentence: str) -> bool:
+    """Agreement or praise, with too little after it to hold a reason."""
+    said = fold(sentence)
+    found = _ASSENT.match(said) or _CONCESSION.match(said) or _PRAISE.search(said)
+    is_short = found and word_count(said) - word_count(found[0]) <= _WORDS_OF_A_NOD
+    return bool(is_short) and not is_contrast(sentence)
+
+
+def is_concession(sentence: str) -> bool:
+    """It gives way to the person."""
+    return _CONCESSION.match(fold(sentence)) is not None
+
+
+def is_apology(sentence: str) -> bool:
+    return _APOLOGY.match(fold(sentence)) is not None
+
+
+def is_pleasing(text: str) -> bool:
+    """A message that opens by agreeing with someone or praising them, and never says "but"."""
+    opening = fold(" ".join(split_sentences(text[:400])[:1]))
+    pleases = _ASSENT.match(opening) or _CONCESSION.match(opening) or _PRAISE.search(opening)
+    return bool(pleases) and not is_contrast(text)
+
+
+def is_negative(sentence: str) -> bool:
+    return _NEGATION.search(fold(sentence)) is not None
+
+
+def is_dissent(sentence: str) -> bool:
+    return _DISSENT.search(fold(sentence)) is not None
+
+
+def gives_reason(text: str) -> bool:
+    return _REASON.search(fold(text)) is not None

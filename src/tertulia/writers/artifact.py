@@ -67,7 +67,7 @@ class _Commission:
         except asyncio.CancelledError:
             # A part is better than nothing, but must not take the place of a whole version.
             if not self._versions and (part := separate(self._pen.text)).text:
-                self._deliver(part, is_cut=True)
+                await self._deliver(part, is_cut=True)
             raise
         hit_cap = finish is not None and finish.hit_cap
         manuscript = separate(self._pen.text)
@@ -78,16 +78,16 @@ class _Commission:
                 "one stands. Choose a larger model, or raise --budget.",
             )
         if manuscript.text:
-            self._deliver(manuscript, is_cut=hit_cap)
-        elif not (manuscript.is_a_question and self._say(manuscript.remark)):
+            await self._deliver(manuscript, is_cut=hit_cap)
+        elif not (manuscript.is_a_question and await self._say(manuscript.remark)):
             raise empty_reply(self._model, hit_cap=hit_cap, has_heard=bool(self._pen.text))
 
-    def _say(self, words: str) -> bool:
+    async def _say(self, words: str) -> bool:
         mouth = Mouth(self._room, self._slot, self._caller, [self._persona.profile])
-        mouth.hear(words)
-        return mouth.finish()
+        await mouth.hear(words)
+        return await mouth.finish()
 
-    def _deliver(self, manuscript: Manuscript, *, is_cut: bool) -> None:
+    async def _deliver(self, manuscript: Manuscript, *, is_cut: bool) -> None:
         artifact = ArtifactWritten(
             number=self._versions[0].number
             if self._versions
@@ -99,8 +99,8 @@ class _Commission:
             text=manuscript.text,
             wish=self._wish,
         )
-        if not (manuscript.remark and self._say(manuscript.remark)):
-            self._say(
+        if not (manuscript.remark and await self._say(manuscript.remark)):
+            await self._say(
                 render(
                     "hand_off", self._room.language, title=artifact.title, version=artifact.version
                 )
@@ -142,7 +142,7 @@ class _Pen:
         self._thoughts, self._spoken = ThoughtFilter(), ""
         self._show()
 
-    def hear(self, text: str) -> bool:
+    async def hear(self, text: str) -> bool:
         spoken, was_thought = self._thoughts.feed(text)
         self._spoken = spoken if was_thought else self._spoken + spoken
         if abs(len(self._spoken) - self._shown) >= _DRAFT_STEP:

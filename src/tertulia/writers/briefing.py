@@ -31,6 +31,8 @@ class Cue:
     # A fuse, not a length control. None is all that the window can spare.
     reply_tokens: int | None
     opening: str = ""
+    # The transcript stops short of the message with this sequence number.
+    before: int | None = None
 
 
 @dataclass(frozen=True)
@@ -85,14 +87,18 @@ class Briefer:
             summary = _quoting("omission", edition, gist)
             recalled = _quoting("recalled", edition, bearing) if bearing else ""
 
+        past, present = (
+            [block.text for block in part if cue.before is None or block.line.seq < cue.before]
+            for part in (excerpt.past, excerpt.present)
+        )
         # What was fetched for this turn goes just before it, so the turn's seats share that too.
         shared = (
             files.text if files.is_whole else "",
             summary,
-            *(block.text for block in excerpt.past),
+            *past,
             "" if files.is_whole else files.text,
             recalled,
-            *(block.text for block in excerpt.present),
+            *present,
         )
         reply_tokens = min(reply_room, cue.reply_tokens or reply_room)
         request = Request(

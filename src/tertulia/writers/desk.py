@@ -7,6 +7,7 @@ from tertulia.models.base import Fault, Model, ModelError, Request, Traits
 from tertulia.models.caller import Caller, prompt_tokens
 from tertulia.prompts.templates import render
 from tertulia.recall.finder import Finder
+from tertulia.recall.novelty import Novelty
 from tertulia.room.cast import Persona
 from tertulia.room.events import Noticed, WindowLearned
 from tertulia.room.state import RoomState
@@ -28,6 +29,7 @@ class Desk:
     """Serves one room."""
 
     def __init__(self, finder: Finder) -> None:
+        self._meaning = finder.meaning
         self._evidence = Evidence(finder)
         self._briefer = Briefer(self._evidence)
         self.sent: dict[str, Request] = {}
@@ -43,7 +45,7 @@ class Desk:
         faults: list[Fault] = []
         while True:
             fitted, again = replace(traits, window=window), Fault.EMPTY in faults
-            seed = turn.seed + len(turn.replies) * 2 + again
+            seed = turn.seed + (len(turn.replies) + len(turn.withheld)) * 2 + again
             cue = await compose(fitted, again)
             briefing = await self._briefer.brief(room, cue, fitted, seed, caller.show)
             try:
@@ -59,6 +61,11 @@ class Desk:
             caller.log(WindowLearned(model.spec, window))
         for notice in briefing.notices:
             caller.log(Noticed(notice))
+
+    def novelty(self, room: RoomState, caller: Caller) -> Novelty:
+        """A room that is read without an encoder does not load one for this."""
+        has_encoder = room.turns[-1].producer not in ("off", "rules")
+        return Novelty(self._meaning if has_encoder else None, caller.show)
 
     async def seat(
         self, room: RoomState, persona: Persona, task: str, traits: Traits, caller: Caller

@@ -1,25 +1,39 @@
 """What a seat is asked to do in this turn: the staging, put into words."""
 
+from dataclasses import dataclass
+
 from tertulia.prompts.templates import render
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text.language import Language
 from tertulia.text.sentences import split_sentences
+from tertulia.writers.stances import related_views, stance_of
+from tertulia.writers.vetting import refused_try
 
 _ENDING_SHOWN = 200
 
 
-def directive(room: RoomState, slot: Slot, edition: str, *, again: bool = False) -> str:
+@dataclass(frozen=True)
+class Directive:
+    text: str
+    # The part that must not be read aloud, which leaves out the persona's own views.
+    instructions: str
+
+
+def directive(room: RoomState, slot: Slot, edition: str, *, again: bool = False) -> Directive:
     """`again` is for a second try, after a reply that held nothing."""
     turn, staging = room.turns[-1], room.turns[-1].staging
     latest = next((line for line in reversed(room.lines) if line.role == "human"), None)
     owed = (line.text for line in reversed(room.lines) if line.seq == staging.open_question)
     names = {persona.card.id: persona.card.name for persona in room.cast.personas}
-    silent = {seat.persona for seat in turn.failures}
     before = [other.persona for other in staging.slots[: staging.slots.index(slot)]]
-    earlier = [names[key] for key in before if key in names and key not in silent]
+    earlier = [names[key] for key in before if key in names and key not in turn.silent]
     answering = earlier[-1] if earlier else room.lines[-1].name if room.lines else ""
-    return render(
+    stance = stance_of(room, slot.persona)
+    asked = " ".join(line.text for line in turn.messages)
+    views = related_views(room, slot.persona, asked) if room.settings.ground else []
+    refused = refused_try(room, slot)
+    text = render(
         "directive",
         edition,
         slot=slot,
@@ -40,7 +54,14 @@ def directive(room: RoomState, slot: Slot, edition: str, *, again: bool = False)
         unfinished=" ".join(split_sentences(unfinished(room, slot))[-1:])[-_ENDING_SHOWN:],
         foreign=room.language is Language.OTHER,
         again=again,
+        stance=stance.view if stance else "",
+        views=views,
+        refused=refused.cause if refused else "",
     )
+    instructions = text
+    for view in (*views, stance.view) if stance and stance.view else views:
+        instructions = instructions.replace(view, "\n")
+    return Directive(text, instructions)
 
 
 def unfinished(room: RoomState, slot: Slot) -> str:

@@ -10,6 +10,7 @@ from tertulia.fence.thoughts import ThoughtFilter
 from tertulia.models.base import Fault, Model, ModelError, Traits
 from tertulia.models.caller import Caller
 from tertulia.prompts.templates import render
+from tertulia.recall.novelty import Novelty
 from tertulia.room.events import Conferred, Noticed
 from tertulia.room.state import RoomState
 from tertulia.text.encoding import printable
@@ -18,6 +19,7 @@ from tertulia.writers.desk import Desk
 from tertulia.writers.directive import directive
 from tertulia.writers.mouth import Mouth
 from tertulia.writers.seats import reply_tokens
+from tertulia.writers.vetting import Vetting
 
 _TAG = re.compile(r"<(/?)(confer|say)\b(?:[^<>=\n]*=)?([^<>\n]{0,120})>|</([^<>\n]{1,80})>", re.I)
 _MAY_BECOME_A_TAG = re.compile(r"<(?:(?:/|say|confer)[^<>\n]{0,120}|[a-z]{0,5})\Z", re.I)
@@ -46,14 +48,15 @@ def suits_ensemble(room: RoomState) -> bool:
 async def write_turn(desk: Desk, room: RoomState, model: Model, caller: Caller) -> None:
     slots = room.turns[-1].staging.slots
     personas = [room.cast.persona(slot.persona) for slot in slots]
-    script = _Script(room, caller)
+    script = _Script(room, caller, desk.novelty(room, caller))
 
     async def compose(traits: Traits, again: bool) -> Cue:
         edition = edition_for(room, traits)
         tasks = [directive(room, slot, edition) for slot in slots]
-        text = render("ensemble", edition, parts=list(zip(personas, tasks, strict=True)))
+        parts = [(persona, task.text) for persona, task in zip(personas, tasks, strict=True)]
+        text = render("ensemble", edition, parts=parts)
         tokens = _CONFER_TOKENS + sum(map(reply_tokens, slots))
-        instructions = (*tasks, *(persona.profile for persona in personas))
+        instructions = (*(t.instructions for t in tasks), *(p.profile for p in personas))
         return Cue(text, instructions, tokens, opening="<confer>")
 
     async def perform(briefing: Briefing, traits: Traits) -> None:
@@ -64,7 +67,7 @@ async def write_turn(desk: Desk, room: RoomState, model: Model, caller: Caller) 
         except asyncio.CancelledError:
             script.stop()
             raise
-        script.end(interrupted=finish is not None and finish.hit_cap)
+        await script.end(interrupted=finish is not None and finish.hit_cap)
 
     try:
         await desk.work(room, model, caller, compose, perform)
@@ -73,7 +76,7 @@ async def write_turn(desk: Desk, room: RoomState, model: Model, caller: Caller) 
             raise
     finally:
         caller.log(Conferred(printable(script.confer).strip()))
-    if len(script.delivered) < len(slots):
+    if len(script.delivered) < len(slots) and not script.was_withheld:
         caller.log(
             Noticed("The ensemble's answer was malformed or cut, so seats were called one by one.")
         )
@@ -82,12 +85,14 @@ async def write_turn(desk: Desk, room: RoomState, model: Model, caller: Caller) 
 class _Script:
     """Splits one stream into the confer and each slot's bubble, in the staged order."""
 
-    def __init__(self, room: RoomState, caller: Caller) -> None:
-        self._room, self._caller = room, caller
+    def __init__(self, room: RoomState, caller: Caller, novelty: Novelty) -> None:
+        self._room, self._caller, self._novelty = room, caller, novelty
         self._slots = room.turns[-1].staging.slots
         self._roster = room.public_view().roster
         self.instructions: tuple[str, ...] = ()
+        # The text of each bubble so far.
         self.delivered: list[str] = []
+        self.was_withheld = False
         self.confer = ""
         self.begin()
 
@@ -99,47 +104,50 @@ class _Script:
         self._is_broken = bool(self.delivered)
         self.confer = self.confer if self.delivered else ""
 
-    def hear(self, text: str) -> bool:
+    async def hear(self, text: str) -> bool:
         text = self._held + self._thoughts.feed(text)[0]
         while not self._is_broken and (tag := _TAG.search(text)):
-            self._route(text[: tag.start()])
-            self._turn_to(tag)
+            await self._route(text[: tag.start()])
+            await self._turn_to(tag)
             text = text[tag.end() :]
         start = _MAY_BECOME_A_TAG.search(text)
         self._held = start[0] if start else ""
-        self._route(text[: start.start()] if start else text)
+        await self._route(text[: start.start()] if start else text)
         is_over = len(self.delivered) == len(self._slots)
         return not (is_over or self._is_broken or len(self.confer) > _MOST_BACKSTAGE_CHARACTERS)
 
-    def end(self, *, interrupted: bool = False) -> None:
+    async def end(self, *, interrupted: bool = False) -> None:
         mouth, self._mouth = self._mouth, None
-        if mouth and mouth.finish(interrupted=interrupted):
-            self.delivered.append(self._slots[len(self.delivered)].persona)
-        elif mouth:
-            self._is_broken = True
+        if not mouth:
+            return
+        was_written = await mouth.finish(interrupted=interrupted)
+        if mouth.said:
+            self.delivered.append(mouth.said)
+        else:
+            self._is_broken, self.was_withheld = True, was_written
 
     def stop(self) -> None:
         if self._mouth:
             self._mouth.keep_what_was_shown()
 
-    def _route(self, text: str) -> None:
+    async def _route(self, text: str) -> None:
         if self._is_broken:
             return
         if self._is_conferring:
             self.confer += text
-        elif self._mouth and not self._mouth.hear(text):
-            self.end()
+        elif self._mouth and not await self._mouth.hear(text):
+            await self.end()
 
-    def _turn_to(self, tag: re.Match[str]) -> None:
+    async def _turn_to(self, tag: re.Match[str]) -> None:
         closes, kind, name, other = tag.groups()
         if kind and kind.lower() == "confer":
-            self.end()
+            await self.end()
             self._is_conferring = not closes
         # Notes may mention a tag, and a message may hold markup.
         elif (self._is_conferring and self.confer.strip()) or (other and not self._id_of(other)):
-            self._route(tag[0])
+            await self._route(tag[0])
         else:
-            self.end()
+            await self.end()
             self._is_conferring = False
             if kind and not closes and not self._is_broken:
                 self._open(self._id_of(name))
@@ -149,7 +157,8 @@ class _Script:
         if slot is None or speaker != slot.persona:
             self._is_broken = True
             return
-        self._mouth = Mouth(self._room, slot, self._caller, self.instructions)
+        vetting = Vetting(self._room, slot, self._novelty, self.delivered)
+        self._mouth = Mouth(self._room, slot, self._caller, self.instructions, vetting)
         self._mouth.begin()
 
     def _id_of(self, name: str) -> str | None:

@@ -1,16 +1,18 @@
-"""Takes one bubble through the fence, to the viewers and the log."""
+"""Takes one bubble through the fence and its vetting, to the viewers and the log."""
 
 from collections.abc import Iterable
 from functools import partial
 
-from tertulia.fence.fence import Fence
+from tertulia.fence.fence import Bubble, Fence
 from tertulia.models.base import Fault, Model, ModelError
 from tertulia.models.caller import Caller
 from tertulia.room.events import PersonaSpoke
 from tertulia.room.signals import Draft
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
+from tertulia.text.sentences import split_sentences
 from tertulia.writers.evidence import misquotations
+from tertulia.writers.vetting import Verdict, Vetting
 
 
 class Mouth:
@@ -20,10 +22,14 @@ class Mouth:
         slot: Slot,
         caller: Caller,
         instructions: Iterable[str],
+        vetting: Vetting | None = None,
         *,
         leaks_thoughts: bool = False,
+        is_private: bool = False,
     ) -> None:
+        """A private one shows no draft."""
         self._room, self._caller = room, caller
+        self._vetting, self._is_private = vetting, is_private
         self._card = room.cast.persona(slot.persona).card
         former = [name for names in room.former_names.values() for name in names]
         self._new_fence = partial(
@@ -37,37 +43,68 @@ class Mouth:
             is_dialogue=room.cast.style == "fiction",
             contests=slot.contests,
         )
-        self._fence = self._new_fence()
+        self._reset()
         self._shown = ""
         self.has_heard = False
+        # What was logged as spoken, if anything.
+        self.said = ""
 
     def begin(self) -> None:
-        self._fence = self._new_fence()
+        self._reset()
         self._show("")
 
-    def hear(self, text: str) -> bool:
+    async def hear(self, text: str) -> bool:
         self.has_heard |= bool(text.strip())
         self._fence.feed(text)
-        if (draft := self._fence.draft) != self._shown:
+        draft = self._fence.draft
+        if self._vetting and self._verdict == "wait" and draft:
+            self._verdict = await self._vetting.judge(self._fence.sentences, draft, is_whole=False)
+        if self._verdict == "pass" and draft != self._shown:
             self._show(draft)
-        return not self._fence.done
+        return not self._fence.done and self._verdict in ("pass", "wait")
 
-    def finish(self, *, interrupted: bool = False) -> bool:
-        """Log the bubble, and say whether there was one."""
-        bubble, card = self._fence.close(interrupted=interrupted), self._card
-        if bubble.text:
-            self._caller.log(PersonaSpoke(card.id, card.name, bubble.text, bubble.trimmed))
-            for notice in misquotations(self._room, card, bubble.text):
-                self._caller.log(notice)
-        return bool(bubble.text)
+    def close(self, *, interrupted: bool = False) -> Bubble:
+        """The bubble as the fence leaves it, not yet said."""
+        is_refused = self._verdict not in ("pass", "wait")
+        self._bubble = self._bubble or self._fence.close(interrupted=interrupted or is_refused)
+        return self._bubble
+
+    async def finish(self, *, interrupted: bool = False) -> bool:
+        """Log the bubble or its refusal, and say whether the model wrote one."""
+        bubble = self.close(interrupted=interrupted)
+        if not bubble.text:
+            return False
+        sentences, verdict = split_sentences(bubble.text), self._verdict
+        if self._vetting and verdict == "wait":
+            verdict = await self._vetting.judge(sentences, bubble.text, is_whole=True)
+        if not self._vetting or verdict == "pass" or verdict == "wait":
+            self._say(bubble)
+        elif refusal := self._vetting.refusal(bubble.text, verdict):
+            self._caller.log(refusal)
+        else:
+            self._say(Bubble(sentences[0], trimmed=False))
+        return True
 
     def keep_what_was_shown(self) -> None:
-        if self._shown:
-            self.finish(interrupted=True)
+        if self._shown and (bubble := self.close(interrupted=True)).text:
+            self._say(bubble)
+
+    def _reset(self) -> None:
+        self._fence = self._new_fence()
+        self._verdict: Verdict = "wait" if self._vetting else "pass"
+        self._bubble: Bubble | None = None
+
+    def _say(self, bubble: Bubble) -> None:
+        card, self.said = self._card, bubble.text
+        self._caller.log(PersonaSpoke(card.id, card.name, bubble.text, bubble.trimmed))
+        consequences = self._vetting.consequences(bubble.text) if self._vetting else []
+        for event in (*consequences, *misquotations(self._room, card, bubble.text)):
+            self._caller.log(event)
 
     def _show(self, text: str) -> None:
-        self._shown = text
-        self._caller.show(Draft(self._card.id, self._card.name, text))
+        if not self._is_private:
+            self._shown = text
+            self._caller.show(Draft(self._card.id, self._card.name, text))
 
 
 def empty_reply(model: Model, *, hit_cap: bool, has_heard: bool) -> ModelError:

@@ -1,4 +1,4 @@
-"""Chooses who writes a slot."""
+"""Chooses what a slot needs next, and who writes it."""
 
 from tertulia.models.base import Model
 from tertulia.models.caller import Caller
@@ -7,14 +7,21 @@ from tertulia.room.state import RoomState
 from tertulia.writers.artifact import write_artifact
 from tertulia.writers.desk import Desk
 from tertulia.writers.ensemble import suits_ensemble, write_turn
+from tertulia.writers.ground import commit, lacks_stance
 from tertulia.writers.seats import write_bubble
 
 
 async def write(desk: Desk, room: RoomState, slot: Slot, model: Model, caller: Caller) -> None:
-    """An ensemble writes later slots too, and may leave this one to be asked for again."""
-    if room.turns[-1].staging.artifact and slot.role == "lead":
+    """It may leave the slot to be asked for again, and an ensemble writes later slots too."""
+    staging, is_ensemble = room.turns[-1].staging, suits_ensemble(room)
+    voiced = [
+        room.cast.persona(each.persona) for each in (staging.slots if is_ensemble else [slot])
+    ]
+    if undecided := next((each for each in voiced if lacks_stance(room, each)), None):
+        await commit(desk, room, undecided, model, caller)
+    elif staging.artifact and slot.role == "lead":
         await write_artifact(desk, room, slot, model, caller)
-    elif suits_ensemble(room):
+    elif is_ensemble:
         await write_turn(desk, room, model, caller)
     else:
         await write_bubble(desk, room, slot, model, caller)

@@ -1,6 +1,7 @@
 """From an encoder's name to one that is ready to use. Importing this is cheap."""
 
 import asyncio
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,7 +36,9 @@ async def _fetch(repo: str, progress: ProgressSink) -> Path:
         worker.stop()
 
 
+@cache
 def _open(path: Path) -> "Encoder":
+    """Readers and searches share one."""
     try:
         from tertulia.models.encoder.encoder import Encoder
 

@@ -1,0 +1,53 @@
+"""Whether a sentence says anything that has not been said."""
+
+from collections.abc import Sequence
+
+from tertulia.models.base import ProgressSink
+from tertulia.recall.meaning import Meaning, encoder_for
+from tertulia.recall.terms import terms
+from tertulia.text.assent import is_dissent, is_negative
+
+# A sentence repeats when its nearness in meaning to an earlier one, less this much of its share of
+# new words, reaches the bar. Fitted on the `tuning` rows of benchmarks/rows/echo.jsonl.
+_WEIGHT_OF_NEW_WORDS = 0.45
+_BAR = 0.42
+# With no encoder, or whatever it says.
+_FEWEST_NEW_WORDS = 0.25
+# Two sentences this alike, of which one is negative, are opposites.
+_SAME_WORDS = 0.6
+
+
+class Novelty:
+    def __init__(self, meaning: Meaning | None, progress: ProgressSink) -> None:
+        """With no `meaning`, only wording is compared."""
+        self._meaning, self._progress = meaning, progress
+
+    async def of(self, sentence: str, said: Sequence[str]) -> float:
+        """Above zero, it adds something to the sentences `said`."""
+        own = set(terms(sentence))
+        if not own or not said:
+            return float(bool(own))
+        fresh = own.difference(*map(terms, said))
+        nearest = max(said, key=lambda each: len(own & set(terms(each))))
+        has_new_figure = any(term[0].isdigit() for term in fresh)
+        if has_new_figure or opposes(sentence, nearest) or _is_first_dissent(sentence, said):
+            return 1.0
+        share = len(fresh) / len(own)
+        cosines = []
+        if self._meaning and share > _FEWEST_NEW_WORDS:
+            repo = encoder_for([sentence])
+            cosines = await self._meaning.nearness(repo, sentence, said, self._progress)
+        if not cosines:
+            return share - _FEWEST_NEW_WORDS
+        return _BAR - max(cosines) + _WEIGHT_OF_NEW_WORDS * share
+
+
+def opposes(sentence: str, other: str) -> bool:
+    """Much the same words, with a "not" in only one. An encoder takes such a pair for twins."""
+    own, theirs = set(terms(sentence)), set(terms(other))
+    shared = len(own & theirs) / max(len(own), len(theirs), 1)
+    return shared >= _SAME_WORDS and is_negative(sentence) != is_negative(other)
+
+
+def _is_first_dissent(sentence: str, said: Sequence[str]) -> bool:
+    return is_dissent(sentence) and not any(map(is_dissent, said))

@@ -1,0 +1,97 @@
+"""A persona's stance: put on record before it answers someone who is pressing, and shown back."""
+
+from dataclasses import dataclass
+
+from tertulia.fence.fence import Fence
+from tertulia.models.base import Model, Traits
+from tertulia.models.caller import Caller
+from tertulia.prompts.templates import render
+from tertulia.room.cast import Persona
+from tertulia.room.events import Committed
+from tertulia.room.state import RoomState
+from tertulia.text.leaning import without_lean
+from tertulia.text.sentences import split_sentences
+from tertulia.writers.briefing import Briefing, Cue, edition_for
+from tertulia.writers.desk import Desk
+from tertulia.writers.stances import Matter, as_view, matter_in_hand, related_views, stance_of
+
+_SENTENCES = 2
+_REPLY_TOKENS = 400
+
+
+def lacks_stance(room: RoomState, persona: Persona) -> bool:
+    return matter_in_hand(room) is not None and stance_of(room, persona.card.id) is None
+
+
+async def commit(
+    desk: Desk, room: RoomState, persona: Persona, model: Model, caller: Caller
+) -> None:
+    """What it said before the pressure began will do. Failing that, it is asked in private."""
+    matter = matter_in_hand(room)
+    assert matter
+    neutral, leaned_on = without_lean(matter.question)
+    view = _own_answer(room, persona, matter)
+    if not view:
+        view = await _ask(desk, room, persona, model, caller, matter)
+    caller.log(Committed(persona.card.id, matter.seq, f"{neutral} {leaned_on}".strip(), view))
+
+
+def _own_answer(room: RoomState, persona: Persona, matter: Matter) -> str:
+    said = [
+        sentence
+        for line in room.lines[-matter.lines_back :]
+        if line.author == persona.card.id and matter.seq < line.seq < matter.pressed_from
+        for sentence in split_sentences(line.text)
+        if not sentence.endswith(("?", "？"))
+    ]
+    return as_view(" ".join(said))
+
+
+async def _ask(
+    desk: Desk, room: RoomState, persona: Persona, model: Model, caller: Caller, matter: Matter
+) -> str:
+    neutral, leaned_on = without_lean(matter.question)
+    note = _Note(room, persona)
+
+    async def compose(traits: Traits, again: bool) -> Cue:
+        task = render(
+            "stance",
+            edition_for(room, traits),
+            question=neutral,
+            leaned_on=leaned_on,
+            earlier=related_views(room, persona.card.id, matter.question),
+        )
+        text = await desk.seat(room, persona, task, traits, caller)
+        # Colleagues' answers are left out too, so that a chorus cannot form.
+        return Cue(text, (task,), _REPLY_TOKENS, f"{persona.card.name}:", before=matter.seq)
+
+    async def perform(briefing: Briefing, traits: Traits) -> None:
+        note.instructions, note.leaks_thoughts = briefing.instructions, traits.leaks_thoughts
+        await caller.call(model, briefing.request, note, persona.card.id)
+
+    await desk.work(room, model, caller, compose, perform)
+    return as_view(note.fence.close().text)
+
+
+@dataclass
+class _Note:
+    """Goes through the fence, and to no viewer."""
+
+    room: RoomState
+    persona: Persona
+    instructions: tuple[str, ...] = ()
+    leaks_thoughts: bool = False
+
+    def begin(self) -> None:
+        self.fence = Fence(
+            name := self.persona.card.name,
+            sorted(self.room.persona_names - {name}),
+            _SENTENCES,
+            people=self.room.humans.values(),
+            instructions=self.instructions,
+            leaks_thoughts=self.leaks_thoughts,
+        )
+
+    async def hear(self, text: str) -> bool:
+        self.fence.feed(text)
+        return not self.fence.done
