@@ -1,0 +1,19 @@
+// The first run: choosing what the voices will run on.
+
+import { api } from "../api.js";
+import { h } from "../kit/dom.js";
+import { t } from "../kit/words.js";
+import { navigate } from "../router.js";
+import { page, title } from "./frame.js";
+import { modelChooser } from "./model-chooser.js";
+import { languageField } from "./preferences.js";
+
+export async function welcomePage({ signal, sidebar }) {
+  const models = await api.get("/models");
+  return page(
+    sidebar,
+    title(t("welcome"), t("welcome.lede")),
+    modelChooser(models, signal, () => navigate("/", { replace: true })),
+    h(".heading.wraps", h("p.hint", t("welcome.later")), languageField()),
+  );
+}

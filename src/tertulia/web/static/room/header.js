@@ -1,0 +1,87 @@
+// The room's name, its cost, who is here, and the menu.
+
+import { api } from "../api.js";
+import { button, iconButton } from "../kit/controls.js";
+import { askForText, openDialog } from "../kit/dialogs.js";
+import { fill, h, whenChanged } from "../kit/dom.js";
+import { menuButton } from "../kit/menu.js";
+import { remember } from "../kit/memory.js";
+import { personMark } from "../kit/monogram.js";
+import { dollars, listed, t } from "../kit/words.js";
+import { preferences } from "../pages/preferences.js";
+import { roomActions } from "./actions.js";
+import { openInvites } from "./invites.js";
+import { openRoomSettings } from "./settings.js";
+
+const FACES_SHOWN = 4;
+
+export function header(ui) {
+  const { session, sidebar, pane } = ui;
+  const name = h("h1.clipped");
+  const detail = h("p.hint.clipped");
+  const company = h(".faces.company", { role: "img" });
+  const toggle = iconButton("dials", t("pane"), () => pane.toggle());
+  pane.controlWith(toggle);
+
+  const drawName = whenChanged((text) => {
+    name.textContent = text;
+    document.title = `${text} · Tertulia`;
+    sidebar?.refresh();
+  });
+  const drawCompany = whenChanged((names) => {
+    company.hidden = names.length < 2;
+    company.ariaLabel = company.title = t("people.here", { names: listed(names) });
+    fill(company, names.slice(0, FACES_SHOWN).map(personMark));
+  });
+  session.watch((arrived) => {
+    const { room, live } = session;
+    drawName(room.name);
+    drawCompany(room.people.filter(({ id }) => live.present.includes(id)).map((one) => one.name));
+    detail.textContent = session.isOwner
+      ? `${spent(room.spending, room.settings.budget)} · ${room.settings.model}`
+      : t("guest_as", room.you);
+    if (arrived.some(({ kind }) => kind === "outcome")) sidebar?.refresh();
+  });
+
+  return h(
+    ".bar.room-bar",
+    sidebar ? sidebar.opener() : h("img", { src: "/static/mark.svg", alt: "Tertulia" }),
+    h(".grow", name, detail),
+    company,
+    session.isOwner &&
+      button(t("invite"), () => openInvites(session), { kind: "quiet.invite", glyph: "invite" }),
+    toggle,
+    menuButton(t("room.menu"), () => menu(ui)),
+  );
+}
+
+export function spent({ cost, estimated }, budget = null) {
+  if (cost === null) return t("cost.unknown");
+  const amount = estimated && cost > 0 ? t("cost.about", { cost: dollars(cost) }) : dollars(cost);
+  return budget === null ? amount : t("cost.of", { amount, budget: dollars(budget) });
+}
+
+function menu({ session, sidebar }) {
+  const yourName = { label: t("your_name.change"), glyph: "cast", action: () => rename(session) };
+  if (!session.isOwner) {
+    const action = () => openDialog(t("preferences"), preferences);
+    return [yourName, { label: t("preferences"), glyph: "settings", action }];
+  }
+  return [
+    { label: t("room.settings"), glyph: "settings", action: () => openRoomSettings(session) },
+    yourName,
+    ...roomActions(session.room, sidebar),
+  ];
+}
+
+function rename(session) {
+  askForText({
+    title: t("your_name.change"),
+    label: t("your_name"),
+    value: session.room.you.name,
+    async submit(name) {
+      await api.put(`${session.path}/me`, { name });
+      remember("name", name.trim());
+    },
+  });
+}

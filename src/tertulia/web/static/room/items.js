@@ -1,0 +1,145 @@
+// How each thing that was said or done looks in the transcript.
+
+import { api, url } from "../api.js";
+import { button, form, iconButton, submitButton } from "../kit/controls.js";
+import { h } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { onKey } from "../kit/keys.js";
+import { menuButton } from "../kit/menu.js";
+import { personaMark, personMark, voice } from "../kit/monogram.js";
+import { copy } from "../kit/notices.js";
+import { prose } from "../kit/prose.js";
+import { moment, t } from "../kit/words.js";
+import { navigate } from "../router.js";
+
+// The producer takes these words as an order, in the room's language and not the page's.
+const GO_ON = { en: "go on", zh: "继续" };
+
+/** The frame of a persona's words, whether they are finished or still coming. */
+export function personaBubble(name, seat, aside, ...content) {
+  return h(
+    "article.message.persona",
+    voice(seat),
+    personaMark(name, seat),
+    h(".byline", h("span.name.clipped", name), aside),
+    h(".bubble", content),
+  );
+}
+
+export function message(item, standing, ui) {
+  if (standing.isEditing) return editor(item, ui);
+  const aside = [h("time.hint", moment(item.time)), tools(item, standing, ui)];
+  if (item.role === "persona") {
+    const more = item.trimmed && standing.isLatest && goOn(item, ui);
+    return personaBubble(item.name, standing.seat, aside, prose(item.html), more);
+  }
+  const isOwn = item.author === ui.session.room.you.id;
+  return h(
+    `article.message.${isOwn ? "own" : "other"}`,
+    !isOwn && personMark(item.name),
+    h(".byline", h("span.name.clipped", item.name), aside),
+    h(".bubble", prose(item.html)),
+  );
+}
+
+export function unsentMessage({ text }) {
+  return h(
+    "article.message.own.unsent",
+    h(".byline", h("span.hint", t("sending"))),
+    h(".bubble", h(".prose", text)),
+  );
+}
+
+function goOn(item, { session, composer }) {
+  const words = GO_ON[session.room.language] ?? GO_ON.en;
+  return button(t("go_on"), () => composer.send(`@${item.name} ${words}`), {
+    kind: "quiet.go-on",
+    title: t("go_on.hint"),
+  });
+}
+
+function tools(item, { rating, isEditable }, ui) {
+  const { session, transcript } = ui;
+  const thumb = (value, glyph) =>
+    iconButton(glyph, t(`rate.${value}`), () => session.rate(item, value), {
+      "aria-pressed": rating === value,
+      "data-key": value,
+    });
+  return h(
+    ".tools",
+    item.role === "persona" && [thumb("up", "thumbUp"), thumb("down", "thumbDown")],
+    isEditable && iconButton("edit", t("edit"), () => transcript.edit(item.id)),
+    iconButton("copy", t("copy"), () => copy(item.text), { "data-key": "copy" }),
+    session.isOwner && menuButton(t("more"), () => ownerActions(item, ui), { "data-key": "more" }),
+  );
+}
+
+function ownerActions(item, { session, pane }) {
+  const ending = session.items.find(({ kind, id }) => kind === "outcome" && id > item.id);
+  const branch = async () => {
+    const room = await api.post(`${session.path}/branches`, { through: item.id });
+    navigate(url`/rooms/${room.id}`);
+  };
+  return [
+    { label: t("branch"), glyph: "branch", action: branch },
+    ending && { label: t("why"), glyph: "backstage", action: () => pane.showBackstage(ending.id) },
+  ];
+}
+
+function editor(item, { session, transcript }) {
+  const box = h("textarea", { value: item.text, rows: 3, "aria-label": t("edit.label") });
+  const cancel = () => transcript.edit(null);
+  const element = form(
+    async () => {
+      await session.edit(item, box.value);
+      transcript.edit(null);
+    },
+    box,
+    h(".buttons", button(t("cancel"), cancel), submitButton(t("edit.send"))),
+  );
+  onKey(box, (event) => {
+    if (event.key === "Escape") cancel();
+    if (!isSendKey(event)) return;
+    event.preventDefault();
+    element.requestSubmit();
+  });
+  return h(".editor", element);
+}
+
+/** A touch keyboard has no Shift-Enter, so there Enter starts a line. */
+export function isSendKey({ key, shiftKey, altKey, ctrlKey, metaKey }) {
+  if (key !== "Enter" || shiftKey || altKey) return false;
+  return ctrlKey || metaKey || !matchMedia("(pointer: coarse)").matches;
+}
+
+export function pass(item, { seat }) {
+  return h("p.pass", voice(seat), personaMark(item.name, seat), t("passed", item));
+}
+
+export function notice({ text, urgent }) {
+  return h("p.notice", { "data-urgent": urgent }, icon(urgent ? "heart" : "alert"), text);
+}
+
+export function seatFailure(item, { isLatest, seat }, { session }) {
+  const again = () => session.turn("call", [item.author]);
+  // When the whole turn failed, its own marker offers the retry.
+  const isAlone = session.items.findLast(({ kind }) => kind === "outcome")?.status === "answered";
+  return h(
+    ".failure",
+    icon("alert"),
+    h("p", h("strong", t("seat_failed", item)), " ", item.text),
+    isLatest &&
+      isAlone &&
+      seat >= 0 &&
+      h(".buttons", button(t("ask_again", item), again, { kind: "plain.small", glyph: "retry" })),
+  );
+}
+
+export function artifactCard(item, { seat }, { pane }) {
+  return h(
+    "button.artifact-card",
+    { type: "button", onclick: () => pane.showArtifact(item.number, item.version), ...voice(seat) },
+    icon("document"),
+    h("span.grow", h("strong", item.title), h("span.hint", t("artifact.version", item))),
+  );
+}

@@ -1,0 +1,52 @@
+// The turn as it happens: who is thinking, the words so far, and slow work.
+
+import { fill, h, whenChanged } from "../kit/dom.js";
+import { progressView } from "../kit/progress.js";
+import { setProse } from "../kit/prose.js";
+import { t } from "../kit/words.js";
+import { personaBubble } from "./items.js";
+
+function dots() {
+  return h("span.dots", h("i"), h("i"), h("i"));
+}
+
+export function liveView(session) {
+  const bubbles = h(".items");
+  const status = h(".waiting");
+  let bodies = [];
+
+  const drawBubbles = whenChanged((speakers) => {
+    bodies = speakers.map(() => {
+      const body = h(".prose");
+      return { body, show: whenChanged((html) => setProse(body, html)) };
+    });
+    const frames = speakers.map(({ name, seat, state }, index) => {
+      const content = state === "thinking" ? dots() : bodies[index].body;
+      const frame = personaBubble(name, seat, h("span.hint", t(`seat.${state}`)), content);
+      frame.dataset.live = state;
+      return frame;
+    });
+    fill(bubbles, frames);
+  });
+
+  const drawStatus = whenChanged((phase, progress) => {
+    if (progress) fill(status, progressView(progress));
+    else fill(status, phase && h("p.row", { "data-live": phase }, dots(), t(`live.${phase}`)));
+  });
+
+  function draw() {
+    const { phase, drafts, progress } = session.live;
+    drawBubbles(
+      drafts.map(({ author, name, text }) => ({
+        name,
+        seat: session.seat(author),
+        state: text ? "speaking" : "thinking",
+      })),
+    );
+    drafts.forEach(({ html }, index) => bodies[index].show(html));
+    const waiting = phase === "gathering" ? phase : "thinking";
+    drawStatus(session.isBusy && !drafts.length && waiting, progress);
+  }
+
+  return { element: h(".items", bubbles, status), draw };
+}

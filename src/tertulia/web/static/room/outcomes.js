@@ -1,0 +1,78 @@
+// How a turn ended. No ending is a blank, and the latest one offers a way forward.
+
+import { button } from "../kit/controls.js";
+import { h } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { t } from "../kit/words.js";
+import { openRoomSettings } from "./settings.js";
+
+const ENDINGS = { answered, held, failed, stopped };
+
+export function outcome(item, standing, ui) {
+  const element = ENDINGS[item.status](item, standing, ui);
+  element.dataset.outcome = item.status;
+  return element;
+}
+
+/** What happened, and then why. */
+export function outcomeText({ status, aside, why }) {
+  return aside ? [t("outcome.aside"), ""] : [t(`outcome.${status}`), why];
+}
+
+function offer(label, glyph, action, attributes) {
+  return button(label, action, { kind: "quiet", glyph, ...attributes });
+}
+
+function answered(item, { isLatest, rating }, { session, pane }) {
+  const helped = offer(t("helped"), "heart", () => session.rate(item, "helped"), {
+    "aria-pressed": rating === "helped",
+    "data-key": "helped",
+  });
+  if (!isLatest) return h(".buttons.afterwards", { hidden: !rating }, helped);
+  return h(
+    ".buttons.afterwards",
+    helped,
+    session.room.personas.length > 1 &&
+      offer(t("continue"), "onward", () => session.turn("continue")),
+    session.isOwner && [
+      offer(t("regenerate"), "retry", () => session.turn("regenerate")),
+      offer(t("why"), "backstage", () => pane.showBackstage(null)),
+    ],
+  );
+}
+
+function marker(glyph, item, offers) {
+  const text = h("p", icon(glyph), h("span", outcomeText(item).join(" ")));
+  return h(".marker", text, offers && h(".buttons", offers));
+}
+
+function held(item, { isLatest }, { session, composer }) {
+  const small = { kind: "plain.small" };
+  const offers = isLatest && [
+    button(t(item.aside ? "ask_anyway" : "retry"), () => session.turn("retry"), small),
+    button(t("ask_someone"), () => composer.beginMention(), small),
+  ];
+  return marker("pause", item, offers);
+}
+
+function retryButton(session) {
+  return button(t("retry"), () => session.turn("retry"), { kind: "plain.small", glyph: "retry" });
+}
+
+function settingsButton(session) {
+  const open = () => openRoomSettings(session);
+  return session.isOwner && button(t("room.settings"), open, { kind: "plain.small" });
+}
+
+function stopped(item, { isLatest }, { session }) {
+  return marker("stop", item, isLatest && retryButton(session));
+}
+
+function failed(item, { isLatest, isExplained }, { session }) {
+  return h(
+    ".failure",
+    icon("alert"),
+    h("p", h("strong", t("outcome.failed")), " ", !isExplained && item.why),
+    isLatest && h(".buttons", retryButton(session), settingsButton(session)),
+  );
+}

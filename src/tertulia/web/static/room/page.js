@@ -1,0 +1,50 @@
+// A room: puts its parts together round one session, and feeds that session.
+
+import { api } from "../api.js";
+import { fill, h } from "../kit/dom.js";
+import { t } from "../kit/words.js";
+import { doorway, title } from "../pages/frame.js";
+import { bench } from "./bench.js";
+import { Composer } from "./composer.js";
+import { Feed } from "./feed.js";
+import { Uploads } from "./files.js";
+import { header } from "./header.js";
+import { Pane } from "./pane.js";
+import { narrate } from "./narration.js";
+import { Session } from "./session.js";
+import { Transcript } from "./transcript.js";
+
+export async function roomPage({ signal, sidebar }, id) {
+  const session = new Session(id);
+  const snapshot = await api.get(session.path);
+  session.apply(snapshot);
+
+  // The parts reach each other through this.
+  const ui = { session, sidebar, signal };
+  ui.uploads = new Uploads(session);
+  ui.pane = new Pane(ui);
+  ui.composer = new Composer(ui);
+  ui.transcript = new Transcript(ui);
+  narrate(session);
+
+  const offline = h("div", { role: "status" });
+  const stage = h(
+    ".stage",
+    header(ui),
+    ui.transcript.element,
+    h(".foot", ui.transcript.jumpButton, offline, bench(ui), ui.composer.element),
+  );
+  const room = h(".room", stage, ui.pane.element);
+  ui.uploads.acceptDrops(room);
+
+  const listener = {
+    update: (update) => session.apply(update),
+    reachable(isReachable) {
+      if (isReachable) fill(offline);
+      else if (!offline.firstChild) fill(offline, h("p.offline", h("span.spinner"), t("offline")));
+    },
+    gone: () => room.replaceWith(doorway(sidebar, title(t("gone"), t("gone.text")))),
+  };
+  new Feed(session.path, snapshot.seq, listener, signal);
+  return room;
+}

@@ -1,0 +1,64 @@
+// The owner's settings for one room.
+
+import { api } from "../api.js";
+import { field, select } from "../kit/controls.js";
+import { formDialog } from "../kit/dialogs.js";
+import { h, uniqueId } from "../kit/dom.js";
+import { t } from "../kit/words.js";
+
+const CHOICES = {
+  attendance: ["staged", "everyone"],
+  writer: ["seats", "ensemble"],
+  producer: ["local", "model", "rules", "off"],
+};
+
+export async function openRoomSettings(session) {
+  const models = await api.get("/models");
+  const { settings } = session.room;
+  const known = new Set([models.default, ...models.embedded.map(({ model }) => model)]);
+  const suggestions = h(
+    "datalist",
+    { id: uniqueId() },
+    [...known].map((value) => h("option", { value })),
+  );
+  const model = h("input", {
+    name: "model",
+    value: settings.model,
+    list: suggestions.id,
+    required: true,
+    autocapitalize: "off",
+    spellcheck: "false",
+  });
+  const budget = h("input", {
+    name: "budget",
+    type: "number",
+    min: 0,
+    step: "any",
+    value: settings.budget,
+    placeholder: t("budget.none"),
+  });
+  const brief = h("textarea", { name: "brief", rows: 3, value: settings.brief, autofocus: true });
+  const choices = Object.entries(CHOICES).map(([name, values]) => {
+    const options = values.map((value) => [value, t(`${name}.${value}`)]);
+    return field(t(name), select(options, settings[name], { name }));
+  });
+
+  // Only what was changed is sent, so that another tab's changes are not undone.
+  function submit(values) {
+    const wanted = { ...values, budget: values.budget === "" ? null : Number(values.budget) };
+    const changes = Object.entries(wanted).filter(([name, value]) => value !== settings[name]);
+    return session.change(Object.fromEntries(changes));
+  }
+
+  formDialog(
+    { title: t("room.settings"), verb: t("save"), submit },
+    field(t("brief"), brief, t("brief.hint")),
+    h(
+      ".columns",
+      field(t("model"), model, t("room.model.hint", { model: models.default })),
+      field(t("budget"), budget, t("budget.hint")),
+    ),
+    suggestions,
+    choices,
+  );
+}

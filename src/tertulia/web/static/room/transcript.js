@@ -1,0 +1,150 @@
+// The conversation. An item is drawn again only when something about it has changed.
+
+import { button } from "../kit/controls.js";
+import { fill, h, whenChanged } from "../kit/dom.js";
+import { t } from "../kit/words.js";
+import { artifactCard, message, notice, pass, seatFailure, unsentMessage } from "./items.js";
+import { liveView } from "./live.js";
+import { opening } from "./opening.js";
+import { outcome } from "./outcomes.js";
+import { Scrolling } from "./scrolling.js";
+
+// Each takes an item, its standing and the room's parts. A kind that is not here is not shown.
+const KINDS = { message, outcome, notice, pass, failure: seatFailure, artifact: artifactCard };
+
+export class Transcript {
+  #ui;
+  #list = h(".items");
+  #outbox = h(".items");
+  #opening = h("div");
+  #earlier;
+  #scrolling;
+  #drawn = new Map();
+  #editing = null;
+
+  constructor(ui) {
+    this.#ui = ui;
+    const { session, signal } = ui;
+    this.#earlier = button(t("earlier"), () => session.loadEarlier(), { kind: "quiet.earlier" });
+    this.jumpButton = button(t("latest"), () => this.toEnd(), {
+      kind: "plain.small.jump",
+      glyph: "down",
+    });
+    const live = liveView(session);
+    const parts = [this.#earlier, this.#opening, this.#list, this.#outbox, live.element];
+    const content = h(".transcript", parts);
+    this.element = h("section.scroller", { "aria-label": t("transcript"), tabindex: 0 }, content);
+    const onchange = (isFollowing) => (this.jumpButton.hidden = isFollowing || this.#isEmpty);
+    this.#scrolling = new Scrolling(this.element, content, onchange, signal);
+
+    const nearTop = new IntersectionObserver(
+      (entries) => entries.at(-1).isIntersecting && this.#earlier.click(),
+      { root: this.element, rootMargin: "400px" },
+    );
+    nearTop.observe(this.#earlier);
+    signal.addEventListener("abort", () => nearTop.disconnect());
+
+    session.watch(() => {
+      this.#scrolling.around(this.#list.firstElementChild, () => {
+        this.#draw();
+        live.draw();
+      });
+    });
+  }
+
+  get #isEmpty() {
+    const { items, outbox } = this.#ui.session;
+    return !items.length && !outbox.length;
+  }
+
+  toEnd() {
+    this.#scrolling.toEnd();
+  }
+
+  /** Turns a message into a field, or with null turns it back. */
+  edit(itemId) {
+    this.#editing = itemId;
+    this.#draw();
+    (this.#list.querySelector("textarea") ?? this.#ui.composer).focus();
+  }
+
+  #draw() {
+    const { room, hasEarlier, outbox } = this.#ui.session;
+    this.#earlier.hidden = !hasEarlier;
+    this.#drawOpening(this.#isEmpty && [room.personas, room.examples, room.settings?.small]);
+    this.#drawOutbox(outbox);
+    this.#drawItems();
+  }
+
+  #drawOpening = whenChanged((shown) => fill(this.#opening, shown && opening(this.#ui)));
+
+  #drawOutbox = whenChanged((outbox) => fill(this.#outbox, outbox.map(unsentMessage)));
+
+  #drawItems() {
+    const items = this.#ui.session.items.filter(({ kind }) => kind in KINDS);
+    const kept = new Set(items.map(({ id }) => id));
+    for (const [id, { element }] of this.#drawn) {
+      if (kept.has(id)) continue;
+      element.remove();
+      this.#drawn.delete(id);
+    }
+    const latestTurn = this.#latestTurn(items);
+    let previous = null;
+    for (const item of items) {
+      const element = this.#elementOf(item, this.#standing(item, latestTurn));
+      if (element.parentNode !== this.#list) {
+        if (previous) previous.after(element);
+        else this.#list.prepend(element);
+      }
+      previous = element;
+    }
+  }
+
+  /** The items of the turn that has just ended. Only they can be retried or taken further. */
+  #latestTurn(items) {
+    const end = items.findLastIndex(({ kind }) => kind !== "notice");
+    if (this.#ui.session.isBusy || items[end]?.kind !== "outcome") return [];
+    const start = items.findLastIndex(
+      ({ kind, role }, index) => index < end && (kind === "outcome" || role === "human"),
+    );
+    return items.slice(start + 1);
+  }
+
+  /** All that an item's look depends on, apart from the item itself. */
+  #standing(item, latestTurn) {
+    const { session } = this.#ui;
+    if (item.id === this.#editing) return { isEditing: true };
+    return {
+      seat: session.seat(item.author),
+      rating: session.room.ratings[item.id],
+      isEditable: session.room.editable === item.id,
+      isLatest: latestTurn.includes(item),
+      isExplained: item.kind === "outcome" && this.#isExplained(item),
+    };
+  }
+
+  /** Whether a failed turn's cause already stands just above it, as a seat's failure. */
+  #isExplained(ending) {
+    const { items } = this.#ui.session;
+    const above = ending.status === "failed" && items[items.indexOf(ending) - 1];
+    return above?.kind === "failure" && ending.why.includes(above.text);
+  }
+
+  #elementOf(item, standing) {
+    const look = JSON.stringify(standing);
+    const old = this.#drawn.get(item.id);
+    if (old?.look === look) return old.element;
+    const element = KINDS[item.kind](item, standing, this.#ui);
+    if (old) this.#replace(old.element, element);
+    this.#drawn.set(item.id, { element, look });
+    return element;
+  }
+
+  #replace(old, element) {
+    const focused = old.contains(document.activeElement) && document.activeElement;
+    old.replaceWith(element);
+    if (!focused) return;
+    const twin = element.querySelector(`[data-key="${focused.dataset.key}"]`);
+    (twin ?? this.element).focus({ preventScroll: true });
+  }
+}
