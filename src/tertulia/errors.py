@@ -7,3 +7,7 @@ class TertuliaError(Exception):
 
 class InputError(TertuliaError):
     """What the user gave is wrong, so trying again unchanged cannot help."""
+
+
+class NotFound(InputError):
+    """What the user named does not exist."""

@@ -3,6 +3,7 @@
 import os
 import random
 from collections.abc import AsyncIterator, Mapping, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +12,7 @@ from platformdirs import user_data_path
 
 from tertulia.api.room import Room, unwatched
 from tertulia.api.settings import changed
+from tertulia.casts.saved import SavedCasts
 from tertulia.casts.shelf import DEFAULT_CAST, load_cast
 from tertulia.errors import InputError
 from tertulia.exchange.cases import read_cases
@@ -25,13 +27,15 @@ from tertulia.readers.utility import ModelReader
 from tertulia.recall.finder import Finder
 from tertulia.room import events, limits
 from tertulia.room.card import Presence
-from tertulia.room.cast import Style
+from tertulia.room.cast import Cast, Style
 from tertulia.room.evidence import Document
 from tertulia.room.settings import Settings
 from tertulia.room.signals import Viewer
 from tertulia.room.staging import Staging
+from tertulia.room.state import RoomState
 from tertulia.runtime.loop import RoomLoop
 from tertulia.store.store import RoomSummary, Store
+from tertulia.text.encoding import printable
 from tertulia.writers.casting import draft_cast
 from tertulia.writers.desk import Desk
 
@@ -43,8 +47,9 @@ class Home:
         default = os.environ.get("TERTULIA_HOME") or user_data_path("tertulia", appauthor=False)
         self.path = Path(path or default).expanduser()
         self.models = Registry(self.path / "models.toml")
-        self._store = Store(self.path)
-        self._finder = Finder()
+        self.casts = SavedCasts(self.path / "casts", self.models.check)
+        self.store = Store(self.path)
+        self.finder = Finder()
         self._readers = readers or (
             ModelReader(self.models.get),
             LocalReader(Senses()),
@@ -56,12 +61,12 @@ class Home:
 
     async def __aexit__(self, *_: object) -> None:
         await self.models.close()
-        await self._store.close()
+        await self.store.close()
 
     async def enter(
         self,
         name: str | None = None,
-        cast: str | None = None,
+        cast: str | Cast | None = None,
         presence: Mapping[str, Presence] = {},
         files: Sequence[tuple[Document, str | None]] = (),
         show: Viewer = unwatched,
@@ -75,19 +80,19 @@ class Home:
         if twice := next((each for each in names if names.count(each) > 1), None):
             raise InputError(f"Two attachments are called {twice}. Rename one.")
         changes = {key: value for key, value in changes.items() if value is not None}
-        chosen = None if cast is None else load_cast(cast, self.models.check)
+        chosen = None if cast is None else self._cast(cast)
         if name is not None:
             name = limits.checked_name(name, "The room's name")
-        if name is None or not await self._store.find(name):
+        if name is None or not await self.store.find(name):
             settings = self._new_settings({"seed": random.randrange(2**31), **changes})
             seated = chosen or load_cast(DEFAULT_CAST)
             for persona in (*presence, *(owner for _, owner in files if owner)):
                 seated.card(persona)
             name = await self._create(name, [events.CastSet(seated), events.SettingsSet(settings)])
-        room, loop = await self._load(name)
+        room = await self.room(name)
         await room.change(**changes)
         if chosen and chosen != room.state.cast:
-            await loop.append(events.CastSet(chosen))
+            await room.log(events.CastSet(chosen))
         for persona, wanted in presence.items():
             await room.set_presence(persona, wanted)
         for document, owner in files:
@@ -96,28 +101,41 @@ class Home:
 
     async def room(self, name: str) -> Room:
         """A room that exists."""
-        return (await self._load(name))[0]
+        return (await self.load(await self._id_of(name), name))[0]
+
+    async def load(self, room_id: str, name: str) -> tuple[Room, RoomLoop]:
+        ladder, new_desk = Ladder(self._readers), partial(Desk, self.finder)
+        loop = RoomLoop(self.store, room_id, panel.next_step, self.models, ladder, new_desk)
+        await loop.append()
+        return Room(name, loop, self.models, self.finder, self._cast), loop
 
     async def branch(self, name: str, new_name: str, before: int) -> Room:
         """Copies a room up to the message with this sequence number, unless `new_name` exists."""
-        entries = await self._store.append(await self._id_of(name), (), after=0)
-        kept = [entry.event for entry in entries if entry.seq < before]
+        entries = await self.store.append(await self._id_of(name), (), after=0)
+        entries = [entry for entry in entries if entry.seq < before]
+        kept = [entry.event for entry in entries]
+        if turn := RoomState(entries).open_turn:
+            kept.append(events.TurnClosed("answered" if turn.replies else "stopped"))
         if any(isinstance(event, events.Damaged) for event in kept):
             raise InputError(f"“{name}” has a damaged record, so it cannot be copied.")
-        await self._store.create(limits.checked_name(new_name, "The new name"), kept)
+        await self.store.create(limits.checked_name(new_name, "The new name"), kept)
         return await self.room(new_name)
 
-    async def rooms(self) -> list[RoomSummary]:
-        return await self._store.summaries()
+    async def rooms(self, search: str = "") -> list[RoomSummary]:
+        return await self.store.summaries(printable(search).strip())
+
+    async def is_new(self) -> bool:
+        """Whether no model has been chosen and no room made."""
+        return not (self.models.fixed or self.models.config.default or await self.rooms())
 
     async def rename(self, name: str, new_name: str) -> str:
         new_name = limits.checked_name(new_name, "The new name")
-        await self._store.rename(await self._id_of(name), new_name)
+        await self.store.rename(await self._id_of(name), new_name)
         return new_name
 
     async def erase(self, *names: str) -> None:
         for room_id in [await self._id_of(name) for name in names]:
-            await self._store.erase(room_id)
+            await self.store.erase(room_id)
 
     async def stage(
         self, cases: str, source: str, show: Viewer = unwatched, **changes: Any
@@ -148,27 +166,20 @@ class Home:
     async def _create(self, name: str | None, first: Sequence[events.Event]) -> str:
         if name:
             # If another process has just made it, we join that one.
-            await self._store.create(name, first)
+            await self.store.create(name, first)
             return name
         numbers = count(len(await self.rooms()) + 1)
-        while not await self._store.create(unused := f"room-{next(numbers)}", first):
+        while not await self.store.create(unused := f"room-{next(numbers)}", first):
             pass
         return unused
 
-    async def _load(self, name: str) -> tuple[Room, RoomLoop]:
-        ladder = Ladder(self._readers)
-        loop = RoomLoop(
-            self._store,
-            await self._id_of(name),
-            panel.next_step,
-            self.models,
-            ladder,
-            Desk(self._finder),
-        )
-        await loop.append()
-        return Room(name, loop, self.models, self._finder), loop
+    def _cast(self, cast: str | Cast) -> Cast:
+        """Text is a cast's name, or the path of its file."""
+        if isinstance(cast, Cast):
+            return cast
+        return load_cast(self.casts.locate(cast), self.models.check)
 
     async def _id_of(self, name: str) -> str:
-        if room_id := await self._store.find(limits.checked_name(name, "The room's name")):
+        if room_id := await self.store.find(limits.checked_name(name, "The room's name")):
             return room_id
         raise InputError(f"There is no room called “{name}”. `tertulia rooms` lists them.")

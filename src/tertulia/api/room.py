@@ -1,14 +1,15 @@
 """One room, as the people in it act on it."""
 
 import hashlib
-from collections.abc import Sequence
+import secrets
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from tertulia.api.settings import changed, check_servers
-from tertulia.casts.shelf import load_cast
-from tertulia.errors import InputError
+from tertulia.errors import InputError, NotFound
 from tertulia.exchange.artifacts import save
+from tertulia.exchange.backstage import backstage
 from tertulia.exchange.reports import turn_report
 from tertulia.exchange.transcript import ExportFormat, export
 from tertulia.models.base import Request
@@ -17,6 +18,7 @@ from tertulia.producer.cues import unknown_mentions
 from tertulia.recall.finder import Finder
 from tertulia.room import events, limits
 from tertulia.room.card import Card, Presence
+from tertulia.room.cast import Cast
 from tertulia.room.evidence import Document
 from tertulia.room.signals import Notice, Signal, Viewer
 from tertulia.room.state import RoomState
@@ -41,13 +43,25 @@ def checked_author(name: str | None) -> str:
 
 
 class Room:
-    def __init__(self, name: str, loop: RoomLoop, models: Registry, finder: Finder) -> None:
-        self.name = name
-        self._loop, self._models, self._finder = loop, models, finder
+    def __init__(
+        self,
+        name: str,
+        loop: RoomLoop,
+        models: Registry,
+        finder: Finder,
+        load_cast: Callable[[str | Cast], Cast],
+    ) -> None:
+        self.id, self.name = loop.room_id, name
+        self._loop, self._models, self._finder, self._load_cast = loop, models, finder, load_cast
 
     @property
     def state(self) -> RoomState:
         return self._loop.state
+
+    @property
+    def owner(self) -> tuple[str, str]:
+        """The id and name of the first person here who is not a guest."""
+        return next(iter(self._hosts.items()), None) or self._human(None)
 
     @property
     def warnings(self) -> list[str]:
@@ -61,7 +75,7 @@ class Room:
     async def ask(self, text: str, author: str | None = None, show: Viewer = unwatched) -> Turn:
         """The message is on disk before anything else is tried."""
         text = checked_message(text)
-        await self._ready()
+        await self.ready()
         was_held = bool(self.state.turns) and self.state.turns[-1].staging.aside
         if was_held and words(text) == ["ask", "anyway"]:
             return await self.retry(show)
@@ -69,27 +83,43 @@ class Room:
         if human not in self.state.humans and author and fold(name) != fold(author).strip():
             show(Notice(f"A persona has that name, so you are {name} in this room."))
         asked = await self._loop.append(events.HumanSpoke(human, name, text))
-        if strangers := unknown_mentions(self.state.public_view(), text):
-            show(Notice(f"Nobody here is called @{', @'.join(strangers[:3])}."))
+        for notice in self.notices_for(text):
+            show(Notice(notice))
         return await self._loop.answer(asked, show)
 
     async def call_on(self, names: Sequence[str], show: Viewer = unwatched) -> Turn:
         """Have these personas speak, with no new message."""
-        await self._ready()
-        personas = tuple(dict.fromkeys(self.state.cast.card(name).id for name in names))
-        asked = await self._loop.append(events.TurnRequested(personas))
-        return await self._loop.answer(asked, show)
+        return await self._loop.answer(await self.request_call(names), show)
 
     async def retry(self, show: Viewer = unwatched) -> Turn:
         """Run the last turn again. A message that was held as an aside is now answered."""
-        await self._ready()
-        if not self.state.turns and not self.state.owes_turn:
-            raise InputError("There is nothing to retry. Send a message first.")
-        return await self._loop.answer(await self._loop.append(events.TurnRequested()), show)
+        return await self._loop.answer(await self.request_retry(), show)
 
     async def let_continue(self, show: Viewer = unwatched) -> Turn:
         """One turn in which the personas answer each other."""
-        await self._ready()
+        return await self._loop.answer(await self.request_onward(), show)
+
+    async def log(self, *new: events.Event) -> int:
+        """Add events, catch up with other processes, and give the last sequence number."""
+        return await self._loop.append(*new)
+
+    def notices_for(self, message: str) -> list[str]:
+        strangers = unknown_mentions(self.state.public_view(), message)
+        return [f"Nobody here is called @{', @'.join(strangers[:3])}."] if strangers else []
+
+    async def request_call(self, names: Sequence[str]) -> int:
+        await self.ready()
+        personas = tuple(dict.fromkeys(self.state.cast.card(name).id for name in names))
+        return await self._loop.append(events.TurnRequested(personas))
+
+    async def request_retry(self) -> int:
+        await self.ready()
+        if not self.state.turns and not self.state.owes_turn:
+            raise InputError("There is nothing to retry. Send a message first.")
+        return await self._loop.append(events.TurnRequested())
+
+    async def request_onward(self) -> int:
+        await self.ready()
         if not self.state.lines or self.state.lines[-1].role != "persona":
             raise InputError("There is no reply to continue from. Ask something first.")
         view = self.state.public_view()
@@ -97,8 +127,26 @@ class Room:
             raise InputError("It takes two personas to talk. Unmute one, or have one join.")
         if view.previous and view.previous.distress:
             raise InputError("The room is waiting to hear from you, so it will not talk on.")
-        asked = await self._loop.append(events.TurnRequested(onward=True))
-        return await self._loop.answer(asked, show)
+        return await self._loop.append(events.TurnRequested(onward=True))
+
+    def card(self, persona_id: str) -> Card:
+        for persona in self.state.cast.personas:
+            if persona.card.id == persona_id:
+                return persona.card
+        raise NotFound("That persona is not in this room. It may have left.")
+
+    def artifact(self, number: int, version: int) -> events.ArtifactWritten:
+        for artifact in self.state.artifacts.get(number, ()):
+            if artifact.version == version:
+                return artifact
+        raise NotFound("There is no such artifact. It may have been taken back.")
+
+    def backstage(self, outcome: int | None = None) -> dict[str, Any]:
+        """For the turn that this entry closed, or else the latest."""
+        if outcome is not None and outcome not in self.state.closed:
+            raise NotFound("There is no such turn. It may have been taken back.")
+        turns = self.state.turns[-1:] if outcome is None else [self.state.closed[outcome]]
+        return backstage(self.state, turns[0] if turns else None, self._loop.desk.sent)
 
     async def attach(self, document: Document, owner: str | None, show: Viewer = unwatched) -> None:
         """For the room, or for one persona alone."""
@@ -120,9 +168,9 @@ class Room:
             raise InputError(f"No file is called “{name}”. There is {names}.")
         await self._loop.append(events.Detached(name))
 
-    async def join(self, cast: str, name: str) -> Card:
+    async def join(self, cast: str | Cast, name: str) -> Card:
         """Seat one persona of another cast."""
-        source = load_cast(cast, self._models.check)
+        source = self._load_cast(cast)
         persona = source.persona(source.card(name).id)
         await self._loop.append()
         cast_now = self.state.cast.joined_by(persona, self.state.humans.values())
@@ -160,12 +208,19 @@ class Room:
 
     async def rename_human(self, author: str | None, new_name: str) -> str:
         await self._loop.append()
-        human, _ = self._human(author)
+        return await self.name_human(self._human(author)[0], new_name)
+
+    async def name_human(self, human: str, new_name: str, *, guest: bool = False) -> str:
         other, name = self._human(new_name)
         if other != human and other in self.state.humans:
             raise InputError(f"Someone here is already called {name}. Choose another name.")
-        await self._loop.append(events.HumanNamed(human, name))
+        await self._loop.append(events.HumanNamed(human, name, guest))
         return name
+
+    async def seat_guest(self, name: str) -> str:
+        """Their id, which is new whoever had that name before."""
+        await self.name_human(human := f"g{secrets.token_hex(5)}", name, guest=True)
+        return human
 
     def last_sent(self, name: str) -> Request | None:
         """The persona's latest prompt, if this process sent one. It holds the private profile."""
@@ -177,17 +232,22 @@ class Room:
     def export(self, export_format: ExportFormat) -> str:
         return export(self.name, self.state, export_format)
 
-    async def _ready(self) -> None:
+    async def ready(self) -> None:
         await self._loop.append()
         if not self.state.cast.personas:
             raise InputError(f"The cast of “{self.name}” cannot be read. Give one with --cast.")
         check_servers(self.state.settings, self.state.cast)
 
+    @property
+    def _hosts(self) -> dict[str, str]:
+        state = self.state
+        return {human: name for human, name in state.humans.items() if human not in state.guests}
+
     def _human(self, author: str | None) -> tuple[str, str]:
-        """The id and name of whoever goes by this name; with none, of the only one here."""
+        """The id and name of whoever goes by this name; with none, of the only host here."""
         humans = self.state.humans
-        if author is None and len(humans) == 1:
-            return next(iter(humans.items()))
+        if author is None and len(self._hosts) == 1:
+            return next(iter(self._hosts.items()))
         name = checked_author(author)
         cards = [persona.card for persona in self.state.cast.personas]
         taken = {fold(handle) for card in cards for handle in (card.name, *card.aliases)}

@@ -13,7 +13,7 @@ from tertulia.room.staging import DIALS
 
 
 def changed(settings: Settings, changes: Mapping[str, Any], models: Registry) -> Settings:
-    """A change of None is no change. A dial goes back to the producer with "auto"."""
+    """A change of None is no change. A dial is freed by "auto", the budget by "none"."""
     given = {key: value for key, value in changes.items() if value is not None}
     for key in given.keys() & {"model", "producer_model"}:
         given[key] = models.check(given[key])
@@ -24,6 +24,8 @@ def changed(settings: Settings, changes: Mapping[str, Any], models: Registry) ->
     for dial in given.keys() & set(DIALS):
         level = str(given[dial])
         given[dial] = None if level == "auto" else int(level) if level.isdecimal() else -1
+    if given.get("budget") == "none":
+        given["budget"] = None
     if "producer_model" in given:
         given.setdefault("producer", "model")
     settings = replace(settings, **given)

@@ -13,7 +13,7 @@ from tertulia.room.card import Card
 from tertulia.room.cast import Cast, Persona, Style, persona_id
 from tertulia.text.names import fold
 
-_CAST_FIELDS = ("style", "persona")
+_CAST_FIELDS = ("style", "examples", "persona")
 _PERSONA_FIELDS = (
     *("name", "aliases", "card"),
     *("profile", "positions", "red_lines", "model", "ceiling"),
@@ -24,6 +24,11 @@ _FIELD = re.compile(r"\s*[\"']?([\w-]+)[\"']?\s*=")
 
 def read_cast(text: str, source: str, check_model: Callable[[str], str]) -> Cast:
     return _Reader(text, source, check_model).read()
+
+
+def read_form(text: str, check_model: Callable[[str], str]) -> Cast:
+    """For TOML that was made from a form, whose user sees personas and no lines."""
+    return _FormReader(text, "", check_model).read()
 
 
 class _Reader:
@@ -37,6 +42,10 @@ class _Reader:
         with self._at(0, "style"):
             if (style := table.get("style", "advice")) not in _STYLES:
                 raise InputError('It must be "advice" or "fiction".')
+        with self._at(0, "examples"):
+            examples = tuple(_text(e, limits.CARD_CHARACTERS) for e in _list(table.get("examples")))
+            if len(examples) > limits.EXAMPLES:
+                raise InputError(f"Give at most {limits.EXAMPLES}.")
         with self._at(0, "persona"):
             tables = table.get("persona")
             if not (tables and isinstance(tables, list) and all(type(t) is dict for t in tables)):
@@ -46,7 +55,8 @@ class _Reader:
                 raise InputError(
                     f"There are {len(tables)} personas, and the limit is {limits.PERSONAS}."
                 )
-        return Cast(tuple(self._persona(t, number) for number, t in enumerate(tables, 1)), style)
+        personas = tuple(self._persona(table, number) for number, table in enumerate(tables, 1))
+        return Cast(personas, style, examples)
 
     def _persona(self, table: dict[str, Any], number: int) -> Persona:
         self._refuse_unknown(table, _PERSONA_FIELDS, number)
@@ -112,8 +122,10 @@ class _Reader:
         try:
             yield
         except InputError as error:
-            where = f"{self._source}, line {self._line_of(number, field)}, field “{field}”"
-            raise InputError(f"{where}: {error}") from None
+            raise InputError(f"{self._place(number, field)}, field “{field}”: {error}") from None
+
+    def _place(self, number: int, field: str) -> str:
+        return f"{self._source}, line {self._line_of(number, field)}"
 
     def _line_of(self, number: int, field: str) -> int:
         lines = self._text.split("\n")
@@ -128,6 +140,11 @@ class _Reader:
             if personas > number > 0:
                 break
         return fallback
+
+
+class _FormReader(_Reader):
+    def _place(self, number: int, field: str) -> str:
+        return f"Persona {number}" if number else "The cast"
 
 
 def _starts(lines: list[str]) -> Iterator[tuple[int, str]]:

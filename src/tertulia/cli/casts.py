@@ -10,22 +10,22 @@ app = App(name="cast", help="List, print and draft casts.")
 
 @app.default
 @app.command(name="list")
-def list_casts() -> None:
-    """List the built-in casts."""
-    from tertulia.casts.shelf import built_in_casts, load_cast
-
-    for name in built_in_casts():
-        print(name)
-        for persona in load_cast(name).personas:
-            print(f"  {persona.card.name}: {persona.card.lane}")
+async def list_casts() -> None:
+    """List the built-in casts, and those saved in the web app."""
+    async with open_home() as home:
+        for name in home.casts.names():
+            print(name)
+            for persona in home.casts.load(name).personas:
+                print(f"  {persona.card.name}: {persona.card.lane}")
 
 
 @app.command
-def show(name: str, /) -> None:
+async def show(name: str, /) -> None:
     """Print a cast's file, to start your own from."""
     from tertulia.casts.shelf import cast_source
 
-    print_file(cast_source(name)[0])
+    async with open_home() as home:
+        print_file(cast_source(home.casts.locate(name))[0])
 
 
 @app.command

@@ -7,17 +7,18 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from tertulia.cli import casts, models, rooms, talk
+from tertulia.cli import casts, models, rooms, serve, talk
 from tertulia.errors import InputError, TertuliaError
 from tertulia.text.encoding import printable
 
 app = App(
     name="tertulia",
-    help="A room where several AI voices and several people talk well. With no command, it chats.",
+    help="A room where several AI voices and several people talk well. Alone, it opens the app.",
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-app.default(talk.chat)
+app.default(serve.serve)
+app.command(serve.serve)
 app.command(talk.ask)
 app.command(talk.chat)
 app.command(talk.stage)

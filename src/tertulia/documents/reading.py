@@ -22,8 +22,13 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 def read_document(path: Path, warn: Callable[[str], None] = lambda _: None) -> Document:
     """`warn` is told of any part that could not be read."""
-    name = _safe_name(path)
-    passages = tuple(_passages(_contents(path), name, warn))
+    return document_from(_contents(path), path.name, warn)
+
+
+def document_from(data: bytes, name: str, warn: Callable[[str], None]) -> Document:
+    """The name is only a label: nothing is opened by it."""
+    name = _safe_name(name)
+    passages = tuple(_passages(data, name, warn))
     if not any(has_words(passage.text) for passage in passages):
         raise InputError(f"{name} has no text in it. Check that it was saved, or attach another.")
     return Document(name, passages)
@@ -33,8 +38,8 @@ def text_document(name: str, text: str) -> Document:
     return Document(name, tuple(_by_lines(text, name)))
 
 
-def _safe_name(path: Path) -> str:
-    name = " ".join("".join(c if c.isprintable() else " " for c in printable(path.name)).split())
+def _safe_name(name: str) -> str:
+    name = " ".join("".join(c if c.isprintable() else " " for c in printable(name)).split())
     if len(name) > NAME_CHARACTERS:
         name = f"{name[: NAME_CHARACTERS - 13]}…{name[-12:]}"
     return name or "attachment"

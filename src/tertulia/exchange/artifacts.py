@@ -11,16 +11,20 @@ from tertulia.text.names import without_accents
 _SLUG_CHARACTERS = 40
 
 
-def save(artifact: ArtifactWritten, folder: Path) -> Path:
-    """It never overwrites a file that says something else."""
-    folder = folder.expanduser()
+def file_stem(artifact: ArtifactWritten) -> str:
     slug = "-".join(re.findall("[a-z0-9]+", without_accents(artifact.title).lower()))
     parts = (
         f"artifact-{artifact.number}",
         slug[:_SLUG_CHARACTERS].strip("-"),
         f"v{artifact.version}",
     )
-    stem, data = "-".join(filter(None, parts)), f"{artifact.text}\n".encode()
+    return "-".join(filter(None, parts))
+
+
+def save(artifact: ArtifactWritten, folder: Path) -> Path:
+    """It never overwrites a file that says something else."""
+    folder = folder.expanduser()
+    stem, data = file_stem(artifact), f"{artifact.text}\n".encode()
     paths = (folder / f"{stem}{f'-{copy}' * (copy > 1)}.md" for copy in count(1))
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from tertulia.room.events import ArtifactWritten
 from tertulia.room.staging import Staging
-from tertulia.room.turn import Turn
+from tertulia.room.turn import Spending, Turn
 
 # Valid inside JSON, but some readers take them for line ends and some terminals for commands.
 _TROUBLESOME = re.compile("[\x7f-\x9f\u2028\u2029]")
@@ -61,8 +61,12 @@ def artifact_report(artifact: ArtifactWritten) -> dict[str, object]:
     return {key: getattr(artifact, key) for key in ("title", "text", "number", "version")}
 
 
+def usage_report(spending: Spending) -> dict[str, object]:
+    fields = ("calls", "input_tokens", "output_tokens", "cached_tokens", "cost", "estimated")
+    return {field: getattr(spending, field) for field in fields}
+
+
 def turn_report(room: str, turn: Turn, names: Mapping[str, str]) -> dict[str, object]:
-    spending = turn.spending
     return {
         "room": room,
         "status": turn.status,
@@ -80,12 +84,5 @@ def turn_report(room: str, turn: Turn, names: Mapping[str, str]) -> dict[str, ob
             for seat in turn.failures
         ],
         "notices": turn.notices,
-        "usage": {
-            "calls": spending.calls,
-            "input_tokens": spending.input_tokens,
-            "output_tokens": spending.output_tokens,
-            "cached_tokens": spending.cached_tokens,
-            "cost": spending.cost,
-            "estimated": spending.estimated,
-        },
+        "usage": usage_report(turn.spending),
     }

@@ -24,7 +24,7 @@ class ModelOptions:
 
 @dataclass(frozen=True)
 class Server:
-    """A server that speaks Chat Completions. Its key stays in the environment."""
+    """A server that speaks Chat Completions. Its key is never in this file."""
 
     url: str
     key_variable: str | None = None

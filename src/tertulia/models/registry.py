@@ -5,20 +5,31 @@ import re
 from dataclasses import asdict
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Literal
 
 from tertulia.errors import InputError
 from tertulia.models.base import Model
-from tertulia.models.config import read_config, update_config
+from tertulia.models.config import ModelConfig, read_config, update_config
 from tertulia.models.embedded.sources import BUILT_IN, check_name, is_downloaded
+from tertulia.models.hosted.endpoint import address, find_provider, first_set
 from tertulia.models.hosted.providers import PROVIDERS, Provider
+from tertulia.models.keys import SavedKey, read_keys, update_keys
 from tertulia.models.options import ModelOptions, Server
+from tertulia.models.probe import probe
 from tertulia.room.settings import DEFAULT_MODEL
+from tertulia.room.signals import Viewer
 
 LOCAL = "local"
+EMBEDDED = tuple(f"{LOCAL}:{name}" for name in BUILT_IN)
 
 
 def is_embedded(spec: str) -> bool:
     return spec.startswith(f"{LOCAL}:")
+
+
+def is_on_disk(spec: str) -> bool:
+    """Whether it is an embedded model that can start without a download."""
+    return is_embedded(spec) and is_downloaded(spec.partition(":")[2])
 
 
 def redirected_providers() -> tuple[str, ...]:
@@ -30,25 +41,48 @@ def redirected_providers() -> tuple[str, ...]:
 class Registry:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.config = read_config(path)
+        self._keys = path.with_name("keys.json")
         self._models: dict[str, Model] = {}
+        # Those whose key or server has changed. A turn may still be using one.
+        self._retired: list[Model] = []
+
+    @property
+    def config(self) -> ModelConfig:
+        """Read each time, as a command may change it while a server runs."""
+        return read_config(self.path)
+
+    @property
+    def providers(self) -> dict[str, Provider]:
+        servers = self.config.servers
+        return {name: find_provider(name, servers.get(name)) for name in (*PROVIDERS, *servers)}
+
+    @property
+    def fixed(self) -> str | None:
+        return os.environ.get("TERTULIA_MODEL") or None
 
     @property
     def default(self) -> str:
         """For a new room. A key in the environment chooses nothing."""
-        return os.environ.get("TERTULIA_MODEL") or self.config.default or DEFAULT_MODEL
+        return self.fixed or self.config.default or DEFAULT_MODEL
 
     def choices(self) -> dict[str, str]:
         """Each kind of model that can be named, and whether it is ready."""
         local = {
-            f"{LOCAL}:{name}": "downloaded" if is_downloaded(name) else "downloads on first use"
-            for name in BUILT_IN
+            spec: "downloaded" if is_on_disk(spec) else "downloads on first use"
+            for spec in EMBEDDED
         }
         local[f"{LOCAL}:PATH.gguf"] = "any GGUF file"
         local[f"{LOCAL}:OWNER/REPO"] = "a Hugging Face repository"
-        hosted = {f"{name}:NAME": _readiness(provider) for name, provider in PROVIDERS.items()}
+        hosted = {f"{name}:NAME": self._readiness(name) for name in PROVIDERS}
         servers = {f"{name}:NAME": server.url for name, server in self.config.servers.items()}
         return local | hosted | servers
+
+    def key_source(self, name: str) -> Literal["environment", "saved"] | None:
+        """Where the key that this provider would be sent comes from."""
+        provider, saved = self.providers[name], read_keys(self._keys).get(name)
+        if first_set(provider.key_variables)[0]:
+            return "environment"
+        return "saved" if saved and saved.url == address(provider) else None
 
     def check(self, spec: str) -> str:
         """The name to store. It uses no network."""
@@ -76,31 +110,59 @@ class Registry:
         """Answer to this model's name with this very object."""
         self._models[model.spec] = model
 
+    async def choose(self, spec: str, key: str | None, url: str | None, show: Viewer) -> None:
+        """Make it the default, and keep its key and its server's URL, once it has answered."""
+        if key or url:
+            await self._connect(spec, key, url, show)
+        else:
+            await probe(self.get(self.check(spec)), show)
+        self.set_default(spec)
+
+    def forget_key(self, provider: str) -> None:
+        update_keys(self._keys, provider, None)
+        self._retire(provider)
+
     def set_default(self, spec: str) -> None:
-        self._update((), {"default": self.check(spec)})
+        update_config(self.path, (), {"default": self.check(spec)})
 
     def set_options(self, spec: str, **options: float | None) -> None:
-        self._update(("models", self.check(spec)), dict(options))
+        update_config(self.path, ("models", self.check(spec)), dict(options))
 
     def add_server(self, name: str, server: Server) -> None:
-        if name in (LOCAL, *PROVIDERS) or not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
-            raise InputError(
-                f"“{name}” cannot name a server. Use lower-case letters, digits and hyphens, "
-                "and not a built-in provider's name."
-            )
-        if not re.fullmatch(r"https?://[^\s/@?]+(/[^\s?]*)?", server.url):
-            raise InputError("The URL must look like http://HOST:PORT/v1, with no key in it.")
-        if server.key_variable and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", server.key_variable):
-            raise InputError("Give the name of the variable that holds the key, never the key.")
-        self._update(("servers", name), asdict(server))
+        _check_server(name, server)
+        update_config(self.path, ("servers", name), asdict(server))
 
     async def close(self) -> None:
-        for model in self._models.values():
+        for model in (*self._models.values(), *self._retired):
             await model.close()
 
-    def _update(self, table: tuple[str, ...], values: dict[str, object]) -> None:
-        update_config(self.path, table, values)
-        self.config = read_config(self.path)
+    async def _connect(self, spec: str, key: str | None, url: str | None, show: Viewer) -> None:
+        from tertulia.models.hosted.model import HostedModel
+
+        provider, _, name = (spec if url else self.check(spec)).partition(":")
+        server = self.config.servers.get(provider)
+        if url:
+            _check_server(provider, server := Server(url, server.key_variable if server else None))
+        if provider == LOCAL or not name:
+            raise InputError("A key or a URL goes with a hosted model. Write PROVIDER:NAME.")
+        saved = _checked_key(key, find_provider(provider, server)) if key else None
+        options = self.config.models.get(f"{provider}:{name}", ModelOptions())
+        trial = HostedModel(
+            provider, name, options, server, saved or read_keys(self._keys).get(provider)
+        )
+        try:
+            await probe(trial, show)
+        finally:
+            await trial.close()
+        if url and server:
+            self.add_server(provider, server)
+        if saved:
+            update_keys(self._keys, provider, saved)
+        self._retire(provider)
+
+    def _retire(self, provider: str) -> None:
+        stale = [spec for spec in self._models if spec.startswith(f"{provider}:")]
+        self._retired += map(self._models.pop, stale)
 
     def _build(self, provider: str, name: str) -> Model:
         options = self.config.models.get(f"{provider}:{name}", ModelOptions())
@@ -111,11 +173,38 @@ class Registry:
             return EmbeddedModel(name, options)
         from tertulia.models.hosted.model import HostedModel
 
-        return HostedModel(provider, name, options, self.config.servers.get(provider))
+        server, saved = self.config.servers.get(provider), read_keys(self._keys).get(provider)
+        return HostedModel(provider, name, options, server, saved)
+
+    def _readiness(self, name: str) -> str:
+        provider = PROVIDERS[name]
+        variables = (*provider.url_variables, *provider.key_variables)
+        found = [variable for variable in variables if os.environ.get(variable)]
+        if self.key_source(name) == "saved":
+            found.append("a saved key")
+        if found:
+            return f"uses {' and '.join(found)}"
+        return f"needs {provider.key_variables[0]}" if provider.key_variables else provider.url
 
 
-def _readiness(provider: Provider) -> str:
-    variables = (*provider.url_variables, *provider.key_variables)
-    if found := [variable for variable in variables if os.environ.get(variable)]:
-        return f"uses {' and '.join(found)}"
-    return f"needs {provider.key_variables[0]}" if provider.key_variables else provider.url
+def _check_server(name: str, server: Server) -> None:
+    if name in (LOCAL, *PROVIDERS) or not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
+        raise InputError(
+            f"“{name}” cannot name a server. Use lower-case letters, digits and hyphens, "
+            "and not a built-in provider's name."
+        )
+    if not re.fullmatch(r"https?://[^\s/@?]+(/[^\s?]*)?", server.url):
+        raise InputError("The URL must look like http://HOST:PORT/v1, with no key in it.")
+    if server.key_variable and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", server.key_variable):
+        raise InputError("Give the name of the variable that holds the key, never the key.")
+
+
+def _checked_key(key: str, provider: Provider) -> SavedKey:
+    if variable := first_set(provider.key_variables)[0]:
+        raise InputError(
+            f"{variable} is set, and comes before a saved key. "
+            "Leave the key empty to use it, or unset it and start Tertulia again."
+        )
+    if not re.fullmatch(r"[!-~]+", key := key.strip()):
+        raise InputError("The key holds a space or another character that no key has.")
+    return SavedKey(key, address(provider))

@@ -28,6 +28,8 @@ class Persona:
 class Cast:
     personas: tuple[Persona, ...] = ()
     style: Style = "advice"
+    # Questions to offer in an empty room.
+    examples: tuple[str, ...] = ()
 
     def persona(self, persona_id: str) -> Persona:
         return next(persona for persona in self.personas if persona.card.id == persona_id)

@@ -10,6 +10,7 @@ from tertulia.room.settings import Settings
 from tertulia.room.staging import Staging
 
 Status = Literal["answered", "held", "failed", "stopped"]
+Rating = Literal["up", "down", "helped"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class HumanNamed:
 
     human: str
     name: str
+    # They came by an invite.
+    guest: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,25 @@ class HumanSpoke:
     # The name at the time, so that a message reads whole whatever else is lost or renamed.
     name: str
     text: str
+    # The sender's own mark, by which a message that is sent again is known.
+    nonce: str = ""
+
+
+@dataclass(frozen=True)
+class TakenBack:
+    """The turns that answer the entry `asked` no longer count, and another is owed."""
+
+    asked: int
+    # That entry is a message, and it goes too.
+    with_message: bool = False
+
+
+@dataclass(frozen=True)
+class Rated:
+    human: str
+    # The sequence number of a persona's message, or of a turn's end.
+    item: int
+    rating: Rating | None
 
 
 @dataclass(frozen=True)
@@ -182,6 +204,8 @@ Event = (
     | HumanNamed
     | HumanSpoke
     | TurnRequested
+    | TakenBack
+    | Rated
     | Attached
     | Detached
     | TurnOpened

@@ -1,6 +1,7 @@
 """A room's state: a fold of its log and of nothing else.
 
-It changes in place, because copying it for each event is too slow for a long room.
+It changes in place, because copying it for each event is too slow for a long room. It cannot
+go backwards: after a `TakenBack`, the whole log must be folded anew.
 """
 
 from collections.abc import Iterable
@@ -8,11 +9,20 @@ from collections.abc import Iterable
 from tertulia.room import events
 from tertulia.room.card import Presence
 from tertulia.room.cast import Cast
+from tertulia.room.corrections import standing
 from tertulia.room.evidence import Document
 from tertulia.room.settings import Settings
 from tertulia.room.turn import Spending, Turn
 from tertulia.room.view import Line, PublicView, Seat, Written
 from tertulia.text.language import Language, language_of
+
+_SHOWN = (
+    events.HumanSpoke,
+    events.PersonaSpoke,
+    events.ArtifactWritten,
+    events.Noticed,
+    events.SeatFailed,
+)
 
 
 class RoomState:
@@ -23,10 +33,21 @@ class RoomState:
         self.presence: dict[str, Presence] = {}
         self.humans: dict[str, str] = {}
         self.former_names: dict[str, list[str]] = {}
+        self.guests: set[str] = set()
         self.lines: list[Line] = []
+        # The entries that people are shown, and the turn that each closing one ends.
+        self.timeline: list[events.Entry] = []
+        self.closed: dict[int, Turn] = {}
+        # The sequence number of the last `TakenBack`.
+        self.corrected = 0
+        self.nonces: dict[tuple[str, str], int] = {}
+        # Person -> entry -> their rating of it.
+        self.ratings: dict[str, dict[int, events.Rating | None]] = {}
         # Those who have left too, as a model may still write lines for them.
         self.persona_names: set[str] = set()
         self.files: dict[str, events.Attached] = {}
+        # Detached ones too.
+        self.private_file_names: set[str] = set()
         # Number -> every version.
         self.artifacts: dict[int, list[events.ArtifactWritten]] = {}
         # Persona -> matter -> its latest view; the most recent matter comes last.
@@ -47,7 +68,7 @@ class RoomState:
         self._round = 0
         self._last_slot: dict[str, int] = {}
         self._last_lead: dict[str, int] = {}
-        for entry in entries:
+        for entry in standing(entries):
             self.apply(entry)
 
     @property
@@ -57,6 +78,21 @@ class RoomState:
     @property
     def owes_turn(self) -> bool:
         return self.asked > (self.turns[-1].answers if self.turns else 0)
+
+    @property
+    def unanswered(self) -> int | None:
+        """The entry that the open turn answers, or else the one that a turn is owed to."""
+        return self.open_turn.answers if self.open_turn else self.asked if self.owes_turn else None
+
+    @property
+    def has_new_messages(self) -> bool:
+        """Whether the last thing asked was a message that no turn has taken up."""
+        return bool(self._messages) and self._messages[-1].seq == self.asked
+
+    @property
+    def last_message(self) -> Line | None:
+        """By a person."""
+        return next((line for line in reversed(self.lines) if line.role == "human"), None)
 
     @property
     def language(self) -> Language:
@@ -112,13 +148,15 @@ class RoomState:
         if entry.seq <= self.seq:
             return
         self.seq = entry.seq
+        if self._is_shown(entry.event):
+            self.timeline.append(entry)
         match event := entry.event:
             case events.CastSet() | events.SettingsSet() | events.PresenceSet():
                 self._apply_setup(event)
-            case events.Attached():
-                self.files[event.document.name] = event
-            case events.Detached():
-                self.files.pop(event.name, None)
+            case events.Attached() | events.Detached():
+                self._apply_file(event)
+            case events.TakenBack() | events.Rated():
+                self._apply_verdict(event)
             case events.WindowLearned():
                 self.windows[event.model] = event.tokens
             case events.Damaged():
@@ -132,6 +170,28 @@ class RoomState:
                 self._apply_persona(event)
             case _:
                 self._apply_to_turn(event)
+
+    def _is_shown(self, event: events.Event) -> bool:
+        if isinstance(event, events.TurnClosed):
+            return self.open_turn is not None
+        return isinstance(event, _SHOWN) or (isinstance(event, events.Withheld) and event.dropped)
+
+    def _apply_file(self, event: events.Attached | events.Detached) -> None:
+        if isinstance(event, events.Detached):
+            self.files.pop(event.name, None)
+            return
+        self.files[event.document.name] = event
+        if event.owner:
+            self.private_file_names.add(event.document.name)
+
+    def _apply_verdict(self, event: events.TakenBack | events.Rated) -> None:
+        if isinstance(event, events.Rated):
+            self.ratings.setdefault(event.human, {})[event.item] = event.rating
+            return
+        self.corrected = self.asked = self.seq
+        # A new round has a new seed, so the same question gets another answer.
+        self._round += 1
+        self._staging_calls = Spending()
 
     def _apply_setup(self, event: events.CastSet | events.SettingsSet | events.PresenceSet) -> None:
         if isinstance(event, events.CastSet):
@@ -151,6 +211,8 @@ class RoomState:
             if self.humans.get(event.human, event.name) != event.name:
                 self.former_names.setdefault(event.human, []).append(self.humans[event.human])
             self.humans[event.human] = event.name
+            if event.guest:
+                self.guests.add(event.human)
             return
         self.asked = self.seq
         self._round += 1
@@ -160,6 +222,8 @@ class RoomState:
             self.humans.setdefault(event.author, event.name)
             self.lines.append(line)
             self._messages.append(line)
+            if event.nonce:
+                self.nonces[event.author, event.nonce] = self.seq
             self._called = ()
         elif event.personas or event.onward:
             self._called = event.personas
@@ -217,3 +281,4 @@ class RoomState:
             self.noticed.add(event.text)
         elif turn and isinstance(event, events.TurnClosed):
             turn.status, turn.why = event.status, event.why
+            self.closed[self.seq] = turn

@@ -4,8 +4,9 @@ Only the holder of a room's floor runs its turns, and every turn that opens gets
 """
 
 import asyncio
+from collections.abc import Callable
 
-from tertulia.errors import TertuliaError
+from tertulia.errors import InputError, TertuliaError
 from tertulia.formats.steps import Close, Format, Open, Speak, Step
 from tertulia.models.base import Fault, ModelError
 from tertulia.models.caller import Caller, OverBudget
@@ -26,6 +27,8 @@ from tertulia.writers.writing import write
 _ACCOUNT_FAULTS = (Fault.NO_CREDIT,)
 _MODEL_FAULTS = (Fault.BAD_KEY, Fault.UNKNOWN_MODEL)
 
+STOPPED = events.TurnClosed("stopped", "You stopped this turn.")
+
 
 class RoomLoop:
     def __init__(
@@ -35,24 +38,45 @@ class RoomLoop:
         next_step: Format,
         models: Registry,
         ladder: Ladder,
-        desk: Desk,
+        new_desk: Callable[[], Desk],
     ) -> None:
         self.room_id = room_id
         self.state = RoomState()
-        self.desk = desk
+        self.desk, self._new_desk = new_desk(), new_desk
+        self.on_change: Callable[[], None] = lambda: None
+        # While set, a turn that is cancelled stays open, for another process to resume.
+        self.is_leaving = False
         self._store, self._next_step, self._models, self._ladder = store, next_step, models, ladder
         self._running: set[asyncio.Task[None]] = set()
 
     async def append(self, *new: events.Event) -> int:
         """Log events, and catch up with other processes. Gives the last sequence number."""
         entries = await self._store.append(self.room_id, new, after=self.state.seq)
+        if not entries:
+            return self.state.seq
+        await self._refold_if_corrected(entries)
         for entry in entries:
             self.state.apply(entry)
-        return entries[-1].seq if entries else self.state.seq
+        self.on_change()
+        return entries[-1].seq
 
-    async def answer(self, asked: int, show: signals.Viewer) -> Turn:
-        """The closed turn that answers the entry `asked`, whichever process ran it."""
-        task = asyncio.create_task(self._run(asked, show))
+    async def correct(self, correction: Callable[[RoomState], list[events.Event]]) -> int:
+        """Log what `correction` makes of the room, while no process can be running a turn."""
+        async with self._store.floor(self.room_id, _refuse_to_wait):
+            await self.append()
+            return await self.append(*correction(self.state))
+
+    async def dismiss(self, asked: int, closing: events.TurnClosed) -> None:
+        """Close the turn that answers `asked` without running it, unless it has ended."""
+        async with self._store.floor(self.room_id, _refuse_to_wait):
+            await self._abandon(asked, closing)
+
+    async def answer(self, asked: int, show: signals.Viewer, *, resume: bool = False) -> Turn:
+        """The closed turn that answers the entry `asked`, whichever process ran it.
+
+        A turn that was left open is closed as failed, or with `resume` carried on.
+        """
+        task = asyncio.create_task(self._run(asked, show, resume))
         self._running.add(task)
         try:
             await task
@@ -72,23 +96,33 @@ class RoomLoop:
             if not task.cancelling():
                 task.cancel()
 
-    async def _run(self, asked: int, show: signals.Viewer) -> None:
+    async def _refold_if_corrected(self, log: list[events.Entry]) -> None:
+        corrected = max((e.seq for e in log if isinstance(e.event, events.TakenBack)), default=0)
+        if corrected > self.state.seq and log[0].seq > 1:
+            log = await self._store.append(self.room_id, (), after=0)
+        # Another caller may have done it meanwhile.
+        if corrected > self.state.seq:
+            # A desk remembers messages by their position.
+            self.state, self.desk = RoomState(log), self._new_desk()
+
+    async def _run(self, asked: int, show: signals.Viewer, resume: bool) -> None:
         waiting = signals.Progress("Waiting for this room's current turn to end.")
         async with self._store.floor(self.room_id, lambda: show(waiting)):
             await self.append()
-            if self.state.open_turn:
+            if self.state.open_turn and not resume:
                 why = "Tertulia was interrupted during this turn."
                 await self.append(events.TurnClosed("failed", why))
             try:
                 while not self._closed_turn(asked):
                     await self._carry_out(self._next_step(self.state), show)
             except asyncio.CancelledError:
-                await self._abandon(asked, events.TurnClosed("stopped", "You stopped this turn."))
+                if not self.is_leaving:
+                    await self._abandon(asked, STOPPED)
                 raise
             except OverBudget as error:
                 await self._abandon(asked, events.TurnClosed("stopped", str(error)))
             except Exception as error:
-                await self._abandon(asked, events.TurnClosed("failed", _explain(error)))
+                await self._abandon(asked, events.TurnClosed("failed", explain(error)))
 
     def _closed_turn(self, asked: int) -> Turn | None:
         first = None
@@ -134,6 +168,11 @@ class RoomLoop:
                     caller.log(events.TurnClosed(status, why))
                 case _:
                     raise TertuliaError("The room has nothing to answer.")
+        except asyncio.CancelledError:
+            if self.is_leaving:
+                # The step will be done again, whole.
+                outcome = [event for event in outcome if isinstance(event, events.CallMade)]
+            raise
         finally:
             await self.append(*outcome)
 
@@ -160,7 +199,7 @@ class RoomLoop:
                 raise
             except Exception as error:
                 fault = error.fault if isinstance(error, ModelError) else Fault.SETUP
-                message = _explain(error)
+                message = explain(error)
         caller.log(events.SeatFailed(slot.persona, persona.card.name, spec, fault, message))
 
     def _failure_to_expect(self, spec: str) -> events.SeatFailed | None:
@@ -171,6 +210,10 @@ class RoomLoop:
             if failure.model == spec and failure.fault in _MODEL_FAULTS:
                 return failure
         return None
+
+
+def _refuse_to_wait() -> None:
+    raise InputError("Another program is running this room's turn. Stop it there, or wait.")
 
 
 def _signal(event: events.Event, room: RoomState) -> signals.Signal | None:
@@ -193,7 +236,7 @@ def _signal(event: events.Event, room: RoomState) -> signals.Signal | None:
     return None
 
 
-def _explain(error: Exception) -> str:
+def explain(error: Exception) -> str:
     if isinstance(error, TertuliaError):
         return printable(str(error))
     return printable(f"Something unexpected went wrong ({type(error).__name__}: {error}).")

@@ -19,6 +19,8 @@ KINDS: dict[str, type[events.Event]] = {
     "human_named": events.HumanNamed,
     "human_spoke": events.HumanSpoke,
     "turn_requested": events.TurnRequested,
+    "taken_back": events.TakenBack,
+    "rated": events.Rated,
     "attached": events.Attached,
     "detached": events.Detached,
     "artifact_written": events.ArtifactWritten,
@@ -52,6 +54,8 @@ def decode(kind: str, version: int, body: str) -> events.Event:
     try:
         if version > len(upgrades) + 1:
             raise TertuliaError("A newer Tertulia has written to this room. Update Tertulia.")
+        if version == len(upgrades) + 1:
+            return _adapter(kind).validate_json(body)
         fields = json.loads(body)
         for upgrade in upgrades[version - 1 :]:
             fields = upgrade(fields)

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-FORMAT_VERSION = "1"
+FORMAT_VERSION = "2"
 
 metadata = sa.MetaData()
 
@@ -23,4 +23,23 @@ entries = sa.Table(
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("version", sa.Integer, nullable=False),
     sa.Column("body", sa.Text, nullable=False),
+)
+
+invites = sa.Table(
+    "invites",
+    metadata,
+    sa.Column("id", sa.String(32), primary_key=True),
+    sa.Column("room", sa.String(32), sa.ForeignKey("rooms.id", ondelete="CASCADE"), nullable=False),
+    sa.Column("secret", sa.Text, nullable=False, unique=True),
+    sa.Column("created", sa.Double, nullable=False),
+)
+
+guests = sa.Table(
+    "guests",
+    metadata,
+    sa.Column("token_hash", sa.String(64), primary_key=True),
+    sa.Column(
+        "invite", sa.String(32), sa.ForeignKey("invites.id", ondelete="CASCADE"), nullable=False
+    ),
+    sa.Column("human", sa.Text, nullable=False),
 )

@@ -1,6 +1,7 @@
 """The rooms of one home. Any number of processes may share it."""
 
 import asyncio
+import json
 import sqlite3
 import time
 import uuid
@@ -14,8 +15,8 @@ from typing import TypeVar
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-from tertulia.errors import InputError, TertuliaError
-from tertulia.room.events import Entry, Event
+from tertulia.errors import InputError, NotFound, TertuliaError
+from tertulia.room.events import Entry, Event, HumanSpoke, PersonaSpoke
 from tertulia.store import codec
 from tertulia.store.database import open_database, run_bare
 from tertulia.store.schema import entries, rooms
@@ -27,6 +28,7 @@ _FLOOR_POLL_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class RoomSummary:
+    id: str
     name: str
     messages: int
     updated: float
@@ -51,31 +53,39 @@ class Store:
             _append(connection, room, first)
             return room
 
-        return await self._transact(work)
+        return await self.transact(work)
 
     async def find(self, name: str) -> str | None:
-        return await self._transact(lambda connection: _find(connection, name))
+        return await self.transact(lambda connection: _find(connection, name))
+
+    async def name_of(self, room: str) -> str | None:
+        query = sa.select(rooms.c.name).where(rooms.c.id == room)
+        return await self.transact(lambda connection: connection.scalar(query))
 
     async def append(self, room: str, events: Sequence[Event], *, after: int) -> list[Entry]:
         """Add events as one write. Gives every entry past `after`, which ends with these."""
 
         def work(connection: sa.Connection) -> list[Entry]:
             query = entries.select().where(entries.c.room == room, entries.c.seq > after)
-            missed = [
-                Entry(row.seq, row.time, codec.decode(row.kind, row.version, row.body))
-                for row in connection.execute(query.order_by(entries.c.seq))
-            ]
+            rows = connection.execute(query.order_by(entries.c.seq))
+            missed = [Entry(seq, when, codec.decode(*record)) for _, seq, when, *record in rows]
             return missed + (_append(connection, room, events) if events else [])
 
-        return await self._transact(work)
+        return await self.transact(work)
 
-    async def summaries(self) -> list[RoomSummary]:
+    async def summaries(self, search: str = "") -> list[RoomSummary]:
+        """Latest first; only those that have `search` in their name or in a message."""
         messages = sa.select(sa.func.count()).where(
             entries.c.room == rooms.c.id, entries.c.kind.in_(codec.MESSAGE_KINDS)
         )
-        query = sa.select(rooms.c.name, messages.scalar_subquery(), rooms.c.updated)
-        query = query.order_by(rooms.c.updated.desc())
-        return await self._transact(lambda c: [RoomSummary(*row) for row in c.execute(query)])
+        query = sa.select(rooms.c.id, rooms.c.name, messages.scalar_subquery(), rooms.c.updated)
+
+        def work(connection: sa.Connection) -> list[RoomSummary]:
+            rows = connection.execute(query.order_by(rooms.c.updated.desc()))
+            found = [RoomSummary(*row) for row in rows]
+            return [room for room in found if _mentions(connection, room, search)]
+
+        return await self.transact(work)
 
     async def rename(self, room: str, name: str) -> None:
         def work(connection: sa.Connection) -> None:
@@ -83,7 +93,7 @@ class Store:
                 raise InputError(f"There is already a room called “{name}”. Choose another name.")
             connection.execute(rooms.update().where(rooms.c.id == room).values(name=name))
 
-        await self._transact(work)
+        await self.transact(work)
 
     async def erase(self, room: str) -> None:
         def delete(connection: sa.Connection) -> None:
@@ -100,7 +110,7 @@ class Store:
                     "so traces stay on disk until that program closes it."
                 )
 
-        await self._transact(delete)
+        await self.transact(delete)
         await self._run(scrub)
 
     @asynccontextmanager
@@ -134,7 +144,7 @@ class Store:
             self._opened = open_database(self._path)
         return self._opened
 
-    async def _transact(self, work: Callable[[sa.Connection], T]) -> T:
+    async def transact(self, work: Callable[[sa.Connection], T]) -> T:
         def transaction() -> T:
             with self._engine.begin() as connection:
                 return work(connection)
@@ -157,10 +167,27 @@ def _find(connection: sa.Connection, name: str) -> str | None:
     return room
 
 
+def _mentions(connection: sa.Connection, room: RoomSummary, search: str) -> bool:
+    if search.casefold() in room.name.casefold():
+        return True
+    # The database sifts the records as they are stored, field names and all.
+    query = sa.select(entries.c.kind, entries.c.version, entries.c.body).where(
+        entries.c.room == room.id,
+        entries.c.kind.in_(codec.MESSAGE_KINDS),
+        entries.c.body.icontains(json.dumps(search, ensure_ascii=False)[1:-1], autoescape=True),
+    )
+    with connection.execute(query) as records:
+        return any(
+            isinstance(event, HumanSpoke | PersonaSpoke)
+            and search.casefold() in event.text.casefold()
+            for event in (codec.decode(*record) for record in records)
+        )
+
+
 def _append(connection: sa.Connection, room: str, events: Sequence[Event]) -> list[Entry]:
     now = time.time()
     if not connection.execute(rooms.update().where(rooms.c.id == room), {"updated": now}).rowcount:
-        raise TertuliaError("This room has been deleted. Start another.")
+        raise NotFound("This room has been deleted. Start another.")
     last = connection.scalar(sa.select(sa.func.max(entries.c.seq)).where(entries.c.room == room))
     added = [Entry(seq, now, event) for seq, event in enumerate(events, (last or 0) + 1)]
     rows = [

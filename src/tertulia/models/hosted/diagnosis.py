@@ -146,6 +146,8 @@ def _explain(fault: Fault, endpoint: Endpoint, rejection: Rejection) -> tuple[st
 
 def _explain_key(endpoint: Endpoint, rejection: Rejection) -> tuple[str, str]:
     server, variable = _server(endpoint), endpoint.key_variable
+    if endpoint.has_saved_key:
+        return f"{server} rejected the API key", "Enter a valid one in the web app's settings"
     if variable and rejection.status == 403:
         return (
             f"{server} denies access to the key in {variable}",

@@ -1,4 +1,4 @@
-"""Where a model's calls go and with which credentials, read from the environment."""
+"""Where a model's calls go and with which credentials, from the environment or a saved key."""
 
 import math
 import os
@@ -10,6 +10,7 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 from tertulia.errors import InputError
 from tertulia.models.base import Fault, ModelError
 from tertulia.models.hosted.providers import PROVIDERS, Provider
+from tertulia.models.keys import SavedKey
 from tertulia.models.options import Server
 
 DEADLINE_VARIABLE = "TERTULIA_TIMEOUT"
@@ -27,6 +28,7 @@ class Endpoint:
     url: str
     url_variable: str | None
     key_variable: str | None
+    has_saved_key: bool
     # Seconds for a whole call.
     deadline: float
     headers: dict[str, str] = field(repr=False)
@@ -47,10 +49,17 @@ def find_provider(name: str, server: Server | None) -> Provider:
     return PROVIDERS[name]
 
 
-def locate(spec: str, vendor: str | None, provider: Provider) -> Endpoint:
-    url_variable, override = _first_set(provider.url_variables)
+def address(provider: Provider) -> str:
+    """As the user gave it, with any credentials."""
+    return first_set(provider.url_variables)[1] or provider.url
+
+
+def locate(
+    spec: str, vendor: str | None, provider: Provider, saved: SavedKey | None = None
+) -> Endpoint:
+    url_variable, _ = first_set(provider.url_variables)
     try:
-        parts = _split(override or provider.url, ollama=vendor == "ollama")
+        parts = _split(address(provider), ollama=vendor == "ollama")
     except ValueError:
         raise ModelError(
             Fault.SETUP,
@@ -58,13 +67,15 @@ def locate(spec: str, vendor: str | None, provider: Provider) -> Endpoint:
             "Write it like http://localhost:8000/v1.",
         ) from None
     url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
-    key_variable, key = _first_set(provider.key_variables)
+    key_variable, key = first_set(provider.key_variables)
+    if not key and saved and saved.url == address(provider):
+        key = saved.key
     key_optional = not provider.key_variables or (vendor == "openai" and url != provider.url)
     if not key and not key_optional:
         raise ModelError(
             Fault.BAD_KEY,
             f"{spec} needs an API key. Set {' or '.join(provider.key_variables)}, "
-            "or choose another model with --model.",
+            "enter one in the web app's settings, or choose another model with --model.",
         )
     if not re.fullmatch(r"[!-~]*", key):
         raise ModelError(
@@ -88,6 +99,7 @@ def locate(spec: str, vendor: str | None, provider: Provider) -> Endpoint:
         url=url,
         url_variable=url_variable,
         key_variable=key_variable,
+        has_saved_key=bool(key) and not key_variable,
         deadline=_deadline(spec),
         headers=headers,
         query=query,
@@ -95,7 +107,7 @@ def locate(spec: str, vendor: str | None, provider: Provider) -> Endpoint:
     )
 
 
-def _first_set(variables: tuple[str, ...]) -> tuple[str | None, str]:
+def first_set(variables: tuple[str, ...]) -> tuple[str | None, str]:
     for variable in variables:
         if value := os.environ.get(variable, "").strip():
             return variable, value

@@ -11,6 +11,7 @@ from tertulia.models.hosted.dialect import THINKING_ROOM, Dialect
 from tertulia.models.hosted.endpoint import Endpoint, find_provider, locate
 from tertulia.models.hosted.providers import Provider
 from tertulia.models.hosted.rejection import Rejection
+from tertulia.models.keys import SavedKey
 from tertulia.models.options import ModelOptions, Server
 
 if TYPE_CHECKING:
@@ -28,11 +29,17 @@ class HostedModel:
     """With `server`, `provider` is only the name that the user gave to it."""
 
     def __init__(
-        self, provider: str, name: str, options: ModelOptions, server: Server | None = None
+        self,
+        provider: str,
+        name: str,
+        options: ModelOptions,
+        server: Server | None = None,
+        saved: SavedKey | None = None,
     ) -> None:
         self.spec = f"{provider}:{name}"
         self._name = name
         self._options = options
+        self._saved = saved
         self._vendor = None if server else provider
         self._provider = find_provider(provider, server)
         self._link: _Link | None = None
@@ -88,7 +95,7 @@ class HostedModel:
     async def _connect(self) -> _Link:
         async with self._linking:
             if self._link is None:
-                endpoint = locate(self.spec, self._vendor, self._provider)
+                endpoint = locate(self.spec, self._vendor, self._provider, self._saved)
                 # The imports take seconds, which would freeze every other stream.
                 self._link = await asyncio.to_thread(self._build_link, endpoint)
             return self._link

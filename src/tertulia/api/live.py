@@ -1,0 +1,172 @@
+"""A room that runs its own turns. People only add to its log, and may leave at once.
+
+Nothing is queued for a viewer. Each is woken, and reads what it lacks from the room's state, so a
+slow one holds nobody up.
+"""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from time import monotonic
+
+from tertulia.api.room import Room
+from tertulia.errors import InputError
+from tertulia.room import events, signals
+from tertulia.room.state import RoomState
+from tertulia.runtime.company import Company
+from tertulia.runtime.loop import STOPPED, RoomLoop, explain
+from tertulia.runtime.warmer import Warmer
+
+
+@dataclass(frozen=True)
+class Pace:
+    """In seconds. With company, a turn waits for `quiet`, but no longer than `longest`."""
+
+    quiet: float = 1.5
+    longest: float = 6.0
+
+
+class LiveRoom:
+    def __init__(self, room: Room, loop: RoomLoop, warmer: Warmer, pace: Pace) -> None:
+        self.id, self.room = loop.room_id, room
+        self.company = Company()
+        # Held while a person acts, so that what was checked is still true when it is logged.
+        self.acting = asyncio.Lock()
+        # Set, and replaced by a new one, whenever there may be something new to see.
+        self.changed = asyncio.Event()
+        self.drafts: dict[str, signals.Draft] = {}
+        self.progress: signals.Progress | None = None
+        self.is_gathering = False
+        self.is_closed = False
+        # Why a turn could not even be logged.
+        self.trouble = ""
+        self._loop, self._warmer, self._pace = loop, warmer, pace
+        self._driver: asyncio.Task[None] | None = None
+        self._onward_turns = 0
+        self._last_message = -pace.quiet
+        loop.on_change = self._logged
+
+    @property
+    def state(self) -> RoomState:
+        return self._loop.state
+
+    @property
+    def is_running(self) -> bool:
+        return self._driver is not None and not self._driver.done()
+
+    def wake(self) -> None:
+        self.changed.set()
+        self.changed = asyncio.Event()
+
+    def spoke(self, human: str) -> None:
+        self.company.spoke(human)
+        self._last_message = monotonic()
+        self.run()
+
+    def typed(self, human: str) -> None:
+        self.company.typed(human)
+        self._warmer.warm(self.id, self.state)
+        self.wake()
+
+    def run(self, onward_turns: int = 0) -> None:
+        """Start on whatever the log says is owed; then let the personas go on for some turns."""
+        self._onward_turns, self.trouble = onward_turns, ""
+        if self.state.unanswered is not None and not self.is_running and not self.is_closed:
+            self._driver = asyncio.create_task(self._drive())
+        self.wake()
+
+    async def stop(self) -> None:
+        """Ends one turn. A message that came during it is still owed its own."""
+        asked = self.state.unanswered
+        await self._halt()
+        if asked is not None:
+            await self._loop.dismiss(asked, STOPPED)
+
+    async def take_back(self, correction: Callable[[RoomState], list[events.Event]]) -> int:
+        # A correction that is refused must not stop the turn.
+        correction(self.state)
+        try:
+            await self.stop()
+            return await self._loop.correct(correction)
+        finally:
+            self.run()
+
+    async def catch_up(self) -> None:
+        """Read what other processes have logged, and take over a turn that they have left."""
+        before = self.state.seq
+        is_still = await self._loop.append() == before
+        # After trouble only a person restarts the room, as each try may cost money.
+        if is_still and not (self.is_running or self.trouble or self.acting.locked()):
+            self.run()
+
+    async def close(self) -> None:
+        """A turn under way is left open, and is resumed when the room is next entered."""
+        self.is_closed = self._loop.is_leaving = True
+        await self._halt()
+
+    async def _halt(self) -> None:
+        if self._driver:
+            if not self._driver.cancelling():
+                self._driver.cancel()
+            await asyncio.wait([self._driver])
+        self.wake()
+
+    async def _drive(self) -> None:
+        try:
+            while self.state.unanswered is not None:
+                await self._gather()
+                with self._warmer.giving_way():
+                    await self._answer()
+        except Exception as error:
+            self.trouble = explain(error)
+        finally:
+            self.drafts, self.progress, self.is_gathering = {}, None, False
+            self.wake()
+
+    async def _gather(self) -> None:
+        deadline = monotonic() + self._pace.longest
+        while (wait := min(self._burst_left(), deadline - monotonic())) > 0:
+            if not self.is_gathering:
+                self.is_gathering = True
+                self.wake()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wait):
+                    await self.changed.wait()
+        self.is_gathering = False
+        self.wake()
+
+    def _burst_left(self) -> float:
+        """Seconds until the people here seem to have had their say."""
+        if len(self.company.present) < 2 or self.state.open_turn or not self.state.has_new_messages:
+            return 0
+        if self.company.typing:
+            return self._pace.quiet
+        return self._last_message + self._pace.quiet - monotonic()
+
+    async def _answer(self) -> None:
+        if (asked := self.state.unanswered) is None:
+            return
+        try:
+            await self.room.ready()
+        except InputError as error:
+            await self._loop.dismiss(asked, events.TurnClosed("failed", str(error)))
+            return
+        turn = await self._loop.answer(asked, self._show, resume=True)
+        if self._onward_turns and turn.status == "answered" and not self.state.owes_turn:
+            self._onward_turns -= 1
+            with suppress(InputError):
+                await self.room.request_onward()
+
+    def _show(self, signal: signals.Signal) -> None:
+        self.progress = signal if isinstance(signal, signals.Progress) else None
+        if isinstance(signal, signals.Draft):
+            self.drafts[signal.author] = signal
+        self.wake()
+
+    def _logged(self) -> None:
+        """A draft goes only as its message comes, so that no viewer sees both or neither."""
+        turn = self.state.open_turn
+        done = {line.author for line in turn.replies} | turn.silent if turn else set(self.drafts)
+        self.drafts = {author: draft for author, draft in self.drafts.items() if author not in done}
+        self.wake()

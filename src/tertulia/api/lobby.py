@@ -1,0 +1,200 @@
+"""The live rooms of one home, for a program that stays up and serves many people."""
+
+import asyncio
+import re
+import textwrap
+from contextlib import suppress
+from itertools import count
+from time import monotonic, time
+from typing import Any, Self
+
+from tertulia.api.home import Home
+from tertulia.api.jobs import Job, Jobs
+from tertulia.api.live import LiveRoom, Pace
+from tertulia.api.room import checked_author
+from tertulia.casts.reader import read_form
+from tertulia.errors import InputError, NotFound, TertuliaError
+from tertulia.exchange.items import find
+from tertulia.room import events, limits
+from tertulia.room.cast import Cast
+from tertulia.room.signals import Viewer
+from tertulia.runtime.warmer import Warmer
+from tertulia.store.invites import Invite, Invites
+
+_TEND_SECONDS = 1.0
+_IDLE_SECONDS = 600.0
+# On starting, these are entered unasked, which resumes a turn that a restart has cut.
+_RECENT_SECONDS = 3600.0
+_RECENT_ROOMS = 8
+_UNNAMED = re.compile(r"room-\d+")
+_TITLE_CHARACTERS = 60
+_NO_ROOM = "There is no such room. It may have been deleted."
+
+
+class Lobby:
+    def __init__(self, home: Home, pace: Pace | None = None) -> None:
+        self.home, self._pace = home, pace or Pace()
+        self.invites = Invites(home.store)
+        self._warmer = Warmer(home.models, home.finder)
+        self.jobs = Jobs(self._warmer)
+        self.model_check: Job | None = None
+        self.is_closed = False
+        self._rooms: dict[str, LiveRoom] = {}
+        self._used: dict[str, float] = {}
+        self._loading = asyncio.Lock()
+        self._tending: asyncio.Task[None] | None = None
+
+    async def __aenter__(self) -> Self:
+        latest = (await self.home.rooms())[:_RECENT_ROOMS]
+        recent = [room.id for room in latest if time() - room.updated < _RECENT_SECONDS]
+        self._tending = asyncio.create_task(self._tend(recent))
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        self.is_closed = True
+        if self._tending:
+            self._tending.cancel()
+            await asyncio.wait([self._tending])
+        async with self._loading:
+            await asyncio.gather(*map(self._unload, list(self._rooms)))
+        await self.jobs.close()
+        await self._warmer.close()
+
+    async def enter(self, room_id: str) -> LiveRoom:
+        if not (name := await self.home.store.name_of(room_id)):
+            await self._unload(room_id)
+            raise NotFound(_NO_ROOM)
+        self._used[room_id] = monotonic()
+        if not (live := self._rooms.get(room_id)):
+            return await self._load(room_id, name)
+        live.room.name = name
+        await live.room.log()
+        return live
+
+    async def create(
+        self, cast: str | None, name: str | None, owner: str | None, **settings: Any
+    ) -> LiveRoom:
+        """`cast` is a built-in or saved one, never a path."""
+        if name and await self.home.store.find(limits.checked_name(name, "The room's name")):
+            raise InputError(f"There is already a room called “{name}”. Choose another name.")
+        owner = checked_author(owner) if owner else None
+        seated = self.home.casts.load(cast) if cast else None
+        room = await self.home.enter(name or None, seated, **settings)
+        if owner:
+            await room.rename_human(owner, owner)
+        return await self.enter(room.id)
+
+    async def rename(self, live: LiveRoom, name: str) -> None:
+        name = limits.checked_name(name, "The new name")
+        await self.home.store.rename(live.id, name)
+        live.room.name = name
+        live.wake()
+
+    async def name_after(self, live: LiveRoom, message: int) -> None:
+        """A room that has only a number takes its name from its first message."""
+        first = live.state.lines[0]
+        if first.seq == message and _UNNAMED.fullmatch(live.room.name):
+            with suppress(InputError):
+                await self.rename(live, await self._free_name(_title(first.text)))
+
+    async def branch(self, live: LiveRoom, through: int) -> LiveRoom:
+        if not isinstance(find(live.state, through), events.HumanSpoke | events.PersonaSpoke):
+            raise NotFound("There is no such message to branch at. It may have been taken back.")
+        name = await self._free_name(_title(re.sub(r" \(\d+\)$", "", live.room.name)))
+        return await self.enter((await self.home.branch(live.room.name, name, through + 1)).id)
+
+    async def erase(self, live: LiveRoom) -> None:
+        async with self._loading:
+            await self._unload(live.id)
+            await self.home.store.erase(live.id)
+
+    async def invite(self, live: LiveRoom) -> Invite:
+        async with live.acting:
+            human, name = live.room.owner
+            # Else a guest could take the name that the owner has not used yet.
+            if human not in live.state.humans:
+                await live.room.name_human(human, name)
+        return await self.invites.create(live.id)
+
+    async def admit(self, invite: Invite, name: str) -> str:
+        """The new guest's token."""
+        live = await self.enter(invite.room)
+        async with live.acting:
+            if len(await self.invites.guests_of(live.id)) >= limits.GUESTS:
+                raise InputError(f"This room has {limits.GUESTS} guests, which is the limit.")
+            return await self.invites.admit(invite, await live.room.seat_guest(name))
+
+    async def revoke(self, live: LiveRoom, invite: str) -> None:
+        guests = await self.invites.guests_of(live.id)
+        await self.invites.revoke(live.id, invite)
+        live.company.expelled |= {guest.human for guest in guests if guest.invite == invite}
+        live.wake()
+
+    async def choose_model(self, spec: str, key: str | None, url: str | None) -> Job:
+        earlier = self.model_check
+        self.model_check = job = self.jobs.start(
+            lambda show: self.home.models.choose(spec, key, url, show)
+        )
+        if earlier:
+            await earlier.cancel()
+        return job
+
+    def draft_cast(self, wish: str, size: int, *, fiction: bool) -> Job:
+        async def work(show: Viewer) -> Cast:
+            drafted = await self.home.draft_cast(wish, size, None, show, fiction=fiction)
+            return read_form(drafted, self.home.models.check)
+
+        return self.jobs.start(work)
+
+    async def _free_name(self, name: str) -> str:
+        free, numbers = name, count(2)
+        while await self.home.store.find(free):
+            free = f"{name} ({next(numbers)})"
+        return free
+
+    async def _load(self, room_id: str, name: str) -> LiveRoom:
+        async with self._loading:
+            if self.is_closed:
+                raise TertuliaError("The server is stopping. Try again when it is back.")
+            if room_id not in self._rooms:
+                room, loop = await self.home.load(room_id, name)
+                self._rooms[room_id] = LiveRoom(room, loop, self._warmer, self._pace)
+                self._used[room_id] = monotonic()
+                self._rooms[room_id].run()
+            return self._rooms[room_id]
+
+    async def _unload(self, room_id: str) -> None:
+        self._used.pop(room_id, None)
+        if live := self._rooms.pop(room_id, None):
+            await live.close()
+
+    async def _tend(self, recent: list[str]) -> None:
+        # One room's trouble is reported to whoever next asks for it, and stops no other.
+        for room_id in recent:
+            with suppress(TertuliaError):
+                await self.enter(room_id)
+        while True:
+            await asyncio.sleep(_TEND_SECONDS)
+            for live in list(self._rooms.values()):
+                with suppress(TertuliaError):
+                    await self._look_in_on(live)
+                live.wake()
+
+    async def _look_in_on(self, live: LiveRoom) -> None:
+        if live.company.present or live.is_running:
+            self._used[live.id] = monotonic()
+            if name := await self.home.store.name_of(live.id):
+                live.room.name = name
+                await live.catch_up()
+            else:
+                await self._unload(live.id)
+        elif monotonic() - self._used.get(live.id, 0) > _IDLE_SECONDS:
+            await self._unload(live.id)
+
+
+def _title(text: str) -> str:
+    first, *rest = textwrap.wrap(text[: _TITLE_CHARACTERS * 4], _TITLE_CHARACTERS) or [text]
+    return " ".join(first.split()) + "…" * bool(rest)

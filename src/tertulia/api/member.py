@@ -1,0 +1,105 @@
+"""One person in a live room: what they do there. Each act returns once it is logged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tertulia.api.live import LiveRoom
+from tertulia.api.room import checked_message
+from tertulia.errors import InputError, NotFound
+from tertulia.exchange.items import find
+from tertulia.exchange.views import You
+from tertulia.room import events, limits
+from tertulia.room.state import RoomState
+
+
+@dataclass(frozen=True)
+class Member:
+    live: LiveRoom
+    # The guest's id; None for the owner.
+    guest: str | None = None
+
+    @property
+    def you(self) -> You:
+        if self.guest:
+            return You(self.guest, self.live.state.humans[self.guest], "guest")
+        return You(*self.live.room.owner, "owner")
+
+    async def say(self, text: str, nonce: str = "") -> int:
+        """A nonce that this person has used before adds nothing, and gives that message's id."""
+        text = self._checked(text)
+        async with self.live.acting:
+            you = self.you
+            if sent := self.live.state.nonces.get((you.id, nonce)):
+                return sent
+            sent = await self.live.room.log(events.HumanSpoke(you.id, you.name, text, nonce))
+            self.live.spoke(you.id)
+            return sent
+
+    async def edit(self, message: int, text: str) -> int:
+        you, text = self.you, self._checked(text)
+
+        def correction(room: RoomState) -> list[events.Event]:
+            last = room.last_message
+            if not last or (last.seq, last.author) != (message, you.id):
+                raise InputError("Only your own message can be edited, while it is the last.")
+            taken = events.TakenBack(message, with_message=True)
+            return [taken, events.HumanSpoke(you.id, you.name, text)]
+
+        async with self.live.acting:
+            self.live.company.spoke(you.id)
+            return await self.live.take_back(correction)
+
+    async def regenerate(self) -> None:
+        def correction(room: RoomState) -> list[events.Event]:
+            if not room.turns:
+                raise InputError("There is nothing to regenerate. Send a message first.")
+            if room.owes_turn:
+                raise InputError("A newer message is waiting for its answer. Wait for that.")
+            return [events.TakenBack(room.turns[-1].answers)]
+
+        async with self.live.acting:
+            await self.live.take_back(correction)
+
+    async def retry(self) -> None:
+        async with self.live.acting:
+            # A second click, or another person's, is for the turn that is now under way.
+            if self.live.state.unanswered is None:
+                await self.live.room.request_retry()
+            self.live.run()
+
+    async def call_on(self, personas: Sequence[str]) -> None:
+        async with self.live.acting:
+            names = [self.live.room.card(persona).name for persona in personas]
+            await self.live.room.request_call(names)
+            self.live.run()
+
+    async def let_continue(self, turns: int) -> None:
+        most = limits.GUEST_ONWARD_TURNS if self.guest else limits.ONWARD_TURNS
+        if not 1 <= turns <= most:
+            raise InputError(f"They can continue for 1 to {most} turns.")
+        async with self.live.acting:
+            await self.live.room.request_onward()
+            self.live.run(onward_turns=turns - 1)
+
+    async def stop(self) -> None:
+        async with self.live.acting:
+            try:
+                await self.live.stop()
+            finally:
+                self.live.run()
+
+    async def rename(self, name: str) -> None:
+        async with self.live.acting:
+            await self.live.room.name_human(self.you.id, name)
+
+    async def rate(self, item: int, rating: events.Rating | None) -> None:
+        state, human = self.live.state, self.you.id
+        if not isinstance(find(state, item), events.PersonaSpoke | events.TurnClosed):
+            raise NotFound("There is no such reply or turn to rate. It may have been taken back.")
+        if state.ratings.get(human, {}).get(item) != rating:
+            await self.live.room.log(events.Rated(human, item, rating))
+
+    def _checked(self, text: str) -> str:
+        if self.guest:
+            return limits.checked_text(text, "The message", limits.GUEST_MESSAGE_CHARACTERS)
+        return checked_message(text)

@@ -1,0 +1,112 @@
+"""What a person must be sent to be up to date with a live room, once or as it goes on."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+from tertulia.api.live import LiveRoom
+from tertulia.api.member import Member
+from tertulia.exchange.items import PAGE, Item, items, page, position
+from tertulia.exchange.markup import to_html
+from tertulia.exchange.views import RoomView, room_view
+from tertulia.room.signals import Progress
+
+# A draft is rendered whole each time, so a longer one is sent less often.
+_LEAST_PAUSE_SECONDS = 0.05
+_CHARACTERS_A_SECOND = 30_000
+
+# Every viewer of a draft wants the same rendering.
+_html = lru_cache(maxsize=32)(to_html)
+
+Phase = Literal["idle", "gathering", "thinking", "speaking"]
+
+
+@dataclass(frozen=True)
+class DraftView:
+    author: str
+    name: str
+    # Empty while its persona thinks.
+    text: str
+    html: str
+
+
+@dataclass(frozen=True)
+class Live:
+    phase: Phase
+    drafts: list[DraftView]
+    next: list[str]
+    progress: Progress | None
+    present: list[str]
+    typing: list[str]
+
+
+@dataclass(frozen=True)
+class Update:
+    seq: int
+    # The items replace all earlier ones, and `more` says whether there are older.
+    reset: bool
+    more: bool
+    items: list[Item]
+    # None when it has not changed.
+    room: RoomView | None
+    live: Live
+
+
+def update(member: Member, after: int | None = None) -> Update:
+    """From the sequence number `after` to now; with none, the newest page."""
+    live, you = member.live, member.you
+    state = live.state
+    if you.id not in live.company.present:
+        live.wake()
+    live.company.saw(you.id)
+    warnings = [*live.room.warnings, *filter(None, [live.trouble])]
+    room, now = room_view(live.id, live.room.name, state, you, warnings), _live(member)
+    if after is not None and state.corrected <= after <= state.seq:
+        start = position(state, after + 1)
+        if len(state.timeline) - start <= PAGE:
+            return Update(state.seq, False, False, items(state, you.id, start), room, now)
+    newest = page(state, you.id, state.seq + 1)
+    return Update(state.seq, True, newest.more, newest.items, room, now)
+
+
+async def follow(member: Member, after: int | None) -> AsyncGenerator[Update | None, None]:
+    """An update at once, and then each change. None comes about every second without one."""
+    live, sent = member.live, None
+    with live.company.watched_by(member.you.id):
+        live.wake()
+        while not live.is_closed and member.guest not in live.company.expelled:
+            changed, now = live.changed, update(member, after)
+            if sent and now.room == sent.room:
+                is_news = (now.seq, now.live) != (sent.seq, sent.live)
+                yield replace(now, room=None) if is_news else None
+            else:
+                yield now
+            sent, after = now, now.seq
+            length = sum(len(draft.text) for draft in now.live.drafts)
+            await asyncio.sleep(_LEAST_PAUSE_SECONDS + length / _CHARACTERS_A_SECOND)
+            await changed.wait()
+
+
+def _live(member: Member) -> Live:
+    live, progress = member.live, member.live.progress
+    if progress and member.guest:
+        # A label can name the owner's models and paths.
+        progress = replace(progress, label="Getting ready.")
+    drafts = [DraftView(d.author, d.name, d.text, _html(d.text)) for d in live.drafts.values()]
+    waiting = []
+    if turn := live.state.open_turn:
+        begun = {line.author for line in turn.replies} | turn.silent | set(live.drafts)
+        waiting = [slot.persona for slot in turn.staging.slots if slot.persona not in begun]
+    present, typing = sorted(live.company.present), sorted(live.company.typing)
+    return Live(_phase(live), drafts, waiting, progress, present, typing)
+
+
+def _phase(live: LiveRoom) -> Phase:
+    if live.is_gathering:
+        return "gathering"
+    if any(draft.text for draft in live.drafts.values()):
+        return "speaking"
+    is_owed = live.state.unanswered is not None and not live.trouble
+    return "thinking" if is_owed or live.is_running else "idle"

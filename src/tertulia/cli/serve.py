@@ -1,0 +1,78 @@
+"""The command that runs the web app."""
+
+import os
+import sys
+import threading
+from ipaddress import ip_address
+from urllib.parse import quote
+
+from tertulia.cli.flags import Names, open_home
+from tertulia.errors import InputError
+
+_PORT = 8378
+
+
+async def serve(
+    *, host: str = "127.0.0.1", port: int = _PORT, no_browser: bool = False, allow_host: Names = ()
+) -> None:
+    """Run the web app and its API, and open the browser.
+
+    Parameters
+    ----------
+    host
+        The address to listen on. 0.0.0.0 lets other machines in; they still need a link.
+    port
+        0 takes any that is free.
+    no_browser
+        Only print the link.
+    allow_host
+        A name that people reach this server by, such as a proxy's. May be repeated.
+    """
+    from tertulia.api.lobby import Lobby
+    from tertulia.api.token import owner_token
+    from tertulia.web.access import Site
+    from tertulia.web.credentials import Credentials
+    from tertulia.web.guard import host_name
+    from tertulia.web.server import Server, listen
+
+    names = {host_name(name if "//" in name else f"//{name}") for name in allow_host}
+    if any(not name or "*" in name for name in names):
+        raise InputError("--allow-host takes one whole name, such as rooms.example.org.")
+    with listen(host, port) as listener:
+        async with open_home() as home, Lobby(home) as lobby:
+            token = owner_token(home.path)
+            credentials = Credentials(token, home.path)
+            is_named = host not in ("localhost", listener.getsockname()[0])
+            server = Server(
+                Site(lobby, credentials), names | ({host.lower()} if is_named else set())
+            )
+            link = _announce(*listener.getsockname()[:2], token)
+            if not no_browser and _has_display():
+                _open_browser(link + credentials.new_ticket())
+            await server.serve([listener])
+
+
+def _announce(host: str, port: int, token: str) -> str:
+    """Gives the link, less its token."""
+    address = ip_address(host)
+    if address.is_unspecified:
+        host = "127.0.0.1" if address.version == 4 else "::1"
+    link = f"http://{f'[{host}]' if ':' in host else host}:{port}/?token="
+    print(f"Tertulia is at {link}{quote(token, safe='')}")
+    if not address.is_loopback:
+        print("Other machines can reach it, unencrypted. On the internet, put HTTPS in front.")
+    print("That link is yours alone: share a room by its invite. Ctrl-C stops.", flush=True)
+    return link
+
+
+def _has_display() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    variables = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, variables))
+
+
+def _open_browser(url: str) -> None:
+    import webbrowser
+
+    # Some browsers do not return until they are closed.
+    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -1,0 +1,42 @@
+"""How a turn came about. It holds profiles and private views, so it is for the owner alone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tertulia.exchange.reports import staging_report, usage_report
+from tertulia.models.base import Request
+from tertulia.room.state import RoomState
+from tertulia.room.turn import Turn
+
+
+def backstage(room: RoomState, turn: Turn | None, sent: Mapping[str, Request]) -> dict[str, Any]:
+    names = room.public_view().names
+    return {
+        "turn": turn and _turn(turn, names),
+        "commitments": [
+            {"name": names[persona], "question": each.question, "view": each.view}
+            for persona, views in room.commitments.items()
+            if persona in names
+            for each in views.values()
+        ],
+        "sent": [
+            {"name": names[persona], "system": request.system, "user": request.user}
+            for persona, request in sent.items()
+            if persona in names
+        ],
+    }
+
+
+def _turn(turn: Turn, names: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        "status": turn.status,
+        "why": turn.why,
+        "producer": turn.producer,
+        "staging": staging_report(turn.staging, names),
+        "confer": turn.confer,
+        "withheld": [
+            {"name": each.name, "text": each.text, "cause": each.cause, "dropped": each.dropped}
+            for each in turn.withheld
+        ],
+        "usage": usage_report(turn.spending),
+    }

@@ -1,0 +1,136 @@
+"""A room's timeline, as one person may see it. Fields may be added, never renamed."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from tertulia.exchange.markup import to_html
+from tertulia.room import events
+from tertulia.room.state import RoomState
+
+PAGE = 50
+
+# A cause can name the owner's servers, files and money.
+_FOR_GUESTS = {
+    "failure": "The room's owner can see why.",
+    "failed": "This turn failed. Your message is kept.",
+    "stopped": "This turn was stopped.",
+}
+
+_html = lru_cache(maxsize=8 * PAGE)(to_html)
+
+
+@dataclass(frozen=True)
+class _Item:
+    id: int
+    time: float
+
+
+@dataclass(frozen=True)
+class Message(_Item):
+    author: str
+    name: str
+    role: Literal["human", "persona"]
+    text: str
+    html: str
+    trimmed: bool = False
+    nonce: str = ""
+    kind: Literal["message"] = "message"
+
+
+@dataclass(frozen=True)
+class Delivery(_Item):
+    author: str
+    number: int
+    version: int
+    title: str
+    kind: Literal["artifact"] = "artifact"
+
+
+@dataclass(frozen=True)
+class Notice(_Item):
+    text: str
+    urgent: bool
+    kind: Literal["notice"] = "notice"
+
+
+@dataclass(frozen=True)
+class Pass(_Item):
+    author: str
+    name: str
+    kind: Literal["pass"] = "pass"
+
+
+@dataclass(frozen=True)
+class Failure(_Item):
+    author: str
+    name: str
+    text: str
+    fault: str
+    kind: Literal["failure"] = "failure"
+
+
+@dataclass(frozen=True)
+class Outcome(_Item):
+    status: events.Status
+    why: str
+    aside: bool
+    # The last message that the turn answers, if it answers any.
+    answers: int | None
+    kind: Literal["outcome"] = "outcome"
+
+
+Item = Message | Delivery | Notice | Pass | Failure | Outcome
+
+
+@dataclass(frozen=True)
+class Page:
+    items: list[Item]
+    more: bool
+
+
+def position(room: RoomState, seq: int) -> int:
+    """How many entries of the timeline come before this sequence number."""
+    return bisect_left(room.timeline, seq, key=lambda entry: entry.seq)
+
+
+def find(room: RoomState, seq: int) -> events.Event | None:
+    found = room.timeline[position(room, seq) : position(room, seq + 1)]
+    return found[0].event if found else None
+
+
+def page(room: RoomState, human: str, before: int) -> Page:
+    end = position(room, before)
+    return Page(items(room, human, max(0, end - PAGE), end), more=end > PAGE)
+
+
+def items(room: RoomState, human: str, start: int, end: int | None = None) -> list[Item]:
+    shown = (_item(entry, room, human in room.guests) for entry in room.timeline[start:end])
+    return [item for item in shown if item]
+
+
+def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
+    head = entry.seq, entry.time
+    match entry.event:
+        case events.HumanSpoke(author, name, text, nonce):
+            return Message(*head, author, name, "human", text, _html(text), nonce=nonce)
+        case events.PersonaSpoke(author, name, text, trimmed):
+            return Message(*head, author, name, "persona", text, _html(text), trimmed)
+        case events.ArtifactWritten(number, version, author, title):
+            return Delivery(*head, author, number, version, title)
+        case events.Withheld(persona, name):
+            return Pass(*head, persona, name)
+        case events.SeatFailed(persona, name, _, fault, why):
+            return Failure(*head, persona, name, _FOR_GUESTS["failure"] if is_guest else why, fault)
+        case events.Noticed(text, urgent):
+            # The others are advice on settings.
+            is_public = urgent and not any(name in text for name in room.private_file_names)
+            return Notice(*head, text, urgent) if is_public or not is_guest else None
+        case events.TurnClosed(status, why):
+            turn = room.closed[entry.seq]
+            if is_guest:
+                why = _FOR_GUESTS.get(status, "")
+            answers = turn.messages[-1].seq if turn.messages else None
+            return Outcome(*head, status, why, turn.staging.aside, answers)
+    return None

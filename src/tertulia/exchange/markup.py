@@ -1,0 +1,59 @@
+"""Markdown to HTML that is safe in a page: raw HTML stays text, and nothing is fetched."""
+
+import html
+import re
+
+import nh3
+import regex
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline, emphasis
+
+# Past this, a text is shown as it is: parsing it could hold up every room.
+_MOST_CHARACTERS = 50_000
+_CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u3000-\u303f\uff00-\uffef]")
+_LINK = re.compile(r"https?://|mailto:", re.I)
+_LANGUAGE = re.compile(r"language-[\w+#-]+", re.ASCII)
+
+
+def to_html(text: str) -> str:
+    if len(text) > _MOST_CHARACTERS:
+        return f"<pre>{html.escape(text)}</pre>"
+    return _CLEANER.clean(_MARKDOWN.render(text))
+
+
+class _Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return bool(_LINK.match(url))
+
+
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """CommonMark wants a space beside `**不行。**`, which these scripts never have."""
+    start, known = state.pos, len(state.delimiters)
+    if not emphasis.tokenize(state, silent):
+        return False
+    before, after = state.src[start - 1 : start], state.src[state.pos : state.pos + 1]
+    if state.src[start] == "*" and state.pos - start > 1 and _CJK.search(before + after):
+        for delimiter in state.delimiters[known:]:
+            delimiter.open, delimiter.close = bool(after.strip()), bool(before.strip())
+    return True
+
+
+def _kept(tag: str, attribute: str, value: str) -> str | None:
+    return None if attribute == "class" and not _LANGUAGE.fullmatch(value) else value
+
+
+# An image becomes a link. A link's definition would vanish from the text, so it is not read.
+_MARKDOWN = _Markdown("js-default", {"breaks": True}).disable(["image", "reference"])
+_MARKDOWN.inline.ruler.at("emphasis", _emphasis)
+
+_CLEANER = nh3.Cleaner(
+    tags={
+        *("p", "br", "hr", "em", "strong", "s", "a", "code", "pre", "blockquote"),
+        *("ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"),
+        *(f"h{level}" for level in range(1, 7)),
+    },
+    attributes={"*": set(), "a": {"href", "title"}, "code": {"class"}, "ol": {"start"}},
+    attribute_filter=_kept,
+    set_tag_attribute_values={"a": {"target": "_blank"}},
+    url_schemes={"http", "https", "mailto"},
+)

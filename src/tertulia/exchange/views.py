@@ -1,0 +1,148 @@
+"""A room's standing facts, as one person may see them. Fields may be added, never renamed."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from tertulia.exchange.reports import usage_report
+from tertulia.models.registry import is_embedded
+from tertulia.room.card import Presence
+from tertulia.room.cast import Style
+from tertulia.room.events import Rating
+from tertulia.room.settings import Attendance, ProducerName, WriterName
+from tertulia.room.staging import DIALS, Dials
+from tertulia.room.state import RoomState
+
+Role = Literal["owner", "guest"]
+
+
+@dataclass(frozen=True)
+class You:
+    id: str
+    name: str
+    role: Role
+
+
+@dataclass(frozen=True)
+class PersonaView:
+    id: str
+    name: str
+    card: str
+    aliases: tuple[str, ...]
+    presence: Presence
+    # It had no slot in the last turn.
+    benched: bool
+
+
+@dataclass(frozen=True)
+class PersonView:
+    id: str
+    name: str
+    guest: bool
+
+
+@dataclass(frozen=True)
+class DialView:
+    level: int
+    auto: bool
+    suggestion: int | None
+
+
+@dataclass(frozen=True)
+class FileView:
+    name: str
+    # The one persona that may read it, if it is private.
+    persona: str | None
+
+
+@dataclass(frozen=True)
+class ArtifactView:
+    number: int
+    title: str
+    versions: int
+
+
+@dataclass(frozen=True)
+class SettingsView:
+    model: str
+    small: bool
+    brief: str
+    budget: float | None
+    writer: WriterName
+    attendance: Attendance
+    producer: ProducerName
+
+
+@dataclass(frozen=True)
+class RoomView:
+    id: str
+    name: str
+    style: Style
+    language: str
+    you: You
+    personas: list[PersonaView]
+    people: list[PersonView]
+    examples: tuple[str, ...]
+    dials: dict[str, DialView]
+    files: list[FileView]
+    artifacts: list[ArtifactView]
+    ratings: dict[int, Rating]
+    editable: int | None
+    # These three are empty for a guest.
+    warnings: list[str]
+    settings: SettingsView | None
+    spending: dict[str, Any] | None
+
+
+def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list[str]) -> RoomView:
+    is_owner, last = you.role == "owner", room.last_message
+    return RoomView(
+        id=room_id,
+        name=name,
+        style=room.cast.style,
+        language=room.language,
+        you=you,
+        personas=_personas(room),
+        people=[PersonView(key, known, key in room.guests) for key, known in room.humans.items()],
+        examples=room.cast.examples,
+        dials={dial: _dial(room, dial) for dial in DIALS},
+        files=[FileView(key, f.owner) for key, f in room.files.items() if is_owner or not f.owner],
+        artifacts=[
+            ArtifactView(number, versions[-1].title, len(versions))
+            for number, versions in room.artifacts.items()
+        ],
+        ratings={item: rating for item, rating in room.ratings.get(you.id, {}).items() if rating},
+        editable=last.seq if last and last.author == you.id else None,
+        warnings=warnings if is_owner else [],
+        settings=_settings(room) if is_owner else None,
+        spending=usage_report(room.spending) if is_owner else None,
+    )
+
+
+def _personas(room: RoomState) -> list[PersonaView]:
+    staged = {slot.persona for turn in room.turns[-1:] for slot in turn.staging.slots}
+    return [
+        PersonaView(
+            *(card.id, card.name, card.lane, card.aliases),
+            presence=room.presence.get(card.id, Presence.ACTIVE),
+            benched=bool(staged) and card.id not in staged,
+        )
+        for card in (persona.card for persona in room.cast.personas)
+    ]
+
+
+def _dial(room: RoomState, dial: str) -> DialView:
+    # A turn that ended before it was staged has no reading.
+    staging = next((turn.staging for turn in reversed(room.turns) if turn.staging.slots), None)
+    level, suggestion = room.settings.dials.get(dial), staging and staging.suggestions.get(dial)
+    if level is not None:
+        return DialView(level, auto=False, suggestion=None if suggestion == level else suggestion)
+    reading = getattr(staging.dials if staging else Dials(), dial)
+    return DialView(reading if suggestion is None else suggestion, auto=True, suggestion=None)
+
+
+def _settings(room: RoomState) -> SettingsView:
+    settings = room.settings
+    return SettingsView(
+        *(settings.model, is_embedded(settings.model), settings.brief, settings.budget),
+        *(settings.writer, settings.attendance, settings.producer),
+    )

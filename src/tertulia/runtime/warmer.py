@@ -1,0 +1,64 @@
+"""Uses the embedded model's idle time to read a room's prompt while someone is typing there."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from tertulia.errors import TertuliaError
+from tertulia.models.base import Model, Traits
+from tertulia.models.registry import Registry, is_on_disk
+from tertulia.recall.finder import Finder
+from tertulia.room.state import RoomState
+from tertulia.writers.warming import read_ahead
+
+
+class Warmer:
+    """One serves every room, as the model holds one prompt at a time."""
+
+    def __init__(self, models: Registry, finder: Finder) -> None:
+        self._models, self._finder = models, finder
+        self._real_work = 0
+        self._read: tuple[str, int] | None = None
+        self._reading: asyncio.Task[None] | None = None
+        self._loading: asyncio.Task[Traits | None] | None = None
+
+    def warm(self, room_id: str, room: RoomState) -> None:
+        is_busy = self._real_work or (self._reading and not self._reading.done())
+        if is_busy or self._read == (room_id, room.seq) or not is_on_disk(room.settings.model):
+            return
+        self._read = room_id, room.seq
+        self._reading = asyncio.create_task(self._read_ahead(room))
+
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        self._real_work += 1
+        self._read = None
+        if self._reading:
+            self._reading.cancel()
+        try:
+            yield
+        finally:
+            self._real_work -= 1
+
+    async def close(self) -> None:
+        if tasks := [task for task in (self._reading, self._loading) if task]:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    async def _read_ahead(self, room: RoomState) -> None:
+        # A real turn will meet the same trouble, and report it.
+        with suppress(TertuliaError):
+            model = self._models.get(room.settings.model)
+            if self._loading:
+                await asyncio.shield(self._loading)
+            # Shielded: the turn that cancels this needs the model loaded too.
+            self._loading = asyncio.create_task(_load(model))
+            if traits := await asyncio.shield(self._loading):
+                await read_ahead(room, model, traits, self._finder)
+
+
+async def _load(model: Model) -> Traits | None:
+    with suppress(TertuliaError):
+        return await model.prepare(lambda _: None)
+    return None

@@ -1,0 +1,102 @@
+"""Who may use a route. The server decides who is asking: no request names its own author."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
+
+from tertulia.api.live import LiveRoom
+from tertulia.api.lobby import Lobby
+from tertulia.api.member import Member
+from tertulia.web.allowance import ACT, LOOK, Allowances
+from tertulia.web.credentials import Credentials
+
+_STRANGER = (
+    "You are not signed in, or your invite was revoked. Open the link that `tertulia` printed, "
+    "or an invite link. A program sends Authorization: Bearer TOKEN."
+)
+
+
+@dataclass(frozen=True)
+class Site:
+    lobby: Lobby
+    credentials: Credentials
+    allowances: Allowances = field(default_factory=Allowances)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    is_owner: bool
+    # Room -> who they are there as a guest.
+    seats: dict[str, str]
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+TheSite = Annotated[Site, Depends(_site)]
+
+
+async def identify(request: Request, site: TheSite) -> Visitor:
+    request.state.is_owner = site.credentials.is_owner(request)
+    tokens = [] if request.state.is_owner else site.credentials.guest_tokens(request)
+    guests = await site.lobby.invites.bearers(tokens) if tokens else []
+    return Visitor(request.state.is_owner, {guest.room: guest.human for guest in guests})
+
+
+Anyone = Annotated[Visitor, Depends(identify)]
+# It only describes the scheme in OpenAPI.
+_Described = Annotated[object, Depends(HTTPBearer(auto_error=False))]
+
+
+async def known(visitor: Anyone, _: _Described = None) -> Visitor:
+    if not visitor.is_owner and not visitor.seats:
+        raise HTTPException(401, _STRANGER, {"WWW-Authenticate": "Bearer"})
+    return visitor
+
+
+Known = Annotated[Visitor, Depends(known)]
+
+
+async def owned(visitor: Known, site: TheSite) -> Lobby:
+    require_owner(visitor.is_owner)
+    return site.lobby
+
+
+def require_owner(is_owner: bool) -> None:
+    if not is_owner:
+        raise HTTPException(403, "Only the owner can do that.")
+
+
+OwnedLobby = Annotated[Lobby, Depends(owned)]
+
+
+async def _owned_room(room: str, lobby: OwnedLobby) -> LiveRoom:
+    return await lobby.enter(room)
+
+
+async def _member(room: str, visitor: Visitor, site: Site, cost: int) -> Member:
+    guest = visitor.seats.get(room)
+    if guest:
+        site.allowances.spend(guest, cost)
+    elif not visitor.is_owner:
+        raise HTTPException(403, "You have no invite to this room. Ask its owner for one.")
+    return Member(await site.lobby.enter(room), guest)
+
+
+async def looking(room: str, visitor: Known, site: TheSite) -> Member:
+    return await _member(room, visitor, site, LOOK)
+
+
+async def _acting(room: str, visitor: Known, site: TheSite) -> Member:
+    return await _member(room, visitor, site, ACT)
+
+
+OwnedRoom = Annotated[LiveRoom, Depends(_owned_room)]
+# The owner, or a guest of that room. For a guest, acting is dearer than looking.
+Looking = Annotated[Member, Depends(looking)]
+Acting = Annotated[Member, Depends(_acting)]

@@ -1,0 +1,34 @@
+"""What the routes share in reading a request and in sending a file."""
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from pydantic import BaseModel, ConfigDict
+from starlette.responses import Response
+
+from tertulia.api.live import LiveRoom
+
+
+class Body(BaseModel):
+    """A misspelt field is refused, never ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+@dataclass(frozen=True)
+class Named:
+    id: str
+    name: str
+
+    @classmethod
+    def of(cls, live: LiveRoom) -> "Named":
+        return cls(live.id, live.room.name)
+
+
+def download(text: str, stem: str, suffix: str) -> Response:
+    """Plain text whatever it holds, under a name of letters, digits and hyphens."""
+    words = "".join(character if character.isalnum() else " " for character in stem).split()
+    name = quote(f"{'-'.join(words) or 'tertulia'}.{suffix}")
+    disposition = f"filename*=UTF-8''{name}" if "%" in name else f'filename="{name}"'
+    headers = {"Content-Disposition": f"attachment; {disposition}"}
+    return Response(text, headers=headers, media_type="text/plain")

@@ -1,0 +1,1 @@
+"""The routes. Each names who may use it, by a dependency from `web.access`."""

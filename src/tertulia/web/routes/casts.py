@@ -1,0 +1,93 @@
+"""The casts that a room can be made with."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Self
+
+from fastapi import APIRouter
+
+from tertulia.casts.shelf import built_in_casts
+from tertulia.errors import InputError
+from tertulia.room.cast import Cast, Style
+from tertulia.web.access import OwnedLobby
+from tertulia.web.bodies import Body
+
+router = APIRouter(prefix="/api/casts", tags=["casts"])
+
+
+class PersonaForm(Body):
+    """Only the name, the card and the aliases are public."""
+
+    name: str
+    card: str
+    aliases: tuple[str, ...] = ()
+    profile: str = ""
+    positions: tuple[str, ...] = ()
+    red_lines: tuple[str, ...] = ()
+    model: str | None = None
+    ceiling: int | None = None
+
+
+class CastForm(Body):
+    style: Style = "advice"
+    examples: tuple[str, ...] = ()
+    personas: list[PersonaForm]
+
+    @classmethod
+    def of(cls, cast: Cast) -> Self:
+        personas = [
+            PersonaForm.model_validate(
+                vars(p) | {"name": p.card.name, "card": p.card.lane, "aliases": p.card.aliases}
+            )
+            for p in cast.personas
+        ]
+        return cls(style=cast.style, examples=cast.examples, personas=personas)
+
+    def as_file(self) -> dict[str, Any]:
+        table = self.model_dump(mode="json", exclude_defaults=True)
+        table["persona"] = table.pop("personas")
+        return table
+
+
+@dataclass(frozen=True)
+class CardView:
+    name: str
+    card: str
+
+
+@dataclass(frozen=True)
+class CastSummary:
+    name: str
+    built_in: bool
+    style: Style = "advice"
+    examples: tuple[str, ...] = ()
+    personas: tuple[CardView, ...] = ()
+
+
+@router.get("")
+async def list_casts(lobby: OwnedLobby) -> list[CastSummary]:
+    """A file that cannot be read is listed with no personas, and says why when it is opened."""
+    summaries = []
+    for name in lobby.home.casts.names():
+        cast = Cast()
+        with suppress(InputError):
+            cast = lobby.home.casts.load(name)
+        cards = tuple(CardView(each.card.name, each.card.lane) for each in cast.personas)
+        is_built_in = name in built_in_casts()
+        summaries.append(CastSummary(name, is_built_in, cast.style, cast.examples, cards))
+    return summaries
+
+
+@router.get("/{name}")
+async def show_cast(lobby: OwnedLobby, name: str) -> CastForm:
+    return CastForm.of(lobby.home.casts.load(name))
+
+
+@router.put("/{name}", status_code=204)
+async def save_cast(lobby: OwnedLobby, name: str, cast: CastForm) -> None:
+    lobby.home.casts.save(name, cast.as_file())
+
+
+@router.delete("/{name}", status_code=204)
+async def delete_cast(lobby: OwnedLobby, name: str) -> None:
+    lobby.home.casts.delete(name)

@@ -1,0 +1,48 @@
+"""Work that may outlast a request: drafting a cast, and fetching or checking a model."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+
+from tertulia.api.jobs import Job, JobState
+from tertulia.room.signals import Progress
+from tertulia.web.access import OwnedLobby
+from tertulia.web.bodies import Body
+from tertulia.web.routes.casts import CastForm
+
+router = APIRouter(prefix="/api", tags=["jobs"])
+
+
+class Wish(Body):
+    description: str
+    size: int = 4
+    fiction: bool = False
+
+
+@dataclass(frozen=True)
+class JobView:
+    id: str
+    state: JobState
+    progress: Progress | None
+    error: str | None
+    cast: CastForm | None
+
+    @classmethod
+    def of(cls, job: Job) -> "JobView":
+        cast = CastForm.of(job.cast) if job.cast else None
+        return cls(job.id, job.state, job.progress, job.error, cast)
+
+
+@router.post("/cast-drafts", status_code=202)
+async def draft_cast(lobby: OwnedLobby, wish: Wish) -> JobView:
+    return JobView.of(lobby.draft_cast(wish.description, wish.size, fiction=wish.fiction))
+
+
+@router.get("/jobs/{job}")
+async def show_job(lobby: OwnedLobby, job: str) -> JobView:
+    return JobView.of(lobby.jobs.get(job))
+
+
+@router.delete("/jobs/{job}", status_code=204)
+async def cancel_job(lobby: OwnedLobby, job: str) -> None:
+    await lobby.jobs.get(job).cancel()

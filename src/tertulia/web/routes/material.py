@@ -1,0 +1,65 @@
+"""Files that are brought into a room, and artifacts that come out of it."""
+
+import asyncio
+from dataclasses import dataclass
+
+from fastapi import APIRouter, Request, Response
+
+from tertulia.documents.reading import document_from
+from tertulia.exchange.artifacts import file_stem
+from tertulia.exchange.markup import to_html
+from tertulia.room.signals import Notice, Signal
+from tertulia.web import bodies
+from tertulia.web.access import Looking, OwnedRoom
+
+router = APIRouter(prefix="/api/rooms/{room}", tags=["material"])
+
+_RAW_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
+
+
+@dataclass(frozen=True)
+class Uploaded:
+    name: str
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class Artifact:
+    number: int
+    version: int
+    title: str
+    author: str
+    text: str
+    html: str
+
+
+@router.post("/files", status_code=201, openapi_extra=_RAW_BODY)
+async def attach_file(
+    live: OwnedRoom, request: Request, name: str, persona: str | None = None
+) -> Uploaded:
+    """The body is the file: text, PDF or DOCX. With `persona`, only that one reads it."""
+    notices: list[str] = []
+
+    def note(signal: Signal) -> None:
+        if isinstance(signal, Notice):
+            notices.append(signal.text)
+
+    owner = live.room.card(persona).name if persona else None
+    document = await asyncio.to_thread(document_from, await request.body(), name, notices.append)
+    await live.room.attach(document, owner, note)
+    return Uploaded(document.name, notices)
+
+
+@router.delete("/files", status_code=204)
+async def detach_file(live: OwnedRoom, name: str) -> None:
+    await live.room.detach(name)
+
+
+@router.get("/artifacts/{number}/{version}", response_model=Artifact)
+async def show_artifact(
+    member: Looking, number: int, version: int, download: bool = False
+) -> Artifact | Response:
+    found = member.live.room.artifact(number, version)
+    if download:
+        return bodies.download(f"{found.text}\n", file_stem(found), "md")
+    return Artifact(number, version, found.title, found.author, found.text, to_html(found.text))

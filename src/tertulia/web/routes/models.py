@@ -1,0 +1,69 @@
+"""Which model new rooms use. A key goes in, and never comes out."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from fastapi import APIRouter
+
+from tertulia.models.registry import EMBEDDED, is_on_disk
+from tertulia.web.access import OwnedLobby
+from tertulia.web.bodies import Body
+from tertulia.web.routes.jobs import JobView
+
+router = APIRouter(prefix="/api/models", tags=["models"])
+
+
+class Choice(Body):
+    """With a `url`, the model's PROVIDER is a new name for that server."""
+
+    model: str
+    key: str | None = None
+    url: str | None = None
+
+
+@dataclass(frozen=True)
+class EmbeddedView:
+    model: str
+    downloaded: bool
+
+
+@dataclass(frozen=True)
+class ProviderView:
+    name: str
+    title: str
+    url: str
+    needs_key: bool
+    key: Literal["saved", "environment"] | None
+
+
+@dataclass(frozen=True)
+class Models:
+    default: str
+    # TERTULIA_MODEL decides, whatever is chosen here.
+    fixed: bool
+    embedded: list[EmbeddedView]
+    providers: list[ProviderView]
+    job: JobView | None
+
+
+@router.get("")
+async def list_models(lobby: OwnedLobby) -> Models:
+    models = lobby.home.models
+    embedded = [EmbeddedView(spec, is_on_disk(spec)) for spec in EMBEDDED]
+    providers = [
+        ProviderView(name, each.title, each.url, bool(each.key_variables), models.key_source(name))
+        for name, each in models.providers.items()
+    ]
+    job = JobView.of(lobby.model_check) if lobby.model_check else None
+    return Models(models.default, bool(models.fixed), embedded, providers, job)
+
+
+@router.put("/default", status_code=202)
+async def choose_model(lobby: OwnedLobby, choice: Choice) -> JobView:
+    """Fetch or check a model. Nothing is saved unless it answers."""
+    return JobView.of(await lobby.choose_model(choice.model, choice.key, choice.url))
+
+
+@router.delete("/keys/{provider}", status_code=204)
+async def forget_key(lobby: OwnedLobby, provider: str) -> None:
+    lobby.home.models.forget_key(provider)
