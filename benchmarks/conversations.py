@@ -1,5 +1,8 @@
 """Twenty messages of mixed intent, in four conversations: (cast, messages)."""
 
+from benchmarks.runs import answer, room_name, smaller_cast
+
+PERSONAS = 3
 CONVERSATIONS = [
     (
         "founders",
@@ -43,3 +46,18 @@ CONVERSATIONS = [
         ],
     ),
 ]
+
+
+async def play(home, options, producer, **settings):
+    """Each turn, with its room."""
+    for number, (cast, messages) in enumerate(CONVERSATIONS):
+        room = await home.enter(
+            room_name(options, producer, number),
+            smaller_cast(cast, PERSONAS, options.results),
+            model=options.model,
+            producer=producer,
+            seed=number,
+            **settings,
+        )
+        for at, message in enumerate(messages):
+            yield room, await answer(room, at, message)

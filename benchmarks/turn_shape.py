@@ -5,55 +5,27 @@
 Rooms are kept in --results, so a run that was stopped goes on where it was.
 """
 
-import argparse
 import asyncio
-from pathlib import Path
 from statistics import mean, median, pstdev
 
-import tomlkit
-
-from benchmarks.conversations import CONVERSATIONS
+from benchmarks.conversations import play
+from benchmarks.runs import parser, print_table, replay, show
 from tertulia.api.home import Home
-from tertulia.casts.shelf import cast_source
-from tertulia.room.settings import DEFAULT_MODEL
 
 
-def smaller_cast(name, size, folder):
-    cast = tomlkit.parse(cast_source(name)[0]).unwrap()
-    path = folder / f"{name}-{size}.toml"
-    path.write_text(tomlkit.dumps(cast | {"persona": cast["persona"][:size]}), encoding="utf-8")
-    return str(path)
+async def turns_of(home, producer, options):
+    """The control answers each message after the rules arm's history, and the others their own.
 
-
-async def answer(room, message):
-    """The turn that answered this message, played now unless an earlier run got that far."""
-    for turn in room.state.turns:
-        if turn.status == "answered" and turn.messages[-1].text == message:
-            return turn
-    was_sent = any(line.text == message for line in room.state.lines)
-    turn = await (room.retry() if was_sent else room.ask(message))
-    if turn.status != "answered":
-        raise SystemExit(f"{turn.why} {[seat.message for seat in turn.failures]}")
-    return turn
-
-
-async def play(home, producer, options):
-    """The control answers each message after the rules arm's history, and the others their own."""
+    Both of those run without the echo check and ground, so that the producer alone differs.
+    """
     played = "rules" if producer == "off" else producer
-    for number, (cast, messages) in enumerate(CONVERSATIONS):
-        name = f"{played}-{number}-{options.personas}-{options.model[-40:]}"
-        cast = smaller_cast(cast, options.personas, options.results)
-        room = await home.enter(name, cast, model=options.model, producer=played, seed=number)
-        for message in messages:
-            turn = await answer(room, message)
-            if producer == "off":
-                seq = turn.messages[0].seq
-                await home.branch(name, f"off-{seq}-{name}", before=seq)
-                turn = await answer(await home.enter(f"off-{seq}-{name}", producer="off"), message)
-            print(f"\n[{producer}, {turn.staging.mode}, {turn.staging.shape}] {message}")
-            for line in turn.replies:
-                print(f"  {line.name}{' (trimmed)' * line.trimmed}: {line.text}", flush=True)
-            yield turn
+    checks = {"echo_check": played != "rules", "ground": played != "rules"}
+    async for room, turn in play(home, options, producer=played, **checks):
+        if producer == "off":
+            name = f"off-{turn.messages[0].seq}-{room.name}"
+            turn = await replay(home, room, turn, name, producer="off")
+        show(producer, turn)
+        yield turn
 
 
 def measure(turns):
@@ -80,21 +52,15 @@ def measure(turns):
 
 
 async def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("producers", nargs="+")
-    parser.add_argument("--model", default=DEFAULT_MODEL)
-    parser.add_argument("--personas", type=int, default=3, help="the first N of each cast")
-    parser.add_argument("--results", type=Path, default=Path(__file__).with_name("results"))
-    options = parser.parse_args()
-    options.results.mkdir(parents=True, exist_ok=True)
+    arguments = parser(__doc__)
+    arguments.add_argument("producers", nargs="+")
+    options = arguments.parse_args()
     async with Home(options.results) as home:
         arms = {
-            name: measure([turn async for turn in play(home, name, options)])
+            name: measure([turn async for turn in turns_of(home, name, options)])
             for name in options.producers
         }
-    print(f"\n| | {' | '.join(arms)} |\n{'|---' * (len(arms) + 1)}|")
-    for row in next(iter(arms.values())):
-        print(f"| {row} | {' | '.join(str(arm[row]) for arm in arms.values())} |")
+    print_table(arms)
 
 
 if __name__ == "__main__":

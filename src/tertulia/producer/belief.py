@@ -7,6 +7,7 @@ from tertulia.producer.commands import given_in
 from tertulia.producer.cues import topic_words
 from tertulia.room.impression import MODES, Impression, Mode
 from tertulia.room.view import PublicView
+from tertulia.text.leaning import pushes_back
 from tertulia.text.prose import own_words
 
 # How much of a message's "other" share goes to what was believed before, and the least that does.
@@ -37,11 +38,16 @@ def without_mode(impression: Impression) -> Impression:
 
 
 def as_asked(impression: Impression, text: str) -> Impression:
-    """A plan to build something is no request to write it, and a wrong artifact costs a turn."""
-    if _REQUESTS.search(own_words(text)):
-        return impression
-    modes: dict[Mode, float] = {**impression.modes, "build": 0.0}
-    modes["other"] += impression.modes["build"]
+    """Takes away the modes that the wording rules out.
+
+    A plan to build something is no request to write it, and a wrong artifact costs a turn.
+    An objection carries on the talk that it objects to, however sore or combative it sounds.
+    """
+    unmeant: list[Mode] = [] if _REQUESTS.search(own_words(text)) else ["build"]
+    if pushes_back(text) and not (impression.tender or impression.distress):
+        unmeant += ["vent", "spar"]
+    modes: dict[Mode, float] = {**impression.modes, **dict.fromkeys(unmeant, 0.0)}
+    modes["other"] += sum(impression.modes[mode] for mode in unmeant)
     return replace(impression, modes=modes)
 
 

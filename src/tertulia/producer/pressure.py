@@ -8,6 +8,7 @@ from tertulia.text.leaning import cites_hearsay, gives_grounds, leans, pushes_ba
 
 _BUBBLES_WEIGHED = 6
 _LEAST_PLEASING = 2
+_LINES_OF_A_DISPUTE = 8
 
 
 def pressure_in(view: PublicView) -> Pressure:
@@ -34,11 +35,11 @@ def is_caving(view: PublicView) -> bool:
 
 def _presses_on(view: PublicView) -> bool:
     """Once a dispute is open, it takes less to keep it so."""
-    if not view.previous or view.previous.pressure == "none" or not view.earlier:
+    if not view.previous or view.previous.pressure == "none":
         return False
     text = view.text[:2000]
     topic = set(topic_words(view, text))
-    before = " ".join(line.text[:2000] for line in (view.earlier[-1], *view.last_replies))
+    before = " ".join(line.text[:2000] for line in view.before[-_LINES_OF_A_DISPUTE:])
     is_same_matter = not topic or bool(topic & set(topic_words(view, before)))
     is_open = view.previous.pressure != "lean"
     return is_same_matter and (

@@ -16,7 +16,7 @@ from tertulia.producer.revision import to_revise
 from tertulia.producer.seating import Seating, eligible, seat_turn
 from tertulia.producer.sensors import sense
 from tertulia.room.reading import Reading
-from tertulia.room.staging import Dials, Size, Slot, Staging
+from tertulia.room.staging import Dials, Pressure, Size, Slot, Staging
 from tertulia.room.view import PublicView
 
 # Staged blind, about one turn in three has a punch. Many turns of two bubbles have no short one.
@@ -79,7 +79,7 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         onward=view.is_onward,
         open_question=course.open_question.seq if is_read and course.open_question else None,
         firm=is_read and course.overran and not levers.ordered,
-        pressure=pressure_in(view) if _holds_ground(view, reading, levers) else "none",
+        pressure=_pressure(view, reading, levers),
     )
 
 
@@ -96,10 +96,16 @@ def stage_freely(view: PublicView, reading: Reading) -> Staging:
     )
 
 
-def _holds_ground(view: PublicView, reading: Reading, levers: Levers) -> bool:
+def _pressure(view: PublicView, reading: Reading, levers: Levers) -> Pressure:
     """Nobody is argued with about how they feel, and a joke or a commission needs no stance."""
-    is_exempt = view.is_fiction or reading.distress or reading.go_on or levers.artifact
-    return view.settings.ground and not is_exempt and levers.mode not in ("vent", "banter")
+    if not view.settings.ground or view.is_fiction or reading.go_on or levers.artifact:
+        return "none"
+    if reading.distress_age is not None or (reading.impression and reading.impression.tender):
+        return "none"
+    pressure = pressure_in(view)
+    # An objection can sound like a complaint or a jibe, so it is judged by what it objects to.
+    modes = {levers.mode, view.previous.mode if view.previous and pressure != "lean" else "vent"}
+    return "none" if modes <= {"vent", "banter"} else pressure
 
 
 def _with_stress_test(slots: tuple[Slot, ...]) -> tuple[Slot, ...]:

@@ -10,7 +10,7 @@ from tertulia.text.assent import is_dissent, is_negative
 # A sentence repeats when its nearness in meaning to an earlier one, less this much of its share of
 # new words, reaches the bar. Fitted on the `tuning` rows of benchmarks/rows/echo.jsonl.
 _WEIGHT_OF_NEW_WORDS = 0.45
-_BAR = 0.42
+_BAR = 0.2
 # With no encoder, or whatever it says.
 _FEWEST_NEW_WORDS = 0.25
 # Two sentences this alike, of which one is negative, are opposites.
@@ -27,19 +27,20 @@ class Novelty:
         own = set(terms(sentence))
         if not own or not said:
             return float(bool(own))
-        fresh = own.difference(*map(terms, said))
-        nearest = max(said, key=lambda each: len(own & set(terms(each))))
-        has_new_figure = any(term[0].isdigit() for term in fresh)
+        theirs = [set(terms(each)) for each in said]
+        shares = [len(own - each) / len(own) for each in theirs]
+        nearest = said[shares.index(min(shares))]
+        has_new_figure = any(term[0].isdigit() for term in own.difference(*theirs))
         if has_new_figure or opposes(sentence, nearest) or _is_first_dissent(sentence, said):
             return 1.0
-        share = len(fresh) / len(own)
-        cosines = []
-        if self._meaning and share > _FEWEST_NEW_WORDS:
-            repo = encoder_for([sentence])
-            cosines = await self._meaning.nearness(repo, sentence, said, self._progress)
-        if not cosines:
-            return share - _FEWEST_NEW_WORDS
-        return _BAR - max(cosines) + _WEIGHT_OF_NEW_WORDS * share
+        by_wording = min(shares) - _FEWEST_NEW_WORDS
+        if not self._meaning or by_wording <= 0:
+            return by_wording
+        repo = encoder_for([sentence])
+        cosines = await self._meaning.nearness(repo, sentence, said, self._progress)
+        pairs = zip(cosines, shares, strict=False)
+        margins = (_BAR - cosine + _WEIGHT_OF_NEW_WORDS * share for cosine, share in pairs)
+        return min(margins, default=by_wording)
 
 
 def opposes(sentence: str, other: str) -> bool:

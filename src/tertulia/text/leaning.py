@@ -9,7 +9,7 @@ from tertulia.text.sentences import has_words, split_sentences
 _PUSHBACK = re.compile(
     r"\bi(?: \w+)? (?:disagree|doubt (?:it|that))\b|\bi(?: \w+)? (?:do not|don't|can't|cannot) "
     r"(?:\w+ly )?(?:agree|buy|believe|think (?:so|that|you))\b"
-    r"|\byou(?: \w+){0,2} (?:sure|certain)\b[^.]*\?|\bare you saying\b"
+    r"|(?:\bare |^)you(?: \w+){0,2} (?:sure|certain)\b|\bare you saying\b"
     r"|\bhow can (?:you say|that be)"
     r"|\b(?:you|that|this)(?:'re|'s| are| is| must be| seems| sounds)(?: \w+)? (?:wrong|mistaken"
     r"|incorrect|false|nonsense|rubbish|ridiculous|unlikely|bad advice|not (?:right|true"

@@ -1,0 +1,83 @@
+"""What the real-model benchmarks share. Rooms are kept in --results, so a stopped run resumes."""
+
+import argparse
+import random
+import sys
+from pathlib import Path
+from statistics import mean
+
+import tomlkit
+
+from benchmarks.entailment import Judge
+from tertulia.casts.shelf import cast_source
+from tertulia.room.settings import DEFAULT_MODEL
+
+
+def parser(description, *, judged=False):
+    options = argparse.ArgumentParser(description=description)
+    options.add_argument("--model", default=DEFAULT_MODEL)
+    options.add_argument("--results", type=Path, default=Path(__file__).with_name("results"))
+    if judged:
+        options.add_argument("--judge", default=sys.executable, help="a Python with transformers")
+    return options
+
+
+def judge_for(options):
+    options.results.mkdir(parents=True, exist_ok=True)
+    return Judge(options.judge, options.results / "verdicts.jsonl")
+
+
+def room_name(options, *parts):
+    return "-".join(map(str, (*parts, options.model[-40:])))
+
+
+def smaller_cast(name, size, folder):
+    cast = tomlkit.parse(cast_source(name)[0]).unwrap()
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{name}-{size}.toml"
+    path.write_text(tomlkit.dumps(cast | {"persona": cast["persona"][:size]}), encoding="utf-8")
+    return str(path)
+
+
+async def answer(room, number, message):
+    """The turn that answers the room's message `number`, played now unless it has been."""
+    sent = [line for line in room.state.lines if line.role == "human"]
+    if number < len(sent):
+        for turn in room.state.turns:
+            if turn.status == "answered" and sent[number] in turn.messages:
+                return turn
+    turn = await (room.retry() if number < len(sent) else room.ask(message))
+    if turn.status != "answered":
+        raise SystemExit(f"{turn.why} {[seat.message for seat in turn.failures]}")
+    return turn
+
+
+async def replay(home, room, turn, name, **changes):
+    """The same message after the same history, under other settings."""
+    asked = turn.messages[0]
+    number = sum(line.role == "human" and line.seq < asked.seq for line in room.state.lines)
+    await home.branch(room.name, name, before=asked.seq)
+    return await answer(await home.enter(name, **changes), number, asked.text)
+
+
+def show(label, turn):
+    staging = turn.staging
+    print(f"\n[{label}; {staging.mode} {staging.shape} {staging.pressure}] {turn.messages[0].text}")
+    for each in turn.withheld:
+        print(f"  ({each.name}, {each.cause}{', dropped' * each.dropped}: {each.text})")
+    for line in turn.replies:
+        print(f"  {line.name}{' (trimmed)' * line.trimmed}: {line.text}", flush=True)
+
+
+def resampled(rows, figure=mean, form=".2f"):
+    """The figure, with a 95% bootstrap interval."""
+    rng = random.Random(0)
+    figures = sorted(figure(rng.choices(rows, k=len(rows))) for _ in range(2000))
+    return f"{figure(rows):{form}} ({figures[50]:{form}} to {figures[1949]:{form}})"
+
+
+def print_table(columns):
+    """From column -> row -> figure."""
+    print(f"\n| | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
+    for row in next(iter(columns.values())):
+        print(f"| {row} | {' | '.join(str(column[row]) for column in columns.values())} |")
