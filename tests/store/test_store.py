@@ -11,6 +11,7 @@ from tertulia.api.home import Home
 from tertulia.errors import InputError, TertuliaError
 from tertulia.room import events
 from tertulia.store import codec, schema
+from tertulia.store.invites import Invites
 
 
 def sql(home, statement, *values):
@@ -72,6 +73,16 @@ async def test_any_one_damaged_record_leaves_the_rest_readable(home, room, damag
         assert "1 damaged record" in opened.warnings[0]
         assert len(await home.rooms()) == 1
         sql(home, "UPDATE entries SET body = ? WHERE seq = ?", body, seq)
+
+
+async def test_a_home_of_the_first_format_is_upgraded(home, room):
+    await room.ask("Still here?")
+    sql(home, "DROP TABLE guests")
+    sql(home, "DROP TABLE invites")
+    sql(home, "UPDATE alembic_version SET version_num = '1'")
+    async with Home() as again:
+        assert (await again.room("test")).state.lines == room.state.lines
+        assert await Invites(again.store).of(room.id) == []
 
 
 async def test_a_newer_format_is_refused_and_left_alone(home, room):

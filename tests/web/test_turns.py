@@ -7,6 +7,7 @@ import pytest
 
 from tertulia.api.home import Home
 from tertulia.api.live import Pace
+from tertulia.errors import TertuliaError
 from tertulia.models.base import Fault, Finish, ModelError
 from tertulia.room import events
 from tertulia.web.routes import watching
@@ -139,6 +140,28 @@ def test_a_failure_gives_its_cause_and_a_retry_answers(owner, model):
     ]
     owner.do("POST", "/turns", {"kind": "retry"})
     assert outcomes(owner.settled()) == ["failed", "answered"]
+
+
+def test_a_turn_that_cannot_be_logged_is_reported_and_not_paid_for_again(
+    served, owner, model, gate
+):
+    append = served.home.store.append
+
+    async def full(room, new, *, after):
+        if new:
+            raise TertuliaError("The disk is full.")
+        return await append(room, new, after=after)
+
+    owner.say("@Anna should I renew?")
+    owner.when(speaking)
+    served.home.store.append = full
+    gate.set()
+    owner.settled()
+    assert (owner.look()["room"]["warnings"], len(model.requests)) == (["The disk is full."], 1)
+    served.home.store.append = append
+    owner.do("POST", "/turns", {"kind": "retry"})
+    after = owner.settled()
+    assert (outcomes(after), after["room"]["warnings"]) == (["answered"], [])
 
 
 def test_a_room_begun_on_another_server_fails_visibly(new_room, monkeypatch, model):

@@ -31,6 +31,7 @@ class LiveRoom:
     def __init__(self, room: Room, loop: RoomLoop, warmer: Warmer, pace: Pace) -> None:
         self.id, self.room = loop.room_id, room
         self.company = Company()
+        self.entered = monotonic()
         # Held while a person acts, so that what was checked is still true when it is logged.
         self.acting = asyncio.Lock()
         # Set, and replaced by a new one, whenever there may be something new to see.
@@ -95,9 +96,9 @@ class LiveRoom:
     async def catch_up(self) -> None:
         """Read what other processes have logged, and take over a turn that they have left."""
         before = self.state.seq
-        is_still = await self._loop.append() == before
+        is_left = await self._loop.append() == before and self.state.unanswered is not None
         # After trouble only a person restarts the room, as each try may cost money.
-        if is_still and not (self.is_running or self.trouble or self.acting.locked()):
+        if is_left and not (self.is_running or self.trouble or self.acting.locked()):
             self.run()
 
     async def close(self) -> None:

@@ -20,12 +20,14 @@ from tertulia.room.cast import Cast
 from tertulia.room.signals import Viewer
 from tertulia.runtime.warmer import Warmer
 from tertulia.store.invites import Invite, Invites
+from tertulia.store.store import RoomSummary
 
 _TEND_SECONDS = 1.0
 _IDLE_SECONDS = 600.0
-# On starting, these are entered unasked, which resumes a turn that a restart has cut.
-_RECENT_SECONDS = 3600.0
-_RECENT_ROOMS = 8
+# So many are read on starting and kept however idle, as a long room is slow to read.
+_KEPT_ROOMS = 8
+# A turn that was cut longer ago than this is resumed only when someone comes to see it.
+_RESUME_SECONDS = 3600.0
 _UNNAMED = re.compile(r"room-\d+")
 _TITLE_CHARACTERS = 60
 _NO_ROOM = "There is no such room. It may have been deleted."
@@ -40,14 +42,12 @@ class Lobby:
         self.model_check: Job | None = None
         self.is_closed = False
         self._rooms: dict[str, LiveRoom] = {}
-        self._used: dict[str, float] = {}
         self._loading = asyncio.Lock()
         self._tending: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
-        latest = (await self.home.rooms())[:_RECENT_ROOMS]
-        recent = [room.id for room in latest if time() - room.updated < _RECENT_SECONDS]
-        self._tending = asyncio.create_task(self._tend(recent))
+        latest = (await self.home.rooms())[:_KEPT_ROOMS]
+        self._tending = asyncio.create_task(self._tend(latest))
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -67,11 +67,9 @@ class Lobby:
         if not (name := await self.home.store.name_of(room_id)):
             await self._unload(room_id)
             raise NotFound(_NO_ROOM)
-        self._used[room_id] = monotonic()
-        if not (live := self._rooms.get(room_id)):
-            return await self._load(room_id, name)
-        live.room.name = name
-        await live.room.log()
+        live = self._rooms.get(room_id) or await self._load(room_id, name)
+        live.room.name, live.entered = name, monotonic()
+        await live.catch_up()
         return live
 
     async def create(
@@ -162,36 +160,30 @@ class Lobby:
             if room_id not in self._rooms:
                 room, loop = await self.home.load(room_id, name)
                 self._rooms[room_id] = LiveRoom(room, loop, self._warmer, self._pace)
-                self._used[room_id] = monotonic()
-                self._rooms[room_id].run()
             return self._rooms[room_id]
 
     async def _unload(self, room_id: str) -> None:
-        self._used.pop(room_id, None)
         if live := self._rooms.pop(room_id, None):
             await live.close()
 
-    async def _tend(self, recent: list[str]) -> None:
+    async def _tend(self, latest: list[RoomSummary]) -> None:
         # One room's trouble is reported to whoever next asks for it, and stops no other.
-        for room_id in recent:
+        for room in latest:
             with suppress(TertuliaError):
-                await self.enter(room_id)
+                await self._load(room.id, room.name)
+                if time() - room.updated < _RESUME_SECONDS:
+                    await self.enter(room.id)
         while True:
             await asyncio.sleep(_TEND_SECONDS)
-            for live in list(self._rooms.values()):
+            for live in sorted(self._rooms.values(), key=lambda live: live.entered):
                 with suppress(TertuliaError):
                     await self._look_in_on(live)
                 live.wake()
 
     async def _look_in_on(self, live: LiveRoom) -> None:
         if live.company.present or live.is_running:
-            self._used[live.id] = monotonic()
-            if name := await self.home.store.name_of(live.id):
-                live.room.name = name
-                await live.catch_up()
-            else:
-                await self._unload(live.id)
-        elif monotonic() - self._used.get(live.id, 0) > _IDLE_SECONDS:
+            await self.enter(live.id)
+        elif len(self._rooms) > _KEPT_ROOMS and monotonic() - live.entered > _IDLE_SECONDS:
             await self._unload(live.id)
 
 

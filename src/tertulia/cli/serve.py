@@ -1,6 +1,7 @@
 """The command that runs the web app."""
 
 import os
+import socket
 import sys
 import threading
 from ipaddress import ip_address
@@ -32,28 +33,28 @@ async def serve(
     from tertulia.api.token import owner_token
     from tertulia.web.access import Site
     from tertulia.web.credentials import Credentials
-    from tertulia.web.guard import host_name
+    from tertulia.web.guard import host_name, is_address
     from tertulia.web.server import Server, listen
 
     names = {host_name(name if "//" in name else f"//{name}") for name in allow_host}
     if any(not name or "*" in name for name in names):
         raise InputError("--allow-host takes one whole name, such as rooms.example.org.")
+    if not is_address(host):
+        names.add(host.lower())
     with listen(host, port) as listener:
         async with open_home() as home, Lobby(home) as lobby:
             token = owner_token(home.path)
             credentials = Credentials(token, home.path)
-            is_named = host not in ("localhost", listener.getsockname()[0])
-            server = Server(
-                Site(lobby, credentials), names | ({host.lower()} if is_named else set())
-            )
-            link = _announce(*listener.getsockname()[:2], token)
+            server = Server(Site(lobby, credentials), names)
+            link = _announce(listener, token)
             if not no_browser and _has_display():
                 _open_browser(link + credentials.new_ticket())
             await server.serve([listener])
 
 
-def _announce(host: str, port: int, token: str) -> str:
+def _announce(listener: socket.socket, token: str) -> str:
     """Gives the link, less its token."""
+    host, port, *_ = listener.getsockname()
     address = ip_address(host)
     if address.is_unspecified:
         host = "127.0.0.1" if address.version == 4 else "::1"

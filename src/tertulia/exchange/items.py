@@ -14,6 +14,7 @@ PAGE = 50
 # A cause can name the owner's servers, files and money.
 _FOR_GUESTS = {
     "failure": "The room's owner can see why.",
+    "held": "The panel stayed out of this one.",
     "failed": "This turn failed. Your message is kept.",
     "stopped": "This turn was stopped.",
 }

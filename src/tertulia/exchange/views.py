@@ -133,8 +133,8 @@ def _personas(room: RoomState) -> list[PersonaView]:
 def _dial(room: RoomState, dial: str) -> DialView:
     # A turn that ended before it was staged has no reading.
     staging = next((turn.staging for turn in reversed(room.turns) if turn.staging.slots), None)
-    level, suggestion = room.settings.dials.get(dial), staging and staging.suggestions.get(dial)
-    if level is not None:
+    suggestion = staging.suggestions.get(dial) if staging else None
+    if (level := room.settings.dials.get(dial)) is not None:
         return DialView(level, auto=False, suggestion=None if suggestion == level else suggestion)
     reading = getattr(staging.dials if staging else Dials(), dial)
     return DialView(reading if suggestion is None else suggestion, auto=True, suggestion=None)

@@ -60,7 +60,8 @@ class Store:
 
     async def name_of(self, room: str) -> str | None:
         query = sa.select(rooms.c.name).where(rooms.c.id == room)
-        return await self.transact(lambda connection: connection.scalar(query))
+        name: str | None = await self.transact(lambda connection: connection.scalar(query))
+        return name
 
     async def append(self, room: str, events: Sequence[Event], *, after: int) -> list[Entry]:
         """Add events as one write. Gives every entry past `after`, which ends with these."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 from starlette.staticfiles import StaticFiles
 
@@ -15,6 +16,8 @@ from tertulia.web.access import Site, owned
 from tertulia.web.guard import Guard
 from tertulia.web.refusals import Refusal, refuse
 from tertulia.web.routes import casts, jobs, material, models, pages, people, rooms, talk, watching
+
+_ERRORS = (HTTPException, RequestValidationError, ClientDisconnect, TertuliaError, Exception)
 
 
 def create_app(site: Site, allowed_hosts: Collection[str] = ()) -> FastAPI:
@@ -25,9 +28,7 @@ def create_app(site: Site, allowed_hosts: Collection[str] = ()) -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         responses={"default": {"model": Refusal, "description": "The cause and the remedy"}},
-        exception_handlers=dict.fromkeys(
-            (HTTPException, RequestValidationError, TertuliaError, Exception), refuse
-        ),
+        exception_handlers=dict.fromkeys(_ERRORS, refuse),
     )
     app.state.site = site
     app.add_middleware(Guard, allowed_hosts=allowed_hosts)

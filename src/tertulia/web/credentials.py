@@ -3,11 +3,13 @@
 import hashlib
 import secrets
 from pathlib import Path
+from time import monotonic
 
 from starlette.requests import Request
 from starlette.responses import Response
 
 _COOKIE_SECONDS = 365 * 24 * 3600
+_TICKET_SECONDS = 120
 _MOST_GUEST_TOKENS = 100
 
 
@@ -16,16 +18,16 @@ class Credentials:
         self._token = token
         # A browser sends a host's cookies to every port, so each home has its own names.
         self._cookie = f"tertulia-{_digest(str(home.resolve()))[:8]}"
-        self._ticket: str | None = None
+        self._ticket, self._ticket_ends = "", 0.0
 
     def new_ticket(self) -> str:
         """A token that signs in once, for a command line that other users can read."""
-        self._ticket = secrets.token_urlsafe(24)
+        self._ticket, self._ticket_ends = secrets.token_urlsafe(24), monotonic() + _TICKET_SECONDS
         return self._ticket
 
     def redeem(self, token: str) -> bool:
-        if self._ticket and _same(token, self._ticket):
-            self._ticket = None
+        if monotonic() < self._ticket_ends and _same(token, self._ticket):
+            self._ticket_ends = 0.0
             return True
         return _same(token.strip(), self._token)
 

@@ -50,7 +50,7 @@ class Guard:
         host = headers.get("host", "")
         name = host_name(f"//{host}")
         # Another site can point its own name at this machine, but cannot own an address.
-        if name != "localhost" and name not in self._allowed and not _is_address(name):
+        if name != "localhost" and name not in self._allowed and not is_address(name):
             return (
                 f"This server does not answer to the name “{name}”. "
                 f"If it should, start it with --allow-host {name}."
@@ -78,11 +78,12 @@ def host_name(url: str) -> str:
         return ""
 
 
-def _is_address(name: str) -> bool:
+def is_address(name: str) -> bool:
     try:
-        return bool(ip_address(name))
+        ip_address(name)
     except ValueError:
         return False
+    return True
 
 
 def _limited(scope: Scope, receive: Receive) -> Receive:

@@ -1,10 +1,11 @@
 """Every error is one sentence: JSON for a program, a page for a person."""
 
+import logging
 from dataclasses import dataclass
 
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from tertulia.errors import InputError, NotFound, TertuliaError
@@ -40,9 +41,13 @@ async def refuse(request: Request, error: Exception) -> Response:
             return refusal(request, 400, _first_fault(error))
         case InputError():
             return refusal(request, 404 if isinstance(error, NotFound) else 400, str(error))
-        # Others are not told where the home is, or what is wrong with it.
+        case ClientDisconnect():
+            return refusal(request, 400, "The request was cut off. Send it again.")
         case TertuliaError() if getattr(request.state, "is_owner", False):
             return refusal(request, 500, str(error))
+        case TertuliaError():
+            # Others are not told where the home is, or what is wrong with it.
+            logging.getLogger("tertulia").error("%s", printable(str(error)))
     return refusal(request, 500, "Something went wrong in the server. Its owner can see what.")
 
 

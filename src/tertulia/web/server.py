@@ -28,7 +28,7 @@ def listen(host: str, port: int) -> socket.socket:
             f"“{host}” is not an address. Give --host one of this machine's."
         ) from None
     try:
-        return socket.create_server(address, family=family)
+        listener = socket.create_server(address, family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise TertuliaError(
@@ -38,6 +38,9 @@ def listen(host: str, port: int) -> socket.socket:
             f"Cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}. "
             "Choose another --host or --port."
         ) from None
+    # Connections inherit it. Without it a small write can wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 class Server(uvicorn.Server):

@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter
+from pydantic import Field
 
 from tertulia.casts.shelf import built_in_casts
 from tertulia.errors import InputError
@@ -31,7 +32,7 @@ class PersonaForm(Body):
 class CastForm(Body):
     style: Style = "advice"
     examples: tuple[str, ...] = ()
-    personas: list[PersonaForm]
+    personas: Annotated[list[PersonaForm], Field(min_length=1)]
 
     @classmethod
     def of(cls, cast: Cast) -> Self:
