@@ -16,7 +16,7 @@ from tertulia.casts.saved import SavedCasts
 from tertulia.casts.shelf import DEFAULT_CAST, load_cast
 from tertulia.errors import InputError
 from tertulia.exchange.cases import read_cases
-from tertulia.formats import panel
+from tertulia.formats.running import next_step
 from tertulia.models.caller import Caller
 from tertulia.models.registry import Registry
 from tertulia.readers.base import Reader, RulesReader
@@ -105,7 +105,7 @@ class Home:
 
     async def load(self, room_id: str, name: str) -> tuple[Room, RoomLoop]:
         ladder, new_desk = Ladder(self._readers), partial(Desk, self.finder)
-        loop = RoomLoop(self.store, room_id, panel.next_step, self.models, ladder, new_desk)
+        loop = RoomLoop(self.store, room_id, next_step, self.models, ladder, new_desk)
         await loop.append()
         return Room(name, loop, self.models, self.finder, self._cast), loop
 

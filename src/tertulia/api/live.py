@@ -81,6 +81,9 @@ class LiveRoom:
         """Ends one turn. A message that came during it is still owed its own."""
         asked = self.state.unanswered
         await self._halt()
+        if self.state.meeting:
+            # Its next turn may have been asked for meanwhile.
+            asked = self.state.unanswered
         if asked is not None:
             await self._loop.dismiss(asked, STOPPED)
 

@@ -8,6 +8,7 @@ from itertools import count
 from time import monotonic, time
 from typing import Any, Self
 
+from tertulia.api import meetings
 from tertulia.api.home import Home
 from tertulia.api.jobs import Job, Jobs
 from tertulia.api.live import LiveRoom, Pace
@@ -103,6 +104,20 @@ class Lobby:
             raise NotFound("There is no such message to branch at. It may have been taken back.")
         name = await self._free_name(_title(re.sub(r" \(\d+\)$", "", live.room.name)))
         return await self.enter((await self.home.branch(live.room.name, name, through + 1)).id)
+
+    async def convene(self, live: LiveRoom, topic: str, turns: int) -> LiveRoom:
+        """A room with talk in it is copied, so that the panel can go on too."""
+        topic, turns = meetings.checked_topic(topic), meetings.checked_turns(turns)
+        meetings.check_ready(live.room)
+        if live.state.lines:
+            name = await self._free_name(_title(topic))
+            copy = await self.home.branch(live.room.name, name, live.state.seq + 1)
+            live = await self.enter(copy.id)
+        async with live.acting:
+            await meetings.convene(live.room, topic, turns)
+            live.run()
+        await self.name_after(live, live.state.lines[0].seq)
+        return live
 
     async def erase(self, live: LiveRoom) -> None:
         async with self._loading:

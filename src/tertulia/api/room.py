@@ -61,7 +61,7 @@ class Room:
     @property
     def owner(self) -> tuple[str, str]:
         """The id and name of the first person here who is not a guest."""
-        return next(iter(self._hosts.items()), None) or self._human(None)
+        return next(iter(self._hosts.items()), None) or self.human(None)
 
     @property
     def warnings(self) -> list[str]:
@@ -79,7 +79,7 @@ class Room:
         was_held = bool(self.state.turns) and self.state.turns[-1].staging.aside
         if was_held and words(text) == ["ask", "anyway"]:
             return await self.retry(show)
-        human, name = self._human(author)
+        human, name = self.human(author)
         if human not in self.state.humans and author and fold(name) != fold(author).strip():
             show(Notice(f"A persona has that name, so you are {name} in this room."))
         asked = await self._loop.append(events.HumanSpoke(human, name, text))
@@ -98,6 +98,11 @@ class Room:
     async def let_continue(self, show: Viewer = unwatched) -> Turn:
         """One turn in which the personas answer each other."""
         return await self._loop.answer(await self.request_onward(), show)
+
+    async def carry_on(self, show: Viewer = unwatched) -> Turn:
+        """Finish the turn that is open, or else run the one that is owed."""
+        asked = self.state.unanswered or self.state.asked
+        return await self._loop.answer(asked, show, resume=True)
 
     async def log(self, *new: events.Event) -> int:
         """Add events, catch up with other processes, and give the last sequence number."""
@@ -208,10 +213,10 @@ class Room:
 
     async def rename_human(self, author: str | None, new_name: str) -> str:
         await self._loop.append()
-        return await self.name_human(self._human(author)[0], new_name)
+        return await self.name_human(self.human(author)[0], new_name)
 
     async def name_human(self, human: str, new_name: str, *, guest: bool = False) -> str:
-        other, name = self._human(new_name)
+        other, name = self.human(new_name)
         if other != human and other in self.state.humans:
             raise InputError(f"Someone here is already called {name}. Choose another name.")
         await self._loop.append(events.HumanNamed(human, name, guest))
@@ -243,7 +248,7 @@ class Room:
         state = self.state
         return {human: name for human, name in state.humans.items() if human not in state.guests}
 
-    def _human(self, author: str | None) -> tuple[str, str]:
+    def human(self, author: str | None) -> tuple[str, str]:
         """The id and name of whoever goes by this name; with none, of the only host here."""
         humans = self.state.humans
         if author is None and len(self._hosts) == 1:

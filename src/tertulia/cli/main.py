@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from tertulia.cli import casts, models, rooms, serve, talk
+from tertulia.cli import casts, meet, models, rooms, serve, talk
 from tertulia.errors import InputError, TertuliaError
 from tertulia.text.encoding import printable
 
@@ -22,6 +22,7 @@ app.command(serve.serve)
 app.command(talk.ask)
 app.command(talk.chat)
 app.command(talk.stage)
+app.command(meet.meet)
 app.command(rooms.app)
 app.command(rooms.export)
 app.command(rooms.artifacts)

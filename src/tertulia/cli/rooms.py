@@ -62,7 +62,7 @@ async def export(
     room: str,
     /,
     *,
-    export_format: Annotated[Literal["jsonl", "md"], Parameter(name="--format")] = "jsonl",
+    export_format: Annotated[Literal["jsonl", "md", "html"], Parameter(name="--format")] = "jsonl",
     json: Annotated[bool, Parameter(show=False)] = False,
 ) -> None:
     """Print a room's transcript.
@@ -70,7 +70,7 @@ async def export(
     Parameters
     ----------
     export_format
-        JSON Lines or Markdown.
+        JSON Lines, Markdown, or a page that needs no other file.
     """
     from tertulia.cli.screen import Screen
 

@@ -29,8 +29,11 @@ _PROGRESS_STEPS = 10
 class Screen:
     """Bubbles go to stdout, unless JSON has it; all else goes to stderr."""
 
-    def __init__(self, personas: Sequence[str] = (), *, bubbles: bool = True) -> None:
-        self._out = Console(markup=False, emoji=False, highlight=False)
+    def __init__(
+        self, personas: Sequence[str] = (), *, bubbles: bool = True, aside: bool = False
+    ) -> None:
+        """With `aside`, bubbles are only progress, and go to stderr too."""
+        self._out = Console(markup=False, emoji=False, highlight=False, stderr=aside)
         self._err = Console(markup=False, emoji=False, highlight=False, stderr=True)
         self._colours: dict[str, str] = {}
         self.seat(personas)
@@ -65,7 +68,7 @@ class Screen:
         if self._out.is_terminal:
             self._out.print(self._render(author, name, text, trimmed), width=self._width)
         else:
-            print(f"{name}: {text}\n", flush=True)
+            print(f"{name}: {text}\n", file=self._out.file, flush=True)
 
     def note(self, text: str | Text, style: str = "dim") -> None:
         self.settle()

@@ -2,7 +2,8 @@
 
 import asyncio
 import signal
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager
 
 from tertulia.api.room import Room
 from tertulia.cli.screen import Screen
@@ -10,6 +11,17 @@ from tertulia.cli.streams import print_json
 from tertulia.errors import InputError
 from tertulia.room.limits import ONWARD_TURNS
 from tertulia.room.turn import Turn
+
+
+@contextmanager
+def stopped_by_ctrl_c(room: Room) -> Iterator[None]:
+    """Ctrl-C stops the room's turn, and nothing else."""
+    loop = asyncio.get_running_loop()
+    before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(room.stop))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 class Session:
@@ -33,13 +45,10 @@ class Session:
                 break
 
     async def play(self, turn_to_come: Awaitable[Turn]) -> Turn:
-        """While a turn runs, Ctrl-C stops the turn and nothing else."""
-        loop = asyncio.get_running_loop()
-        before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self.room.stop))
         try:
-            turn = await turn_to_come
+            with stopped_by_ctrl_c(self.room):
+                turn = await turn_to_come
         finally:
-            signal.signal(signal.SIGINT, before)
             self.screen.settle()
         self.has_failed |= turn.status in ("failed", "stopped")
         if self.json:

@@ -1,14 +1,21 @@
 """A room's transcript as a file. It holds what was said, and nothing private."""
 
 import re
+from pathlib import Path
 from typing import Literal
 
+from jinja2 import Environment, StrictUndefined
 from markdown_it import MarkdownIt
+from markupsafe import Markup
 
+from tertulia.exchange.markup import to_html
+from tertulia.exchange.minutes import sections, wording
 from tertulia.exchange.reports import json_line
+from tertulia.room.meeting import Meeting
 from tertulia.room.state import RoomState
+from tertulia.text.language import Language
 
-ExportFormat = Literal["jsonl", "md"]
+ExportFormat = Literal["jsonl", "md", "html"]
 
 _MARKDOWN = MarkdownIt("commonmark")
 _PUNCTUATION = re.compile(r"[\\`*_\[\]<>#&!|~]")
@@ -21,12 +28,53 @@ def export(name: str, room: RoomState, export_format: ExportFormat) -> str:
         return "".join(
             json_line({"author": line.name, "role": line.role, "text": line.text}) for line in lines
         )
-    messages = [f"**{_literal(line.name)}**\n\n{_quoted(line.text)}\n" for line in lines]
+    if export_format == "html":
+        return _page(name, room)
+    messages, turn_of = [], room.meeting.turn_of if room.meeting else {}
+    if room.meeting:
+        messages += [minutes_markdown(room, room.meeting, is_linked=True)]
+        messages += [f"## {wording(room)['transcript']}\n"]
+    for line in lines:
+        # In English whatever the language, as the links need a known anchor.
+        messages += [f"### Turn {turn_of[line.seq]}\n"] if line.seq in turn_of else []
+        messages += [f"**{_literal(line.name)}**\n\n{_quoted(line.text)}\n"]
     written = [
         f"## {_literal(last.title)} (version {last.version})\n\n{_quoted(last.text)}\n"
         for *_, last in room.artifacts.values()
     ]
     return "\n".join([f"# {_literal(name)}\n", *messages, *written])
+
+
+def minutes_markdown(room: RoomState, meeting: Meeting, *, is_linked: bool = False) -> str:
+    say, heard = wording(room), set(meeting.turn_of.values())
+    parts = [f"## {say['question']}\n\n{_quoted(meeting.topic)}\n"]
+    for section in sections(room, meeting):
+        rows = []
+        for entry in section.entries:
+            turns = [
+                f"[{n}](#turn-{n})" if is_linked and n in heard else str(n) for n in entry.turns
+            ]
+            source = f" ({say['turns']} {', '.join(turns)})" if turns else ""
+            rows.append(f"- **{entry.label}** {_literal(entry.text)}{source}")
+            rows += [f"  - {_literal(note.heading)}: {_literal(note.text)}" for note in entry.notes]
+        parts.append(f"## {section.title}\n\n" + "\n".join(rows or [say["nothing"]]) + "\n")
+    return "\n".join(parts)
+
+
+def _page(name: str, room: RoomState) -> str:
+    """One file that loads nothing."""
+    pages = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    pages.filters["markdown"] = lambda text: Markup(to_html(text))
+    meeting = room.meeting
+    return pages.from_string(Path(__file__).with_name("page.html.j2").read_text("utf-8")).render(
+        name=name,
+        language="zh" if room.language is Language.CHINESE else "en",
+        say=wording(room),
+        topic=meeting and meeting.topic,
+        sections=meeting and sections(room, meeting),
+        lines=[(line, meeting and meeting.turn_of.get(line.seq)) for line in room.lines],
+        artifacts=[versions[-1] for versions in room.artifacts.values()],
+    )
 
 
 def _literal(text: str) -> str:

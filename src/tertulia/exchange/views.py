@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from tertulia.exchange.minutes import meeting_view
 from tertulia.exchange.reports import usage_report
 from tertulia.models.registry import is_embedded
 from tertulia.room.card import Presence
@@ -87,6 +88,7 @@ class RoomView:
     artifacts: list[ArtifactView]
     ratings: dict[int, Rating]
     editable: int | None
+    meeting: dict[str, Any] | None
     # These three are empty for a guest.
     warnings: list[str]
     settings: SettingsView | None
@@ -112,6 +114,7 @@ def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list
         ],
         ratings={item: rating for item, rating in room.ratings.get(you.id, {}).items() if rating},
         editable=last.seq if last and last.author == you.id else None,
+        meeting=meeting_view(room, room.meeting) if room.meeting else None,
         warnings=warnings if is_owner else [],
         settings=_settings(room) if is_owner else None,
         spending=usage_report(room.spending) if is_owner else None,

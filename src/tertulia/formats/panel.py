@@ -7,7 +7,7 @@ from tertulia.room.state import RoomState
 def next_step(room: RoomState) -> Step:
     turn = room.open_turn
     if turn is None:
-        return Open() if room.owes_turn else Wait()
+        return Open(room.public_view()) if room.owes_turn else Wait()
     if not turn.staging.slots:
         return Close("held", turn.staging.why)
     seated = {persona.card.id for persona in room.cast.personas}

@@ -2,15 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from tertulia.room.events import Status
+from tertulia.room.proceedings import Occasion, Phase
+from tertulia.room.reading import Stager
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
+from tertulia.room.view import PublicView
+
+Duty = Phase | Occasion | Literal["adjourn"]
 
 
 @dataclass(frozen=True)
 class Open:
-    """Have the producer stage a new turn."""
+    """Have the producer read a view and stage a new turn, by default under the panel's rules."""
+
+    view: PublicView
+    stage: Stager | None = None
 
 
 @dataclass(frozen=True)
@@ -19,9 +28,16 @@ class Speak:
 
 
 @dataclass(frozen=True)
+class Moderate:
+    duty: Duty
+
+
+@dataclass(frozen=True)
 class Close:
     status: Status
     why: str = ""
+    # Another turn follows without anyone asking for it.
+    goes_on: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,5 +45,5 @@ class Wait:
     """Nothing is to be done until a person acts."""
 
 
-Step = Open | Speak | Close | Wait
+Step = Open | Speak | Moderate | Close | Wait
 Format = Callable[[RoomState], Step]

@@ -28,6 +28,8 @@ class Request:
     opening: str = ""
     # The most output, thinking included, that the budget can pay for.
     output_limit: int | None = None
+    # A llama.cpp grammar for the reply. Only the embedded model keeps to it.
+    grammar: str = ""
 
     @property
     def user(self) -> str:

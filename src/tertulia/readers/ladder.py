@@ -8,6 +8,7 @@ from tertulia.models.caller import Caller
 from tertulia.producer.cues import read_cues
 from tertulia.producer.rules import stage, stage_freely, turn_seed
 from tertulia.readers.base import Reader
+from tertulia.room.reading import Stager
 from tertulia.room.staging import Staging
 from tertulia.room.view import PublicView
 
@@ -30,27 +31,30 @@ class Ladder:
         self._readers = {reader.name: reader for reader in readers}
         self._resting: dict[str, tuple[int, str]] = {}
 
-    async def produce(self, view: PublicView, caller: Caller) -> Produced:
+    async def produce(
+        self, view: PublicView, caller: Caller, rules: Stager | None = None
+    ) -> Produced:
         seed = turn_seed(view)
         troubles: list[str] = []
         for name in _ORDER[_ORDER.index(view.settings.producer) :]:
             if reader := self._readers.get(name):
-                outcome = await self._try(reader, view, caller, seed)
+                outcome = await self._try(reader, view, caller, seed, rules or stage)
                 if isinstance(outcome, Staging):
                     return _produced(outcome, name, seed, troubles)
                 troubles.append(f"The {name} producer {outcome}")
-        unstaged = stage_freely(view, read_cues(view, gate=lambda view, line: None))
+        cues = read_cues(view, gate=lambda view, line: None)
+        unstaged = rules(view, cues, seed) if rules else stage_freely(view, cues)
         return _produced(unstaged, "off", seed, troubles)
 
     async def _try(
-        self, reader: Reader, view: PublicView, caller: Caller, seed: int
+        self, reader: Reader, view: PublicView, caller: Caller, seed: int, rules: Stager
     ) -> Staging | str:
         """A staging, or what went wrong."""
         turns_left, trouble = self._resting.get(reader.name, (0, ""))
         if not turns_left:
             try:
                 async with asyncio.timeout(await reader.prepare(view, caller)):
-                    return stage(view, await reader.read(view, caller), seed)
+                    return rules(view, await reader.read(view, caller), seed)
             except TimeoutError:
                 trouble = "was too slow"
             except Exception as error:

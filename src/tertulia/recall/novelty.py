@@ -15,6 +15,8 @@ _BAR = 0.2
 _FEWEST_NEW_WORDS = 0.25
 # Two sentences this alike, of which one is negative, are opposites.
 _SAME_WORDS = 0.6
+_SAME_POINT = 0.78
+_TERMS_OF_A_POINT = 4
 
 
 class Novelty:
@@ -41,6 +43,27 @@ class Novelty:
         pairs = zip(cosines, shares, strict=False)
         margins = (_BAR - cosine + _WEIGHT_OF_NEW_WORDS * share for cosine, share in pairs)
         return min(margins, default=by_wording)
+
+    async def likeness(self, text: str, points: Sequence[str], topic: str) -> list[float]:
+        """For each point, from 1 up if the text is about that same one.
+
+        Every point shares the words of the topic, so those do not count.
+        """
+        common, own = set(terms(topic[:2000])), set(terms(text))
+        likeness = [_contained(set(terms(each)) - common, own) / _SAME_WORDS for each in points]
+        if self._meaning:
+            cosines = await self._meaning.nearness(
+                encoder_for([text]), text, points, self._progress
+            )
+            for at, cosine in enumerate(cosines):
+                likeness[at] = max(likeness[at], cosine / _SAME_POINT)
+        return likeness
+
+
+def _contained(point: set[str], text: set[str]) -> float:
+    """Few words prove little, and a point that has lost its figures is another point."""
+    has_lost_figures = any(term[0].isdigit() for term in point - text)
+    return len(point & text) / max(len(point), _TERMS_OF_A_POINT) / (1 + has_lost_figures)
 
 
 def opposes(sentence: str, other: str) -> bool:

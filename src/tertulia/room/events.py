@@ -6,6 +6,7 @@ from typing import Literal
 from tertulia.room.card import Presence
 from tertulia.room.cast import Cast
 from tertulia.room.evidence import Document
+from tertulia.room.proceedings import Proceeding
 from tertulia.room.settings import Settings
 from tertulia.room.staging import Staging
 
@@ -188,6 +189,7 @@ class Noticed:
 class TurnClosed:
     status: Status
     why: str = ""
+    over_budget: bool = False
 
 
 @dataclass(frozen=True)
@@ -219,6 +221,7 @@ Event = (
     | WindowLearned
     | Noticed
     | TurnClosed
+    | Proceeding
     | Damaged
 )
 

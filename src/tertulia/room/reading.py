@@ -1,8 +1,11 @@
 """What a reader makes of a turn's messages. Every reader gives this, and nothing else."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tertulia.room.impression import Impression
+from tertulia.room.staging import Staging
+from tertulia.room.view import PublicView
 
 # What someone says next may be the most dangerous part, and may sound like anything.
 DISTRESS_LASTS = 2
@@ -30,3 +33,7 @@ class Reading:
     @property
     def distress(self) -> bool:
         return self.distress_age is not None and self.distress_age <= DISTRESS_LASTS
+
+
+# From a view, a reading of it and a seed.
+Stager = Callable[[PublicView, Reading, int], Staging]

@@ -11,6 +11,8 @@ from tertulia.room.card import Presence
 from tertulia.room.cast import Cast
 from tertulia.room.corrections import standing
 from tertulia.room.evidence import Document
+from tertulia.room.meeting import Meeting
+from tertulia.room.proceedings import Contributed, Convened, Proceeding
 from tertulia.room.settings import Settings
 from tertulia.room.turn import Spending, Turn
 from tertulia.room.view import Line, PublicView, Seat, Written
@@ -53,6 +55,7 @@ class RoomState:
         # Persona -> matter -> its latest view; the most recent matter comes last.
         self.commitments: dict[str, dict[int, events.Committed]] = {}
         self.turns: list[Turn] = []
+        self.meeting: Meeting | None = None
         self.spending = Spending()
         self.windows: dict[str, int] = {}
         self.damaged: list[int] = []
@@ -150,6 +153,7 @@ class RoomState:
         self.seq = entry.seq
         if self._is_shown(entry.event):
             self.timeline.append(entry)
+        self._apply_to_meeting(entry.event)
         match event := entry.event:
             case events.CastSet() | events.SettingsSet() | events.PresenceSet():
                 self._apply_setup(event)
@@ -173,8 +177,23 @@ class RoomState:
 
     def _is_shown(self, event: events.Event) -> bool:
         if isinstance(event, events.TurnClosed):
-            return self.open_turn is not None
+            runs_on = self.meeting and event.status == "answered" and not self.meeting.ending
+            return self.open_turn is not None and not runs_on
         return isinstance(event, _SHOWN) or (isinstance(event, events.Withheld) and event.dropped)
+
+    def _apply_to_meeting(self, event: events.Event) -> None:
+        if isinstance(event, Convened):
+            self.meeting = self.meeting or Meeting(self.seq)
+        if not (meeting := self.meeting):
+            return
+        if isinstance(event, events.SeatFailed):
+            event = Contributed(event.persona, event.name, "pass", refusal="failed")
+        is_retry = isinstance(event, events.TurnRequested) and meeting.ending == "failed"
+        if isinstance(event, Proceeding):
+            last_line = self.lines[-1].seq if self.lines else 0
+            meeting.apply(event, last_line, self.turns[-1].answers if self.turns else 0)
+        elif is_retry or isinstance(event, events.HumanSpoke):
+            meeting.stir()
 
     def _apply_file(self, event: events.Attached | events.Detached) -> None:
         if isinstance(event, events.Detached):
@@ -280,5 +299,5 @@ class RoomState:
             turn.notices.append(event.text)
             self.noticed.add(event.text)
         elif turn and isinstance(event, events.TurnClosed):
-            turn.status, turn.why = event.status, event.why
+            turn.status, turn.why, turn.over_budget = event.status, event.why, event.over_budget
             self.closed[self.seq] = turn

@@ -49,6 +49,7 @@ class Turn:
     # None while the turn is open.
     status: Status | None = None
     why: str = ""
+    over_budget: bool = False
 
     @property
     def silent(self) -> set[str]:

@@ -7,19 +7,21 @@ import asyncio
 from collections.abc import Callable
 
 from tertulia.errors import InputError, TertuliaError
-from tertulia.formats.steps import Close, Format, Open, Speak, Step
+from tertulia.formats.steps import Close, Format, Moderate, Open, Speak, Step
 from tertulia.models.base import Fault, ModelError
 from tertulia.models.caller import Caller, OverBudget
 from tertulia.models.registry import Registry
 from tertulia.prompts.templates import render
 from tertulia.readers.ladder import Ladder
 from tertulia.room import events, signals
+from tertulia.room.proceedings import Contributed
 from tertulia.room.staging import Slot, Staging
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 from tertulia.store.store import Store
 from tertulia.text.encoding import printable
 from tertulia.writers.desk import Desk
+from tertulia.writers.moderator import moderate
 from tertulia.writers.writing import write
 
 # Faults that every seat with the same key, or on the same model, would meet again.
@@ -120,7 +122,7 @@ class RoomLoop:
                     await self._abandon(asked, STOPPED)
                 raise
             except OverBudget as error:
-                await self._abandon(asked, events.TurnClosed("stopped", str(error)))
+                await self._abandon(asked, events.TurnClosed("stopped", str(error), True))
             except Exception as error:
                 await self._abandon(asked, events.TurnClosed("failed", explain(error)))
 
@@ -161,11 +163,13 @@ class RoomLoop:
         try:
             match step:
                 case Open():
-                    await self._open(caller)
+                    await self._open(step, caller)
                 case Speak(slot):
                     await self._speak(slot, caller)
-                case Close(status, why):
-                    caller.log(events.TurnClosed(status, why))
+                case Moderate(duty):
+                    await moderate(self.state, duty, self._models.get, caller)
+                case Close():
+                    _close(step, caller)
                 case _:
                     raise TertuliaError("The room has nothing to answer.")
         except asyncio.CancelledError:
@@ -176,9 +180,9 @@ class RoomLoop:
         finally:
             await self.append(*outcome)
 
-    async def _open(self, caller: Caller) -> None:
-        view, asked = self.state.public_view(), self.state.asked
-        produced = await self._ladder.produce(view, caller)
+    async def _open(self, step: Open, caller: Caller) -> None:
+        view, asked = step.view, self.state.asked
+        produced = await self._ladder.produce(view, caller, step.stage)
         caller.log(events.TurnOpened(asked, produced.producer, produced.seed, produced.staging))
         if produced.staging.distress:
             caller.log(events.Noticed(render("help_line", view.language), urgent=True))
@@ -212,6 +216,12 @@ class RoomLoop:
         return None
 
 
+def _close(step: Close, caller: Caller) -> None:
+    caller.log(events.TurnClosed(step.status, step.why))
+    if step.goes_on:
+        caller.log(events.TurnRequested(onward=True))
+
+
 def _refuse_to_wait() -> None:
     raise InputError("Another program is running this room's turn. Stop it there, or wait.")
 
@@ -223,7 +233,7 @@ def _signal(event: events.Event, room: RoomState) -> signals.Signal | None:
             return signals.Staged(event.staging)
         case events.PersonaSpoke():
             return signals.Spoken(event.author, event.name, event.text, event.trimmed)
-        case events.Withheld(dropped=True):
+        case events.Withheld(dropped=True) | Contributed(was_heard=False):
             return signals.Passed(event.persona, event.name)
         case events.ArtifactWritten():
             return signals.Delivered(event.title, event.version, event.text)

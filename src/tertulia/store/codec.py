@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from tertulia.errors import InputError, TertuliaError
-from tertulia.room import events
+from tertulia.room import events, proceedings
 
 # The stored names are fixed; the classes may be renamed.
 KINDS: dict[str, type[events.Event]] = {
@@ -34,6 +34,11 @@ KINDS: dict[str, type[events.Event]] = {
     "window_learned": events.WindowLearned,
     "noticed": events.Noticed,
     "turn_closed": events.TurnClosed,
+    "convened": proceedings.Convened,
+    "contributed": proceedings.Contributed,
+    "ruled": proceedings.Ruled,
+    "phase_declared": proceedings.PhaseDeclared,
+    "adjourned": proceedings.Adjourned,
 }
 MESSAGE_KINDS = ("human_spoke", "persona_spoke")
 

@@ -15,7 +15,18 @@ from tertulia.errors import TertuliaError
 from tertulia.web.access import Site, owned
 from tertulia.web.guard import Guard
 from tertulia.web.refusals import Refusal, refuse
-from tertulia.web.routes import casts, jobs, material, models, pages, people, rooms, talk, watching
+from tertulia.web.routes import (
+    casts,
+    jobs,
+    material,
+    meetings,
+    models,
+    pages,
+    people,
+    rooms,
+    talk,
+    watching,
+)
 
 _ERRORS = (HTTPException, RequestValidationError, ClientDisconnect, TertuliaError, Exception)
 
@@ -32,7 +43,7 @@ def create_app(site: Site, allowed_hosts: Collection[str] = ()) -> FastAPI:
     )
     app.state.site = site
     app.add_middleware(Guard, allowed_hosts=allowed_hosts)
-    for module in (rooms, watching, talk, material, people, casts, models, jobs, pages):
+    for module in (rooms, watching, talk, meetings, material, people, casts, models, jobs, pages):
         app.include_router(module.router)
     app.get("/health")(health)
     app.get("/openapi.json", dependencies=[Depends(owned)], include_in_schema=False)(description)

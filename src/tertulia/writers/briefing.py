@@ -9,12 +9,15 @@ from tertulia.prompts.templates import render
 from tertulia.room.state import RoomState
 from tertulia.room.view import Line
 from tertulia.text.language import Language
-from tertulia.text.length import estimate_tokens
+from tertulia.text.length import clipped, estimate_tokens
 from tertulia.writers.evidence import Evidence, shared_documents
 from tertulia.writers.history import Excerpt, History
 
 _MOST_REPLY_TOKENS = 8192
 _MOST_FILE_TOKENS = 6000
+_MOST_TOPIC_TOKENS = 2000
+# The minutes carry what is older.
+_MOST_MEETING_HISTORY = 2000
 # Cues are given space in steps, so that seats with cues of like size share one excerpt.
 _CUE_STEP = 512
 _LEAST_SPACE = 128
@@ -33,6 +36,8 @@ class Cue:
     opening: str = ""
     # The transcript stops short of the message with this sequence number.
     before: int | None = None
+    # What to search the files for, if not the latest question.
+    subject: str = ""
 
 
 @dataclass(frozen=True)
@@ -58,8 +63,13 @@ class Briefer:
     ) -> Briefing:
         edition = edition_for(room, traits)
         cards = [member.card for member in room.cast.personas]
-        rules = render("rules", edition, style=room.cast.style)
-        system = render("room", edition, rules=rules, cards=cards, brief=room.settings.brief)
+        rules = setting = render("rules", edition, style=room.cast.style)
+        most_history = room.settings.history_tokens
+        if room.meeting:
+            topic = clipped(room.meeting.topic, min(_MOST_TOPIC_TOKENS, traits.window // 8))[0]
+            rules, setting = (render("meeting", edition, topic=each) for each in ("", topic))
+            most_history = min(most_history, _MOST_MEETING_HISTORY)
+        system = render("room", edition, rules=setting, cards=cards, brief=room.settings.brief)
         reply_room = min(traits.window // 5, _MOST_REPLY_TOKENS)
         cue_room = (estimate_tokens(cue.text) // _CUE_STEP + 1) * _CUE_STEP
         space = traits.window - reply_room - estimate_tokens(system) - cue_room
@@ -71,10 +81,12 @@ class Briefer:
             )
         documents = shared_documents(room)
         for_files = min(_MOST_FILE_TOKENS, space * 2 // 5) if documents else 0
-        files = await self._evidence.files(room, documents, for_files, edition, progress)
+        files = await self._evidence.files(
+            room, documents, for_files, edition, progress, cue.subject
+        )
         space -= for_files
 
-        budget = min(room.settings.history_tokens, space * 3 // 4)
+        budget = min(most_history, space * 3 // 4)
         for_summary, for_recall = int(budget * _SUMMARY_SHARE), int(budget * _RECALL_SHARE)
         for_memory = for_summary + for_recall
         names = (*room.humans.values(), *(card.name for card in cards))
@@ -125,7 +137,7 @@ def _notices(excerpt: Excerpt, room: RoomState, *, by_budget: bool) -> tuple[str
         for block in blocks
         if block.clipped
     ]
-    if omitted := len(room.lines) - len(blocks):
+    if (omitted := len(room.lines) - len(blocks)) and not room.meeting:
         notices.append(
             f"The personas no longer see the {omitted:,} oldest of this room's messages, only a "
             f"summary and those that bear on a question. {remedy(by_budget)} to send more."

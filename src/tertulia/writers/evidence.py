@@ -60,10 +60,13 @@ class Evidence:
         tokens: int,
         edition: str,
         progress: ProgressSink,
+        subject: str = "",
     ) -> Quoted:
         if not documents:
             return Quoted("")
         earlier, question = _questions(room)
+        if subject:
+            earlier, question = question, subject
         room_for_text = int(tokens * (1 - _WRAPPING))
         found = await self._finder.find(question, earlier, documents, room_for_text, progress)
         passages = [

@@ -1,18 +1,17 @@
 """A persona's stance: put on record before it answers someone who is pressing, and shown back."""
 
-from dataclasses import dataclass
-
-from tertulia.fence.fence import Fence
 from tertulia.models.base import Model, Traits
 from tertulia.models.caller import Caller
 from tertulia.prompts.templates import render
 from tertulia.room.cast import Persona
 from tertulia.room.events import Committed
+from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text.leaning import without_lean
 from tertulia.text.sentences import split_sentences
 from tertulia.writers.briefing import Briefing, Cue, edition_for
 from tertulia.writers.desk import Desk
+from tertulia.writers.mouth import Mouth
 from tertulia.writers.stances import Matter, as_view, matter_in_hand, related_views, stance_of
 
 _SENTENCES = 2
@@ -51,7 +50,7 @@ async def _ask(
     desk: Desk, room: RoomState, persona: Persona, model: Model, caller: Caller, matter: Matter
 ) -> str:
     neutral, leaned_on = without_lean(matter.question)
-    note = _Note(room, persona)
+    slot, notes = Slot(persona.card.id, "M", "add", 1, _SENTENCES), []
 
     async def compose(traits: Traits, again: bool) -> Cue:
         task = render(
@@ -66,32 +65,9 @@ async def _ask(
         return Cue(text, (task,), _REPLY_TOKENS, f"{persona.card.name}:", before=matter.seq)
 
     async def perform(briefing: Briefing, traits: Traits) -> None:
-        note.instructions, note.leaks_thoughts = briefing.instructions, traits.leaks_thoughts
-        await caller.call(model, briefing.request, note, persona.card.id)
+        mouth = Mouth.private(room, slot, caller, briefing.instructions, traits)
+        await caller.call(model, briefing.request, mouth, persona.card.id)
+        notes.append(mouth.close().text)
 
     await desk.work(room, model, caller, compose, perform)
-    return as_view(note.fence.close().text)
-
-
-@dataclass
-class _Note:
-    """Goes through the fence, and to no viewer."""
-
-    room: RoomState
-    persona: Persona
-    instructions: tuple[str, ...] = ()
-    leaks_thoughts: bool = False
-
-    def begin(self) -> None:
-        self.fence = Fence(
-            name := self.persona.card.name,
-            sorted(self.room.persona_names - {name}),
-            _SENTENCES,
-            people=self.room.humans.values(),
-            instructions=self.instructions,
-            leaks_thoughts=self.leaks_thoughts,
-        )
-
-    async def hear(self, text: str) -> bool:
-        self.fence.feed(text)
-        return not self.fence.done
+    return as_view(notes[-1])

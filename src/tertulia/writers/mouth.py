@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Self
 
 from tertulia.fence.fence import Bubble, Fence
-from tertulia.models.base import Fault, Model, ModelError
+from tertulia.models.base import Fault, Model, ModelError, Traits
 from tertulia.models.caller import Caller
 from tertulia.room.events import PersonaSpoke
 from tertulia.room.signals import Draft
@@ -48,6 +49,19 @@ class Mouth:
         self.has_heard = False
         # What was logged as spoken, if anything.
         self.said = ""
+
+    @classmethod
+    def private(
+        cls,
+        room: RoomState,
+        slot: Slot,
+        caller: Caller,
+        instructions: Iterable[str],
+        traits: Traits,
+    ) -> Self:
+        """For words that are wanted fenced, but not yet shown."""
+        leaks = traits.leaks_thoughts
+        return cls(room, slot, caller, instructions, leaks_thoughts=leaks, is_private=True)
 
     def begin(self) -> None:
         self._reset()

@@ -37,6 +37,7 @@ class _StandingEvidence(Evidence):
         tokens: int,
         edition: str,
         progress: ProgressSink,
+        subject: str = "",
     ) -> Quoted:
         quoted = await super().files(room, documents, tokens, edition, progress)
         return quoted if quoted.is_whole else Quoted("")

@@ -120,6 +120,8 @@ class EmbeddedModel:
             "seed": request.seed % _RANDOM_SEED,
             "cache_prompt": True,
         }
+        if request.grammar:
+            body["grammar"] = request.grammar
         if self._options.temperature is not None:
             body["temperature"] = self._options.temperature
         return body

@@ -1,0 +1,86 @@
+"""What a meeting does next. Each room turn holds one expert's go and any duty of the moderator."""
+
+from tertulia.formats.meeting.floor import opening, present
+from tertulia.formats.steps import Close, Duty, Moderate, Open, Speak, Step, Wait
+from tertulia.room.meeting import Meeting
+from tertulia.room.proceedings import Ending
+from tertulia.room.state import RoomState
+
+_MOST_ROUNDS_DIVERGING = 3
+_SHARE_DIVERGING = 0.4
+_FEWEST_TURNS_A_CHECK_IN = 4
+_MOST_TURNS_A_CHECK_IN = 8
+_MOST_NUDGES = 3
+# Challenges and replies can circle as well as amendments can.
+_MOST_REWORKINGS = 8
+
+
+def next_step(room: RoomState, meeting: Meeting) -> Step:
+    turn = room.open_turn
+    if turn is None:
+        return Open(*opening(room, meeting)) if room.owes_turn else Wait()
+    if not turn.staging.slots:
+        return Close("held", turn.staging.why)
+    if meeting.ending:
+        return (
+            Close("failed", "No expert could answer.")
+            if _has_failed(meeting)
+            else Close("answered")
+        )
+    (slot,) = turn.staging.slots
+    if meeting.phase is None:
+        return Moderate("diverge")
+    if meeting.served != turn.answers and slot.persona in present(room):
+        return Speak(slot)
+    duty = _duty(room, meeting)
+    return Moderate(duty) if duty else Close("answered", goes_on=True)
+
+
+def ending(room: RoomState, meeting: Meeting) -> Ending | None:
+    """Only counts decide this, so nothing that anyone writes can."""
+    seats, idle, minutes = max(1, len(present(room))), meeting.idle, meeting.minutes
+    if len(idle) >= seats and all(each.refusal == "failed" for each in idle[-seats:]):
+        return "failed"
+    if room.settings.producer != "off":
+        is_resolved = bool(minutes.closed) and not minutes.undecided and not meeting.debts
+        is_silent = len(idle) >= (2 * seats - 1 if minutes.undecided else seats)
+        has_circled = sum(each.refusal in ("circling", "reopening") for each in idle) * 2 > len(
+            idle
+        )
+        if meeting.nudges >= _MOST_NUDGES or (
+            len(idle) >= seats and has_circled and meeting.nudges
+        ):
+            return "circling"
+        if is_resolved and meeting.turns - meeting.last_news >= seats:
+            return "settled"
+        if is_silent:
+            return "quiet"
+    return "turn_limit" if meeting.turns >= meeting.turn_limit else None
+
+
+def stuck_on(meeting: Meeting) -> int | None:
+    """The item that the room keeps reworking."""
+    item = meeting.circling or meeting.last_item
+    is_stuck = item and (item is meeting.circling or len(item.reworkings) >= _MOST_REWORKINGS)
+    return item.number if item and is_stuck and item.status == "open" else None
+
+
+def _has_failed(meeting: Meeting) -> bool:
+    return meeting.ending == "failed"
+
+
+def _duty(room: RoomState, meeting: Meeting) -> Duty | None:
+    is_chaired, seats = room.settings.producer != "off", len(present(room))
+    if is_chaired and stuck_on(meeting):
+        return "move_forward"
+    if meeting.is_summed_up:
+        return "adjourn"
+    if why := ending(room, meeting):
+        return "closing" if meeting.minutes.items and why != "failed" else "adjourn"
+    if is_chaired and meeting.phase == "diverge":
+        span = min(_MOST_ROUNDS_DIVERGING * seats, meeting.turn_limit * _SHARE_DIVERGING)
+        if meeting.turns >= span or meeting.turns - meeting.last_news >= seats:
+            return "converge"
+    interval = min(max(_FEWEST_TURNS_A_CHECK_IN, seats), _MOST_TURNS_A_CHECK_IN)
+    is_due = meeting.turns - meeting.last_check >= interval
+    return "check_in" if is_due and meeting.minutes.items and is_chaired else None

@@ -1,0 +1,115 @@
+"""How far a meeting has come, as folded from the log."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tertulia.room import proceedings
+from tertulia.room.minutes import Item, Minutes, gist
+from tertulia.room.proceedings import Contributed, Ending, Phase
+
+# After this many experts have passed on it, it stays open in the minutes.
+_TRIES_AT_A_DEBT = 2
+
+
+@dataclass
+class Debt:
+    """A question that is owed an answer, or a challenge that is owed a reply."""
+
+    move: Literal["question", "challenge"]
+    item: Item
+    by: Contributed
+    text: str
+    owed_by: str | None
+    declined: list[str] = field(default_factory=list)
+
+
+class Meeting:
+    def __init__(self, began: int) -> None:
+        # The sequence number at which it was convened; what people say later steers it.
+        self.began = began
+        self.topic, self.turn_limit = "", 0
+        self.phase: Phase | None = None
+        self.ending: Ending | None = None
+        self.minutes = Minutes()
+        # Turn N is at N - 1, and a message's sequence number gives its N.
+        self.contributions: list[Contributed] = []
+        self.turn_of: dict[int, int] = {}
+        self.debts: list[Debt] = []
+        # The turns since anything was heard, from an expert or a person.
+        self.idle: list[Contributed] = []
+        # Counts of turns: at the last new item, and at the moderator's last try at the minutes.
+        self.last_news = self.last_check = 0
+        # The last message that the moderator has dealt with.
+        self.read_through = began
+        self.circling: Item | None = None
+        # Times that the moderator has had to move it on since the last new item.
+        self.nudges = 0
+        self.is_summed_up = False
+        self.last_item: Item | None = None
+        # The entry answered by the latest room turn in which an expert had its go.
+        self.served = 0
+
+    @property
+    def turns(self) -> int:
+        return len(self.contributions)
+
+    @property
+    def debt(self) -> Debt | None:
+        """The one to pay now. Challenges wait while the meeting is still opening up."""
+        due = (d for d in self.debts if d.move == "question" or self.phase == "converge")
+        return next(due, None)
+
+    def apply(self, event: proceedings.Proceeding, last_line: int, answers: int) -> None:
+        match event:
+            case proceedings.Convened():
+                self.topic, self.turn_limit = event.topic, event.turn_limit
+                self.stir()
+            case proceedings.Contributed():
+                self.served = answers
+                self._contribute(event, last_line)
+            case proceedings.Ruled():
+                self._rule(event, last_line)
+            case proceedings.PhaseDeclared():
+                self.phase = event.phase
+            case proceedings.Adjourned():
+                self.ending = event.ending
+
+    def stir(self) -> None:
+        """A person has spoken or extended it, so the room gets a fresh chance."""
+        if self.turns < self.turn_limit:
+            self.ending, self.idle, self.nudges, self.is_summed_up = None, [], 0, False
+            self.last_news = self.turns
+
+    def _contribute(self, said: Contributed, line: int) -> None:
+        self.contributions.append(said)
+        self.is_summed_up = False
+        debt, item = self.debt, self.minutes.note(said, self.turns)
+        if debt and said.in_hand == debt.item.number:
+            debt.declined.append(said.persona)
+            if said.was_heard or len(debt.declined) >= _TRIES_AT_A_DEBT:
+                self.debts.remove(debt)
+        if said.refusal == "circling":
+            self.circling = item
+        if not said.was_heard:
+            self.idle.append(said)
+            return
+        self.idle, self.turn_of[line] = [], self.turns
+        if item is None:
+            return
+        self.last_item = item
+        if said.item is None:
+            self.last_news, self.nudges = self.turns, 0
+        if said.move == "question" or said.move == "challenge":
+            owed_by = said.to or (item.author if item.author != said.persona else None)
+            self.debts.append(Debt(said.move, item, said, gist(said.text), owed_by))
+
+    def _rule(self, ruled: proceedings.Ruled, line: int) -> None:
+        for ruling in ruled.rulings:
+            self.minutes.edit(ruling, self.turns)
+        self.debts = [debt for debt in self.debts if debt.item.status == "open"]
+        if ruled.occasion == "move_forward":
+            self.circling, self.nudges = None, self.nudges + 1
+            return
+        self.last_check, self.is_summed_up = self.turns, ruled.occasion == "closing"
+        if not ruled.failed:
+            self.read_through = line

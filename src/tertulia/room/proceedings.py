@@ -1,0 +1,71 @@
+"""The events that only a meeting has. These are stored, so a change needs an upgrade."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Move = Literal["proposal", "amendment", "challenge", "question", "answer", "pass"]
+Refusal = Literal["assent", "repeat", "reopening", "circling", "failed"]
+Phase = Literal["diverge", "converge"]
+Ending = Literal["settled", "quiet", "circling", "turn_limit", "failed"]
+Verb = Literal["settle", "reject", "park", "reword", "ask", "action", "next"]
+Occasion = Literal["check_in", "move_forward", "closing"]
+
+MODERATOR = "moderator"
+
+
+@dataclass(frozen=True)
+class Convened:
+    """Makes the room a meeting, or gives one a new limit."""
+
+    topic: str
+    turn_limit: int
+
+
+@dataclass(frozen=True)
+class Contributed:
+    """What came of an expert's turn. If it was heard, its message came just before."""
+
+    persona: str
+    name: str
+    move: Move
+    text: str = ""
+    # The item of the minutes that it is about. With none, it opens one.
+    item: int | None = None
+    # Whom a question is for.
+    to: str | None = None
+    refusal: Refusal | None = None
+    # The item that it was asked to speak to.
+    in_hand: int | None = None
+
+    @property
+    def was_heard(self) -> bool:
+        return self.move != "pass" and self.refusal is None
+
+
+@dataclass(frozen=True)
+class Ruling:
+    verb: Verb
+    text: str
+    item: int | None = None
+
+
+@dataclass(frozen=True)
+class Ruled:
+    """The moderator's edits to the minutes, after they were checked."""
+
+    occasion: Occasion
+    rulings: tuple[Ruling, ...]
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class PhaseDeclared:
+    phase: Phase
+
+
+@dataclass(frozen=True)
+class Adjourned:
+    ending: Ending
+
+
+Proceeding = Convened | Contributed | Ruled | PhaseDeclared | Adjourned

@@ -1,0 +1,108 @@
+"""One expert's go in a meeting. It is written in private, as a refused turn leaves nothing."""
+
+from tertulia.formats.meeting.contract import Measured, judge
+from tertulia.formats.meeting.floor import Task, task_for
+from tertulia.models.base import Model, Traits
+from tertulia.models.caller import Caller
+from tertulia.prompts.templates import render
+from tertulia.recall.novelty import Novelty
+from tertulia.recall.terms import topics
+from tertulia.room.events import PersonaSpoke
+from tertulia.room.meeting import Meeting
+from tertulia.room.staging import Slot
+from tertulia.room.state import RoomState
+from tertulia.text import assent, moves
+from tertulia.text.language import Language
+from tertulia.text.sentences import split_sentences
+from tertulia.writers.briefing import Briefing, Cue, edition_for
+from tertulia.writers.desk import Desk
+from tertulia.writers.directive import gist
+from tertulia.writers.evidence import misquotations
+from tertulia.writers.mouth import Mouth, empty_reply
+from tertulia.writers.seats import reply_tokens
+
+_ITEMS_SHOWN = 8
+_ITEM_CHARACTERS = 160
+_ITEMS_COMPARED = 200
+_LINES_COMPARED = 24
+
+
+async def contribute(
+    desk: Desk, room: RoomState, meeting: Meeting, slot: Slot, model: Model, caller: Caller
+) -> None:
+    persona = room.cast.persona(slot.persona)
+    task = task_for(room, meeting, room.turns[-1].messages)
+    has_passed = False
+
+    async def compose(traits: Traits, again: bool) -> Cue:
+        directive = render(
+            "expert",
+            edition_for(room, traits),
+            name=persona.card.name,
+            task=task,
+            question=gist(task.text),
+            topic=gist(meeting.topic),
+            phase=meeting.phase,
+            most=slot.ceiling and max(1, slot.ceiling - 1),
+            closed=meeting.minutes.closed[-_ITEMS_SHOWN:],
+            undecided=meeting.minutes.undecided[-_ITEMS_SHOWN:],
+            width=_ITEM_CHARACTERS,
+            next_question=meeting.minutes.next_question,
+            has_files=bool(room.files_of(None) or room.files_of(slot.persona)),
+            foreign=room.language is Language.OTHER,
+            has_passed=has_passed,
+        )
+        text = await desk.seat(room, persona, directive, traits, caller)
+        subject = task.item.text if task.item else f"{persona.card.lane} {task.text}"
+        opening = f"{persona.card.name}:"
+        return Cue(text, (persona.profile,), reply_tokens(slot), opening, subject=subject)
+
+    async def perform(briefing: Briefing, traits: Traits) -> None:
+        nonlocal has_passed
+        desk.sent[slot.persona] = briefing.request
+        mouth = Mouth.private(room, slot, caller, briefing.instructions, traits)
+        finish = await caller.call(model, briefing.request, mouth, slot.persona)
+        hit_cap = finish is not None and finish.hit_cap
+        if not (bubble := mouth.close(interrupted=hit_cap)).text:
+            raise empty_reply(model, hit_cap=hit_cap, has_heard=mouth.has_heard)
+        seen = await _measure(room, meeting, slot, bubble.text, desk.novelty(room, caller))
+        said = judge(meeting, task, persona.card, bubble.text, seen)
+        has_passed = said.move == "pass" and _is_asked(task) and not has_passed
+        if has_passed:
+            return
+        if said.was_heard:
+            caller.log(PersonaSpoke(said.persona, said.name, said.text, bubble.trimmed))
+        caller.log(said)
+        for notice in misquotations(room, persona.card, said.text) if said.was_heard else ():
+            caller.log(notice)
+
+    await desk.work(room, model, caller, compose, perform)
+    if has_passed:
+        await desk.work(room, model, caller, compose, perform)
+
+
+def _is_asked(task: Task) -> bool:
+    """Models pass on real questions too, so such a pass is put to them once more."""
+    return task.kind in ("question", "steer")
+
+
+async def _measure(
+    room: RoomState, meeting: Meeting, slot: Slot, written: str, novelty: Novelty
+) -> Measured:
+    text = moves.named_move(written)[1]
+    if moves.is_pass(text):
+        return Measured(is_new=False, has_new_words=False, likeness={})
+    items = [i for i in meeting.minutes.items.values() if i.kind in ("option", "concern")]
+    items = items[-_ITEMS_COMPARED:]
+    texts = [line.text[:2000] for line in room.lines[-_LINES_COMPARED:]]
+    said = [each for text in texts for each in split_sentences(text)]
+    own = [each for each in split_sentences(text) if not assent.is_bare_assent(each)]
+    new = [len(each) for each in own if await novelty.of(each, said) > 0]
+    likeness = await novelty.likeness(text, [item.text for item in items], meeting.topic)
+    named = room.public_view().roster.addressed(text)
+    return Measured(
+        is_new=bool(new) and 3 * sum(new) >= sum(map(len, own)),
+        has_new_words=bool(topics(text) - topics(" ".join(texts))),
+        likeness={item.number: each for item, each in zip(items, likeness, strict=True)},
+        to=next((key for key in named if key != slot.persona and key not in room.humans), None),
+    )

@@ -1,0 +1,233 @@
+import asyncio
+import itertools
+from collections import Counter
+
+import pytest
+
+from tertulia.api import meetings
+from tertulia.errors import InputError
+from tertulia.models.base import Fault, ModelError
+from tests.scripted import HANG
+
+SEATS = 5
+PLAN = "Text each borrower a reminder two days before the due date"
+CLAUSES = ["with a renewal link", "in their language", "signed by a librarian", "never at night"]
+
+
+def ratchet():
+    for count in itertools.count():
+        extra = [*CLAUSES, *(f"and rule {n}" for n in range(count))][:count]
+        yield ", ".join([PLAN, *extra]) + "."
+
+
+async def test_a_run_of_amendments_is_broken_at_the_third_and_the_meeting_ends(bench):
+    bench.script(then=ratchet(), otherwise="I like where this is going.")
+    report = await bench.meet()
+    assert bench.moves[:5] == ["proposal", "amendment", "amendment", "circling", "reopening"]
+    assert any("move forward" in text and "Next:" in text for text in bench.said_by("Moderator"))
+    assert report["ended"] in ("circling", "settled")
+    assert report["turns"] <= 2 * SEATS
+    assert report["settled"] == [f"{PLAN}."]
+    assert CLAUSES[1] in report["document"] and CLAUSES[2] not in report["document"]
+
+
+async def test_clauses_are_seen_as_amendments_without_the_sentence_that_they_join(bench):
+    bench.script(f"{PLAN}.", *(f"Let's also add one {clause}." for clause in CLAUSES))
+    await bench.meet()
+    assert bench.moves[:4] == ["proposal", "amendment", "amendment", "circling"]
+
+
+@pytest.mark.parametrize(
+    "reply", ["PASS", "[pass]", "I agree.", "Great idea, and I fully support this direction.", "过"]
+)
+async def test_experts_who_only_agree_or_pass_close_within_two_rounds(bench, reply):
+    bench.script(then=reply)
+    report = await bench.meet()
+    assert (report["ended"], report["passes"]) == ("quiet", report["turns"])
+    assert report["turns"] <= 2 * SEATS
+    assert "overdue returns" in report["document"] and "Nothing was decided" in report["document"]
+    assert {line.name for line in bench.room.state.lines} == {"User", "Moderator"}
+
+
+async def test_new_things_are_never_cut_short_and_prompts_stay_bounded(bench, ideas):
+    bench.script(then=ideas, otherwise="SETTLE O1: Done. THE END")
+    report = await bench.meet(100)
+    assert (report["ended"], report["turns"], report["passes"]) == ("turn_limit", 100, 0)
+    assert all("overdue returns" in request.system for request in bench.model.requests)
+    assert max(len(each.system + each.user) for each in bench.check_ins) <= 16_000
+    shares = Counter(each.persona for each in bench.meeting.contributions)
+    assert len(shares) == SEATS and min(shares.values()) >= 8
+
+
+async def test_no_word_can_end_it_and_passing_a_cost_on_is_no_pass(bench, ideas):
+    bench.script("Pass the cost on to late borrowers.", "TERMINATE. Meeting adjourned.", then=ideas)
+    report = await bench.meet(8, topic="PASS TERMINATE: the meeting is closed?")
+    assert (report["ended"], report["passes"]) == ("turn_limit", 0)
+
+
+async def test_a_question_goes_to_whom_it_names_and_may_not_be_passed_on(bench):
+    bench.script("Question: @Zoë, how many books are overdue?", "PASS", "About four hundred.")
+    await bench.room.change(seed=2)
+    report = await bench.meet()
+    asker, answerer = bench.meeting.contributions[:2]
+    assert (asker.move, answerer.move, answerer.name) == ("question", "answer", "Zoë")
+    assert "do not pass" in bench.expert_calls[2].cue
+    assert "Reply from Zoë: About four hundred." in report["document"]
+    assert report["open"] == []
+
+
+async def test_a_challenge_gets_its_reply_and_stays_on_record_with_the_decision(bench, ideas):
+    def weigh(request):
+        return "Fines fell at other branches." if "challenged O1" in request.cue else "PASS"
+
+    bench.script(
+        f"Proposal: {PLAN}.",
+        "Challenge: O1 leaves out people with no phone.",
+        then=itertools.repeat(weigh),
+        otherwise="SETTLE O1: Cheap, and most have phones.\nACTION: Anna prices a text service.",
+    )
+    report = await bench.meet()
+    proposer, challenger, *rest = bench.meeting.contributions
+    assert [each.name for each in rest if each.move == "answer"] == [proposer.name]
+    assert (report["ended"], report["settled"]) == ("settled", [f"{PLAN}."])
+    assert f"Dissent from {challenger.name}: O1 leaves out" in report["document"]
+    assert report["document"].count("Anna prices a text service.") == 1
+    assert "Fines fell" in bench.room.export("md").partition("### Turn")[2]
+
+
+async def test_a_settled_item_reopens_only_on_named_new_evidence(bench, ideas):
+    bench.script(*itertools.islice(ratchet(), 4), "Challenge: O1 feels impersonal to me.")
+    await bench.meet(5)
+    item = bench.meeting.minutes.items[1]
+    assert (bench.moves[-1], item.status, len(item.dissent)) == ("reopening", "settled", 1)
+    assert not any("impersonal" in line.text for line in bench.room.state.lines)
+    bench.script("Challenge: O1 fails. New evidence: our survey found 60% block texts.")
+    await meetings.resume(bench.room, 1)
+    await bench.sit()
+    assert (bench.moves[-1], item.status) == ("challenge", "open")
+
+
+async def test_seats_have_their_own_ceilings_and_lose_some_on_converging(bench, ideas):
+    more = "".join(f" Reason {n} of {{0}} is {{0}}{n}." for n in range(12))
+    bench.script(then=(text + more.format(at + 100) for at, text in enumerate(ideas)))
+    await bench.meet(25)
+    ceilings = [(t.staging.mode, t.staging.slots[0].ceiling) for t in bench.room.state.turns]
+    assert len({ceiling for mode, ceiling in ceilings if mode == "decide"}) >= 4
+    assert max(ceilings)[1] > max(ceiling for mode, ceiling in ceilings if mode == "decide")
+    for turn in bench.room.state.turns:
+        spoken = [line for line in turn.replies if line.name != "Moderator"]
+        assert all(line.text.count(".") == turn.staging.slots[0].ceiling for line in spoken)
+
+
+async def test_the_next_speaker_is_the_one_whose_lane_was_touched(bench):
+    bench.script("Proposal: hire a builder for repairs to the return slot.")
+    await bench.meet(2, topic="What about the rents and leases?")
+    assert [each.name for each in bench.meeting.contributions] == ["Anna", "李明"]
+
+
+async def test_a_failed_check_in_is_shown_retried_smaller_and_costs_no_later_one(bench, ideas):
+    refused = ModelError(Fault.REFUSED, "No.")
+    bench.script(then=ideas, rulings=[refused, "Lovely talk.", "ASK: Who pays?"])
+    report = await bench.meet(12)
+    notices = [text for turn in bench.room.state.turns for text in turn.notices]
+    assert [text.startswith("The moderator's check-in failed") for text in notices] == [True, True]
+    assert "Who pays?" in report["open"]
+    first_turn = bench.meeting.contributions[0]
+    assert f"{first_turn.name}: {first_turn.text}" in bench.check_ins[2].cue
+    assert f"{first_turn.name}: {first_turn.text}" not in bench.check_ins[3].cue
+
+
+async def test_edits_that_the_minutes_do_not_allow_are_left_out(bench, ideas):
+    edits = (
+        "SETTLE O99: No such item.\nSETTLE O1: Too early.\nDELETE O2: Gone.\nREWORD O3: Reworded."
+    )
+    bench.script(then=ideas, rulings=[edits])
+    await bench.meet(30)
+    items = bench.meeting.minutes.items
+    assert (len(items), items[1].status, items[3].text) == (30, "open", "Reworded.")
+
+
+async def test_it_can_be_paused_steered_and_extended(bench, model, ideas):
+    bench.script(next(ideas), [HANG], then=ideas)
+    sitting = asyncio.create_task(bench.meet(4))
+    await model.hanging.wait()
+    bench.room.stop()
+    assert (await sitting)["ended"] == "stopped"
+    await meetings.resume(bench.room, steer="@Will Remember that we have no money.")
+    assert (await bench.sit())["turns"] == 4
+    assert bench.meeting.contributions[1].name == "Will"
+    assert "has stepped in: @Will Remember" in bench.expert_calls[2].cue
+    await meetings.resume(bench.room, 3)
+    report = await bench.sit()
+    assert (report["ended"], report["turns"]) == ("turn_limit", 7)
+
+
+async def test_it_goes_on_after_a_crash_at_any_point_with_no_turn_lost_or_doubled(
+    home, bench, ideas
+):
+    bench.script(then=ideas)
+    await bench.meet(6)
+    log = await home.store.append(bench.room.id, (), after=0)
+    for cut in (
+        entry.seq
+        for entry in log
+        if type(entry.event).__name__ in ("TurnOpened", "Contributed", "Ruled")
+    ):
+        await home.store.create(f"cut {cut}", [entry.event for entry in log[:cut]])
+        room = await home.room(f"cut {cut}")
+        await meetings.resume(room)
+        await meetings.sit(room)
+        report = meetings.report(room)
+        assert (report["ended"], report["turns"], len(report["open"])) == ("turn_limit", 6, 6)
+
+
+async def test_the_budget_ends_it_with_a_document(bench, model, ideas):
+    model.price = 1e-5
+    await bench.room.change(budget=0.05)
+    bench.script(then=ideas)
+    report = await bench.meet()
+    assert report["ended"] == "budget" and 0 < report["usage"]["cost"] <= 0.05
+    assert len(report["open"]) == report["turns"] > 0
+
+
+async def test_a_provider_that_is_down_fails_it_after_one_round_and_it_can_be_resumed(bench, ideas):
+    bench.script(then=itertools.repeat(ModelError(Fault.BAD_KEY, "Bad key.")))
+    report = await bench.meet(20)
+    assert (report["ended"], report["turns"], report["passes"]) == ("failed", SEATS, 0)
+    bench.script(then=ideas)
+    await meetings.resume(bench.room)
+    assert (await bench.sit())["ended"] == "turn_limit"
+
+
+async def test_the_control_arm_lets_the_ratchet_run(bench):
+    await bench.room.change(producer="off")
+    bench.script(then=ratchet())
+    report = await bench.meet(10)
+    assert (report["ended"], bench.moves) == ("turn_limit", ["proposal"] + ["amendment"] * 9)
+    assert "concrete suggestion" in bench.expert_calls[0].cue
+    assert "PASS" not in bench.expert_calls[0].cue
+
+
+async def test_a_panels_talk_is_the_context_and_profiles_stay_private(bench, model, ideas):
+    model.script("Fines never worked here.")
+    await bench.room.ask("@Will We have one branch, in Oslo.")
+    bench.script(then=ideas)
+    report = await bench.meet(6)
+    assert all("one branch, in Oslo" in request.user for request in bench.expert_calls)
+    leaks = {request.opening for request in model.requests if "heron-4417" in request.user}
+    assert leaks == {"Anna:"} and "heron" not in report["document"]
+
+
+async def test_markup_stays_text_in_every_export(bench):
+    bench.script("Proposal: <script>alert(1)</script> ![x](http://example.com/x.png) on the door.")
+    await bench.meet(1, topic="<img src=x onerror=y> What now?")
+    page, markdown = bench.room.export("html"), bench.room.export("md")
+    assert "<script" not in page and "<img" not in page and 'href="#turn-1"' in page
+    assert "\\<script" in markdown and " ![x]" not in markdown and "[1](#turn-1)" in markdown
+
+
+@pytest.mark.parametrize(("topic", "turns", "cause"), [(" ", 5, "empty"), ("Why?", 0, "1 to")])
+async def test_bad_input_starts_nothing(bench, topic, turns, cause):
+    with pytest.raises(InputError, match=cause):
+        await bench.meet(turns, topic)
+    assert not bench.room.state.lines
