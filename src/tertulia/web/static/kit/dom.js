@@ -1,4 +1,4 @@
-// Builds elements. Strings always become text nodes; `prose` is the only door for HTML.
+// Builds elements. Strings always become text nodes; only prose.js inserts HTML.
 
 /**
  * `h("button.quiet.small", { onclick, "aria-label": name }, icon, "Text")`.

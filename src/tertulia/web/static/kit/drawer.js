@@ -7,22 +7,22 @@ export class Drawer {
   #wide;
   #dialog;
   #docked;
+  #onchange;
 
   /** `docked` is whether it starts open where there is room for it. */
   constructor(panel, { label, side, minWidth, docked, signal, onchange = () => {} }) {
     this.#panel = panel;
     this.#docked = docked;
-    this.onchange = onchange;
+    this.#onchange = onchange;
     this.#wide = matchMedia(`(min-width: ${minWidth})`);
     this.#dialog = h(`dialog.drawer.${side}`, {
       "aria-label": label,
       onclick: ({ target }) => target === this.#dialog && this.close(),
-      onclose: () => this.onchange(),
+      onclose: () => this.#onchange(),
     });
     this.element = h(".dock", this.#dialog);
     this.#wide.addEventListener("change", () => this.#arrange(), { signal });
     this.#arrange();
-    this.#wide.addEventListener("change", () => this.onchange(), { signal });
   }
 
   get isOverlay() {
@@ -36,13 +36,13 @@ export class Drawer {
   open() {
     if (!this.isOverlay) this.#dock(true);
     else if (!this.#dialog.open) this.#dialog.showModal();
-    this.onchange();
+    this.#onchange();
   }
 
   close() {
     if (this.isOverlay) this.#dialog.close();
     else this.#dock(false);
-    this.onchange();
+    this.#onchange();
   }
 
   /** Gets out of the way, if it is in the way. */
@@ -59,5 +59,6 @@ export class Drawer {
     this.#dialog.close();
     (this.isOverlay ? this.#dialog : this.element).append(this.#panel);
     this.#panel.hidden = !this.isOverlay && !this.#docked;
+    this.#onchange();
   }
 }

@@ -25,3 +25,9 @@ export function arrowStep(event, index, length) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   return step ? (index + step + length) % length : null;
 }
+
+/** A touch keyboard has no Shift-Enter, so there Enter starts a line. */
+export function isSendKey({ key, shiftKey, altKey, ctrlKey, metaKey }) {
+  if (key !== "Enter" || shiftKey || altKey) return false;
+  return ctrlKey || metaKey || !matchMedia("(pointer: coarse)").matches;
+}

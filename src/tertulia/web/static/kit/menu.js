@@ -10,7 +10,14 @@ const MARGIN = 8;
 
 /** `items` returns `{ label, glyph, action, danger }` objects; false ones are left out. */
 export function menuButton(label, items, attributes = {}) {
-  const opener = iconButton("more", label, () => openMenu(opener, label, items()), {
+  // Pressing the button of an open menu dismisses it, and the click must not open it anew.
+  let wasOpen = false;
+  function toggle() {
+    if (!wasOpen) openMenu(opener, label, items());
+    wasOpen = false;
+  }
+  const opener = iconButton("more", label, toggle, {
+    onpointerdown: () => (wasOpen = opener.ariaExpanded === "true"),
     "aria-haspopup": "menu",
     "aria-expanded": false,
     ...attributes,
@@ -28,8 +35,9 @@ function openMenu(opener, label, items) {
   }
 
   menu.addEventListener("toggle", ({ newState }) => {
-    opener.ariaExpanded = String(newState === "open");
-    if (newState === "closed") menu.remove();
+    if (newState === "open") return;
+    opener.ariaExpanded = "false";
+    menu.remove();
   });
   onKey(menu, (event) => {
     const next = arrowStep(event, choices.indexOf(document.activeElement), choices.length);
@@ -41,6 +49,7 @@ function openMenu(opener, label, items) {
   // Not beside the opener, whose row may be redrawn while the menu is open.
   (opener.closest("dialog, nav, aside, main") ?? document.body).append(menu);
   menu.showPopover();
+  opener.ariaExpanded = "true";
   place(menu, opener.getBoundingClientRect());
   choices[0].focus();
 }

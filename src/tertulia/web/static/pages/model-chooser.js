@@ -42,6 +42,11 @@ export function modelChooser(models, signal, onchosen) {
   return h(".stack", work, choices);
 }
 
+export function smallModelNote() {
+  const link = h("a", { href: "/settings" }, t("model.better"));
+  return h("p.callout", h("span", t("model.small"), " ", link));
+}
+
 function card(heading, text, body) {
   return h("section.card.stack", h(".title", h("h2", heading), h("p.hint", text)), body);
 }

@@ -25,7 +25,7 @@ export async function settingsPage({ signal, sidebar }) {
       h("h2.eyebrow", t("model")),
       h(
         "div",
-        h("p.current-model", t("settings.default"), " ", h("code", models.default)),
+        h("p", t("settings.default"), " ", h("code", models.default)),
         h("p.hint", t(models.fixed ? "settings.fixed" : "settings.kept")),
       ),
       modelChooser(models, signal, onchosen),

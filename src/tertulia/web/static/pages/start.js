@@ -4,12 +4,11 @@ import { api, url } from "../api.js";
 import { field, form, submitButton } from "../kit/controls.js";
 import { h } from "../kit/dom.js";
 import { recall, remember } from "../kit/memory.js";
-import { t } from "../kit/words.js";
+import { language, t } from "../kit/words.js";
 import { navigate } from "../router.js";
 import { castSummary } from "./cast-card.js";
 import { page, title } from "./frame.js";
-
-const USUAL_CAST = "founders";
+import { smallModelNote } from "./model-chooser.js";
 
 export async function startPage({ signal, sidebar }) {
   const [me, casts, models] = await Promise.all(
@@ -17,7 +16,11 @@ export async function startPage({ signal, sidebar }) {
   );
   if (me.first_run && !signal.aborted) return navigate("/welcome", { replace: true });
 
-  const wanted = [new URLSearchParams(location.search).get("cast"), recall("cast"), USUAL_CAST];
+  const isSmall = models.embedded.some(({ model }) => model === models.default);
+  // The embedded model speaks only English.
+  const usual = language === "zh" && !isSmall ? "chaguan" : "founders";
+  casts.sort((one, other) => (other.name === usual) - (one.name === usual));
+  const wanted = [new URLSearchParams(location.search).get("cast"), recall("cast"), usual];
   const chosen = wanted.find((name) => casts.some((cast) => cast.name === name));
   const cards = casts.map((cast) =>
     h(
@@ -34,7 +37,6 @@ export async function startPage({ signal, sidebar }) {
     oninput: () => remember("brief", brief.value),
   });
   const you = h("input", { name: "you", value: recall("name"), autocomplete: "given-name" });
-  const isSmall = models.embedded.some(({ model }) => model === models.default);
 
   return page(
     sidebar,
@@ -51,11 +53,6 @@ export async function startPage({ signal, sidebar }) {
     ),
     isSmall && smallModelNote(),
   );
-}
-
-export function smallModelNote() {
-  const link = h("a", { href: "/settings" }, t("model.better"));
-  return h("p.callout", h("span", t("model.small"), " ", link));
 }
 
 async function open({ cast, brief, you }) {

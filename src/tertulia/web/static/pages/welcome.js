@@ -10,10 +10,12 @@ import { languageField } from "./preferences.js";
 
 export async function welcomePage({ signal, sidebar }) {
   const models = await api.get("/models");
-  return page(
+  const content = page(
     sidebar,
     title(t("welcome"), t("welcome.lede")),
     modelChooser(models, signal, () => navigate("/", { replace: true })),
-    h(".heading.wraps", h("p.hint", t("welcome.later")), languageField()),
+    h("p.hint", t("welcome.later")),
   );
+  content.querySelector(".bar").append(languageField());
+  return content;
 }

@@ -5,7 +5,7 @@ import { button, problem } from "../kit/controls.js";
 import { fill, h } from "../kit/dom.js";
 import { personaMark } from "../kit/monogram.js";
 import { t } from "../kit/words.js";
-import { spent } from "./header.js";
+import { spent } from "./cost.js";
 
 export function backstageView(session) {
   const element = h(".view.stack.backstage", { hidden: true });

@@ -3,11 +3,10 @@
 import { api } from "../api.js";
 import { iconButton, problem } from "../kit/controls.js";
 import { fill, h } from "../kit/dom.js";
-import { onKey } from "../kit/keys.js";
+import { isSendKey, onKey } from "../kit/keys.js";
 import { recall, remember } from "../kit/memory.js";
 import { listed, t } from "../kit/words.js";
 import { unsentKey } from "./actions.js";
-import { isSendKey } from "./items.js";
 import { Mentions } from "./mentions.js";
 
 const TYPING_EVERY_MS = 2000;
@@ -27,6 +26,7 @@ export class Composer {
     const { session, uploads, signal } = ui;
     this.#box = h("textarea", {
       rows: 1,
+      dir: "auto",
       value: recall(unsentKey(session.room.id)),
       placeholder: t("composer.placeholder"),
       "aria-label": t("composer"),

@@ -11,6 +11,7 @@ const REOPEN_UNHEARD_MS = 20_000;
 const POLL_MS = 1000;
 const POLL_HIDDEN_MS = 4000;
 const POLL_TIMEOUT_MS = 15_000;
+const TOO_MANY_REQUESTS = 429;
 
 export class Feed {
   #path;
@@ -77,6 +78,7 @@ export class Feed {
       const answer = await api.get(path, AbortSignal.timeout(POLL_TIMEOUT_MS)).catch((e) => e);
       if (this.#streaming || this.#stopped) continue;
       if (answer.isFinal) return this.#end();
+      if (answer.status === TOO_MANY_REQUESTS) continue;
       const isDown = answer instanceof Error;
       this.#listener.reachable(!isDown);
       if (!isDown) this.#deliver(answer);

@@ -1,17 +1,16 @@
 // The room's name, its cost, who is here, and the menu.
 
-import { api } from "../api.js";
 import { button, iconButton } from "../kit/controls.js";
-import { askForText, openDialog } from "../kit/dialogs.js";
+import { openDialog } from "../kit/dialogs.js";
 import { fill, h, whenChanged } from "../kit/dom.js";
 import { menuButton } from "../kit/menu.js";
-import { remember } from "../kit/memory.js";
 import { personMark } from "../kit/monogram.js";
-import { dollars, listed, t } from "../kit/words.js";
+import { listed, t } from "../kit/words.js";
 import { preferences } from "../pages/preferences.js";
 import { roomActions } from "./actions.js";
+import { spent } from "./cost.js";
 import { openInvites } from "./invites.js";
-import { openRoomSettings } from "./settings.js";
+import { askForName, openRoomSettings } from "./settings.js";
 
 const FACES_SHOWN = 4;
 
@@ -49,20 +48,22 @@ export function header(ui) {
     h(".grow", name, detail),
     company,
     session.isOwner &&
-      button(t("invite"), () => openInvites(session), { kind: "quiet.invite", glyph: "invite" }),
+      button(t("invite"), () => openInvites(session), {
+        kind: "quiet.minor",
+        glyph: "invite",
+        "aria-label": t("invite"),
+      }),
     toggle,
     menuButton(t("room.menu"), () => menu(ui)),
   );
 }
 
-export function spent({ cost, estimated }, budget = null) {
-  if (cost === null) return t("cost.unknown");
-  const amount = estimated && cost > 0 ? t("cost.about", { cost: dollars(cost) }) : dollars(cost);
-  return budget === null ? amount : t("cost.of", { amount, budget: dollars(budget) });
-}
-
 function menu({ session, sidebar }) {
-  const yourName = { label: t("your_name.change"), glyph: "cast", action: () => rename(session) };
+  const yourName = {
+    label: t("your_name.change"),
+    glyph: "cast",
+    action: () => askForName(session),
+  };
   if (!session.isOwner) {
     const action = () => openDialog(t("preferences"), preferences);
     return [yourName, { label: t("preferences"), glyph: "settings", action }];
@@ -72,16 +73,4 @@ function menu({ session, sidebar }) {
     yourName,
     ...roomActions(session.room, sidebar),
   ];
-}
-
-function rename(session) {
-  askForText({
-    title: t("your_name.change"),
-    label: t("your_name"),
-    value: session.room.you.name,
-    async submit(name) {
-      await api.put(`${session.path}/me`, { name });
-      remember("name", name.trim());
-    },
-  });
 }

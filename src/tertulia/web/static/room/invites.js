@@ -6,6 +6,7 @@ import { openDialog } from "../kit/dialogs.js";
 import { fill, h } from "../kit/dom.js";
 import { copy } from "../kit/notices.js";
 import { listed, t } from "../kit/words.js";
+import { askForName } from "./settings.js";
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
@@ -48,10 +49,22 @@ export async function openInvites(session) {
   };
   const creator = button(t("invite.create"), create, { kind: "primary", autofocus: true });
   await draw();
-  openDialog(t("invite.title"), () =>
+  openDialog(t("invite.title"), (close) =>
     h(
       ".stack",
       h("p", t("invite.text")),
+      h(
+        ".heading",
+        h("span.hint", t("invite.you", session.room.you)),
+        button(
+          t("your_name.change"),
+          () => {
+            close();
+            askForName(session);
+          },
+          { kind: "plain.small" },
+        ),
+      ),
       LOOPBACK.test(location.hostname) && h("p.callout", t("invite.loopback")),
       list,
       h(".buttons", creator),

@@ -4,7 +4,7 @@ import { api, url } from "../api.js";
 import { button, form, iconButton, submitButton } from "../kit/controls.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { onKey } from "../kit/keys.js";
+import { isSendKey, onKey } from "../kit/keys.js";
 import { menuButton } from "../kit/menu.js";
 import { personaMark, personMark, voice } from "../kit/monogram.js";
 import { copy } from "../kit/notices.js";
@@ -106,12 +106,6 @@ function editor(item, { session, transcript }) {
   return h(".editor", element);
 }
 
-/** A touch keyboard has no Shift-Enter, so there Enter starts a line. */
-export function isSendKey({ key, shiftKey, altKey, ctrlKey, metaKey }) {
-  if (key !== "Enter" || shiftKey || altKey) return false;
-  return ctrlKey || metaKey || !matchMedia("(pointer: coarse)").matches;
-}
-
 export function pass(item, { seat }) {
   return h("p.pass", voice(seat), personaMark(item.name, seat), t("passed", item));
 }
@@ -126,6 +120,7 @@ export function seatFailure(item, { isLatest, seat }, { session }) {
   const isAlone = session.items.findLast(({ kind }) => kind === "outcome")?.status === "answered";
   return h(
     ".failure",
+    { "data-latest": isLatest },
     icon("alert"),
     h("p", h("strong", t("seat_failed", item)), " ", item.text),
     isLatest &&

@@ -86,7 +86,12 @@ export class Mentions {
     const options = matches.map(({ name, card, mark }, index) =>
       h(
         "li",
-        { id: uniqueId(), role: "option", onclick: () => this.#insert(index) },
+        {
+          id: uniqueId(),
+          role: "option",
+          onclick: () => this.#insert(index),
+          onmousemove: () => this.#activate(index),
+        },
         mark,
         h("strong.clipped", name),
         h("span.hint.clipped.grow", card),

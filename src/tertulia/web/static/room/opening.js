@@ -4,7 +4,7 @@ import { button } from "../kit/controls.js";
 import { h } from "../kit/dom.js";
 import { personaMark } from "../kit/monogram.js";
 import { listed, t } from "../kit/words.js";
-import { smallModelNote } from "../pages/start.js";
+import { smallModelNote } from "../pages/model-chooser.js";
 
 const FACES_SHOWN = 8;
 

@@ -23,6 +23,11 @@ function offer(label, glyph, action, attributes) {
   return button(label, action, { kind: "quiet", glyph, ...attributes });
 }
 
+/** In a narrow column it shrinks to its icon. */
+function minorOffer(label, glyph, action) {
+  return offer(label, glyph, action, { kind: "quiet.minor", "aria-label": label, title: label });
+}
+
 function answered(item, { isLatest, rating }, { session, pane }) {
   const helped = offer(t("helped"), "heart", () => session.rate(item, "helped"), {
     "aria-pressed": rating === "helped",
@@ -35,8 +40,8 @@ function answered(item, { isLatest, rating }, { session, pane }) {
     session.room.personas.length > 1 &&
       offer(t("continue"), "onward", () => session.turn("continue")),
     session.isOwner && [
-      offer(t("regenerate"), "retry", () => session.turn("regenerate")),
-      offer(t("why"), "backstage", () => pane.showBackstage(null)),
+      minorOffer(t("regenerate"), "retry", () => session.turn("regenerate")),
+      minorOffer(t("why"), "backstage", () => pane.showBackstage(null)),
     ],
   );
 }
@@ -68,11 +73,12 @@ function stopped(item, { isLatest }, { session }) {
   return marker("stop", item, isLatest && retryButton(session));
 }
 
-function failed(item, { isLatest, isExplained }, { session }) {
+function failed(item, { isLatest }, { session }) {
   return h(
     ".failure",
+    { "data-latest": isLatest },
     icon("alert"),
-    h("p", h("strong", t("outcome.failed")), " ", !isExplained && item.why),
+    h("p", h("strong", t("outcome.failed")), " ", item.why),
     isLatest && h(".buttons", retryButton(session), settingsButton(session)),
   );
 }

@@ -9,10 +9,11 @@ import { Composer } from "./composer.js";
 import { Feed } from "./feed.js";
 import { Uploads } from "./files.js";
 import { header } from "./header.js";
-import { Pane } from "./pane.js";
 import { narrate } from "./narration.js";
+import { Pane } from "./pane.js";
 import { Session } from "./session.js";
 import { Transcript } from "./transcript.js";
+import { warnings } from "./warnings.js";
 
 export async function roomPage({ signal, sidebar }, id) {
   const session = new Session(id);
@@ -32,7 +33,14 @@ export async function roomPage({ signal, sidebar }, id) {
     ".stage",
     header(ui),
     ui.transcript.element,
-    h(".foot", ui.transcript.jumpButton, offline, bench(ui), ui.composer.element),
+    h(
+      ".foot",
+      ui.transcript.jumpButton,
+      warnings(session),
+      offline,
+      bench(ui),
+      ui.composer.element,
+    ),
   );
   const room = h(".room", stage, ui.pane.element);
   ui.uploads.acceptDrops(room);

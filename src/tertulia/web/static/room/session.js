@@ -65,7 +65,10 @@ export class Session {
   }
 
   #changed(arrived = []) {
-    this.outbox = this.outbox.filter(({ nonce }) => !this.items.some((it) => it.nonce === nonce));
+    // By its nonce if the message comes back before the server's answer does, and else by its id.
+    const isBack = ({ nonce, id }) =>
+      this.items.some((item) => item.nonce === nonce || item.id >= id);
+    this.outbox = this.outbox.filter((message) => !isBack(message));
     for (const watcher of this.#watchers) watcher(arrived);
   }
 
@@ -78,12 +81,15 @@ export class Session {
     const sending = this.#lastSend.then(() => api.post(`${this.path}/messages`, message));
     this.#lastSend = sending.catch(() => {});
     try {
-      showNotices(await sending);
+      const answer = await sending;
+      message.id = answer.id;
+      showNotices(answer);
     } catch (error) {
       this.#unconfirmed = message;
       this.outbox = this.outbox.filter((other) => other !== message);
-      this.#changed();
       throw error;
+    } finally {
+      this.#changed();
     }
   }
 

@@ -1,9 +1,10 @@
-// The owner's settings for one room.
+// The owner's settings for one room, and the name that anyone goes by in it.
 
 import { api } from "../api.js";
 import { field, select } from "../kit/controls.js";
-import { formDialog } from "../kit/dialogs.js";
+import { askForText, formDialog } from "../kit/dialogs.js";
 import { h, uniqueId } from "../kit/dom.js";
+import { remember } from "../kit/memory.js";
 import { t } from "../kit/words.js";
 
 const CHOICES = {
@@ -61,4 +62,16 @@ export async function openRoomSettings(session) {
     suggestions,
     choices,
   );
+}
+
+export function askForName(session) {
+  askForText({
+    title: t("your_name.change"),
+    label: t("your_name"),
+    value: session.room.you.name,
+    async submit(name) {
+      await api.put(`${session.path}/me`, { name });
+      remember("name", name.trim());
+    },
+  });
 }

@@ -12,16 +12,10 @@ import { dials } from "./dials.js";
 
 export function tableView(ui) {
   const { session } = ui;
-  const warnings = h(".stack");
+
   const seats = h("ul.seats");
   const people = h("ul.seats.people");
 
-  const drawWarnings = whenChanged((texts) => {
-    fill(
-      warnings,
-      texts.map((text) => h("p.callout", text)),
-    );
-  });
   const drawSeats = whenChanged((personas) => {
     refill(
       seats,
@@ -36,7 +30,6 @@ export function tableView(ui) {
   });
   session.watch(() => {
     const { room, live } = session;
-    drawWarnings(room.warnings);
     drawSeats(room.personas);
     drawPeople(room.people, live.present, room.you.id);
   });
@@ -44,7 +37,6 @@ export function tableView(ui) {
   const add = iconButton("plus", t("persona.add"), () => askWhoJoins(session));
   const element = h(
     ".view.stack",
-    warnings,
     section(t("dials"), null, dials(session)),
     section(t("voices"), session.isOwner && add, seats),
     section(t("people"), null, people),

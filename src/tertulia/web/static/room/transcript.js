@@ -118,16 +118,9 @@ export class Transcript {
       seat: session.seat(item.author),
       rating: session.room.ratings[item.id],
       isEditable: session.room.editable === item.id,
-      isLatest: latestTurn.includes(item),
-      isExplained: item.kind === "outcome" && this.#isExplained(item),
+      // A whole message looks the same either way, and redrawing it would undo a selection.
+      isLatest: (item.kind !== "message" || item.trimmed) && latestTurn.includes(item),
     };
-  }
-
-  /** Whether a failed turn's cause already stands just above it, as a seat's failure. */
-  #isExplained(ending) {
-    const { items } = this.#ui.session;
-    const above = ending.status === "failed" && items[items.indexOf(ending) - 1];
-    return above?.kind === "failure" && ending.why.includes(above.text);
   }
 
   #elementOf(item, standing) {

@@ -50,7 +50,8 @@ export default {
   model: "Model",
   "model.embedded": "On this computer",
   "model.embedded.text":
-    "No account and no key. One download, and nothing you say leaves this machine.",
+    "No account and no key. One download (3.6 GB for the usual model), and nothing you say " +
+    "leaves this machine.",
   "model.embedded.small":
     "This model is small. It keeps the voices apart, but its advice is shallow, it gets " +
     "facts wrong, and it speaks only English. For answers you can lean on, use a provider.",
@@ -161,8 +162,9 @@ export default {
     "Anyone with a link can read this room, and talk in it at your cost. They cannot see " +
     "private profiles, backstage, keys or your other rooms.",
   "invite.loopback":
-    "A link to this address works only on this computer. For other people, start Tertulia " +
-    "with --host, and open it by an address that they can reach.",
+    "A link to this address works only on this computer. For other people, run “tertulia " +
+    "serve --host 0.0.0.0”, and open it by an address that they can reach.",
+  "invite.you": "Guests see you as {name}.",
   "invite.create": "Create a link",
   "invite.link": "Invite link",
   "invite.copy": "Copy the link",
@@ -337,14 +339,14 @@ export default {
   "budget.none": "No limit",
   "budget.hint": "The most that this room may spend in all.",
   attendance: "Who answers",
-  "attendance.staged": "A few, and the rest wait on the bench",
-  "attendance.everyone": "Everyone, some with a single line",
+  "attendance.staged": "A few; the rest are benched",
+  "attendance.everyone": "Everyone, some in one line",
   writer: "How replies are written",
-  "writer.seats": "A call for each voice, with profiles kept apart",
-  "writer.ensemble": "One call for all, which shares their profiles",
+  "writer.seats": "A call each; profiles kept apart",
+  "writer.ensemble": "One call; profiles shared",
   producer: "Producer",
-  "producer.local": "Reads each message on this computer",
-  "producer.model": "Asks a model to read each message",
+  "producer.local": "Reads messages on this computer",
+  "producer.model": "Has a model read messages",
   "producer.rules": "Follows names and orders only",
-  "producer.off": "Off: everyone answers at any length",
+  "producer.off": "Off: all answer, at any length",
 };

@@ -47,7 +47,8 @@ export default {
   "welcome.later": "以后随时可以在“设置”里更改。",
   model: "模型",
   "model.embedded": "在本机运行",
-  "model.embedded.text": "不用账号，也不用密钥。下载一次，你说的话不会离开这台电脑。",
+  "model.embedded.text":
+    "不用账号，也不用密钥。下载一次（常用模型约 3.6 GB），你说的话不会离开这台电脑。",
   "model.embedded.small":
     "这是个小模型：它分得清角色，但见解浅，会说错事实，而且只会英语。想要靠得住的回答，或者想用中文，请使用模型服务商。",
   "model.size": "内置模型",
@@ -117,7 +118,7 @@ export default {
   "cast.voices": "{count} 个角色",
   "cast.lede": "每个角色都有公开的一面，也有只属于自己的一面。",
   "cast.built_in": "这是内置阵容，你的修改会另存为副本。",
-  "cast.copy_name": "我的{name}",
+  "cast.copy_name": "我的-{name}",
   "cast.name": "阵容名称",
   "cast.name.hint": "换个名称会另存一份。已有的房间沿用原来的阵容。",
   "cast.taken": "已经有叫“{name}”的阵容了，请换个名称。",
@@ -153,7 +154,8 @@ export default {
   "invite.text":
     "拿到链接的人可以查看这个房间并发言，费用由你承担。他们看不到私密设定、后台、密钥和你的其他房间。",
   "invite.loopback":
-    "这个地址的链接只能在本机打开。要邀请别人，请用 --host 启动 Tertulia，并通过对方能访问的地址打开。",
+    "这个地址的链接只能在本机打开。要邀请别人，请运行“tertulia serve --host 0.0.0.0”，并通过对方能访问的地址打开。",
+  "invite.you": "访客看到的你叫{name}。",
   "invite.create": "创建链接",
   "invite.link": "邀请链接",
   "invite.copy": "复制链接",
