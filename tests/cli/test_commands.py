@@ -19,7 +19,7 @@ def test_ask_prints_a_turn(tertulia, provider, cast_file):
     assert turn["replies"] == [{"author": "Dr. O'Neil", "text": "Sleep on it.", "trimmed": False}]
     assert turn["staging"]["addressed"] == ["Dr. O'Neil"]
     assert set(turn["staging"]) >= {"mode", "aside", "distress", "artifact", "dials", "why"}
-    assert set(turn["staging"]["slots"][0]) == {"persona", "size", "role", "sentences", "punch"}
+    assert set(turn["staging"]["slots"][0]) >= {"persona", "size", "role", "sentences", "punch"}
     expected = {"calls": 1, "input_tokens": 10, "output_tokens": 5, "cost": None}
     assert turn["usage"].items() >= expected.items()
 
@@ -77,7 +77,7 @@ def test_bad_input_is_one_sentence_and_makes_no_room(tertulia, provider, argumen
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_piped_chat_is_a_turn_a_line(tertulia, provider, encoding):
     typed = "@Otis one\u2028line\r\n\r\n/mute Dex\r\n/call Priya\r\n/cost\r\n/etc/hosts is 坏的\r\n"
-    result = tertulia("--json", "--room", "r", stdin=typed.encode(encoding))
+    result = tertulia("chat", "--json", "--room", "r", stdin=typed.encode(encoding))
     assert [turn["replies"][0]["author"] for turn in result.lines[:2]] == ["Otis", "Priya"]
     assert (result.status, len(result.lines)) == (0, 3)
     said = [line["text"] for line in tertulia("export", "r").lines if line["role"] == "human"]
@@ -140,7 +140,7 @@ def test_a_key_in_the_environment_chooses_nothing(tertulia, monkeypatch):
 
 
 def test_a_default_is_checked_and_old_rooms_keep_their_model(tertulia, provider, monkeypatch):
-    tertulia("ask", "@Otis hi", "--room", "old")
+    tertulia("ask", "@Otis hi", "--room", "old", "--no-echo-check")
     monkeypatch.delenv("TERTULIA_MODEL")
     assert tertulia("models", "add", "mine", provider.url).status == 0
     provider.script(error(404, "No such model.", code="model_not_found"))

@@ -43,7 +43,8 @@ async def state_of(name):
 async def test_processes_that_share_a_room_answer_each_message_once(provider):
     provider.respond = lambda seen: Reply([0.05, "Fine."])
     chats = [
-        start("chat", "--room", "r", "--json", "--as", name) for name in ("Mara", "Tom", "Eve")
+        start("chat", "--room", "r", "--json", "--no-echo-check", "--as", name)
+        for name in ("Mara", "Tom", "Eve")
     ]
     for chat in chats:
         chat.stdin.write(b"@Otis one\n@Otis two\n@Otis three\n")

@@ -9,11 +9,13 @@ from fastapi.routing import APIRoute
 from tertulia.models.base import Fault, ModelError
 from tertulia.room import events
 from tertulia.web import allowance
-from tests.web.serving import TOKEN, Seat
+from tests.scripted import HANG
+from tests.web.serving import TOKEN, Seat, until
 
 # The secret in an invite's address is its own proof.
 OPEN_TO_ALL = {
     ("GET", "/health"),
+    ("HEAD", "/health"),
     ("GET", "/invite/{secret}"),
     ("GET", "/api/invites/{secret}"),
     ("POST", "/api/invites/{secret}"),
@@ -122,6 +124,15 @@ def test_the_server_says_who_wrote_a_message(owner, invite):
     guest.say("@Will hello from me")
     people = [i["name"] for i in owner.settled()["items"] if i.get("role") == "human"]
     assert people == ["Ola", "Anna (guest)"]
+
+
+def test_the_owner_sees_which_guest_stopped_a_turn(owner, invite, model):
+    guest = invite(owner, "Mara")
+    model.script([HANG])
+    owner.say("@Anna what now?")
+    until(lambda: model.requests)
+    guest.do("POST", "/stop")
+    assert owner.settled()["items"][-1]["why"] == "Mara stopped this turn."
 
 
 def test_a_guest_cannot_take_the_name_of_an_owner_who_has_not_spoken(served, new_room):

@@ -77,12 +77,12 @@ class LiveRoom:
             self._driver = asyncio.create_task(self._drive())
         self.wake()
 
-    async def stop(self) -> None:
+    async def stop(self, closing: events.TurnClosed = STOPPED) -> None:
         """Ends one turn. A message that came during it is still owed its own."""
         asked = self.state.unanswered
-        await self._halt()
+        await self._halt(closing)
         if asked is not None:
-            await self._loop.dismiss(asked, STOPPED)
+            await self._loop.dismiss(asked, closing)
 
     async def take_back(self, correction: Callable[[RoomState], list[events.Event]]) -> int:
         # A correction that is refused must not stop the turn.
@@ -103,12 +103,13 @@ class LiveRoom:
 
     async def close(self) -> None:
         """A turn under way is left open, and is resumed when the room is next entered."""
-        self.is_closed = self._loop.is_leaving = True
-        await self._halt()
+        self.is_closed = True
+        await self._halt(None)
 
-    async def _halt(self) -> None:
+    async def _halt(self, closing: events.TurnClosed | None) -> None:
         if self._driver:
             if not self._driver.cancelling():
+                self._loop.if_cancelled = closing
                 self._driver.cancel()
             await asyncio.wait([self._driver])
         self.wake()

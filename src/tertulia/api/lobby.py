@@ -169,14 +169,14 @@ class Lobby:
     async def _tend(self, latest: list[RoomSummary]) -> None:
         # One room's trouble is reported to whoever next asks for it, and stops no other.
         for room in latest:
-            with suppress(TertuliaError):
+            with suppress(Exception):
                 await self._load(room.id, room.name)
                 if time() - room.updated < _RESUME_SECONDS:
                     await self.enter(room.id)
         while True:
             await asyncio.sleep(_TEND_SECONDS)
             for live in sorted(self._rooms.values(), key=lambda live: live.entered):
-                with suppress(TertuliaError):
+                with suppress(Exception):
                     await self._look_in_on(live)
                 live.wake()
 

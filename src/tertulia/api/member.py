@@ -10,6 +10,7 @@ from tertulia.exchange.items import find
 from tertulia.exchange.views import You
 from tertulia.room import events, limits
 from tertulia.room.state import RoomState
+from tertulia.runtime.loop import STOPPED
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,10 @@ class Member:
             self.live.run(onward_turns=turns - 1)
 
     async def stop(self) -> None:
+        by_guest = events.TurnClosed("stopped", f"{self.you.name} stopped this turn.")
         async with self.live.acting:
             try:
-                await self.live.stop()
+                await self.live.stop(by_guest if self.guest else STOPPED)
             finally:
                 self.live.run()
 

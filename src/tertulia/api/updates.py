@@ -66,8 +66,8 @@ def update(member: Member, after: int | None = None) -> Update:
     if after is not None and state.corrected <= after <= state.seq:
         start = position(state, after + 1)
         if len(state.timeline) - start <= PAGE:
-            return Update(state.seq, False, False, items(state, you.id, start), room, now)
-    newest = page(state, you.id, state.seq + 1)
+            return Update(state.seq, False, False, items(state, you, start), room, now)
+    newest = page(state, you, state.seq + 1)
     return Update(state.seq, True, newest.more, newest.items, room, now)
 
 

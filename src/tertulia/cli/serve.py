@@ -55,15 +55,25 @@ async def serve(
 def _announce(listener: socket.socket, token: str) -> str:
     """Gives the link, less its token."""
     host, port, *_ = listener.getsockname()
-    address = ip_address(host)
+    address, hosts = ip_address(host), [host]
     if address.is_unspecified:
-        host = "127.0.0.1" if address.version == 4 else "::1"
-    link = f"http://{f'[{host}]' if ':' in host else host}:{port}/?token="
+        hosts = ["127.0.0.1" if address.version == 4 else "::1", *_own_addresses(listener.family)]
+    link, *others = (f"http://{f'[{h}]' if ':' in h else h}:{port}/?token=" for h in hosts)
     print(f"Tertulia is at {link}{quote(token, safe='')}")
+    for other in others:
+        print(f"To make invites for your network, open {other}{quote(token, safe='')}")
     if not address.is_loopback:
         print("Other machines can reach it, unencrypted. On the internet, put HTTPS in front.")
-    print("That link is yours alone: share a room by its invite. Ctrl-C stops.", flush=True)
+    print("The token is yours alone: share a room by its invite. Ctrl-C stops.", flush=True)
     return link
+
+
+def _own_addresses(family: socket.AddressFamily) -> list[str]:
+    import psutil
+
+    interfaces = psutil.net_if_addrs().values()
+    found = [ip_address(a.address) for each in interfaces for a in each if a.family == family]
+    return [str(each) for each in found if not each.is_loopback and not each.is_link_local]
 
 
 def _has_display() -> bool:

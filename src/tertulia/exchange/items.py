@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from tertulia.exchange.markup import to_html
+from tertulia.exchange.views import You
 from tertulia.room import events
 from tertulia.room.state import RoomState
 
@@ -101,13 +102,13 @@ def find(room: RoomState, seq: int) -> events.Event | None:
     return found[0].event if found else None
 
 
-def page(room: RoomState, human: str, before: int) -> Page:
+def page(room: RoomState, you: You, before: int) -> Page:
     end = position(room, before)
-    return Page(items(room, human, max(0, end - PAGE), end), more=end > PAGE)
+    return Page(items(room, you, max(0, end - PAGE), end), more=end > PAGE)
 
 
-def items(room: RoomState, human: str, start: int, end: int | None = None) -> list[Item]:
-    shown = (_item(entry, room, human in room.guests) for entry in room.timeline[start:end])
+def items(room: RoomState, you: You, start: int, end: int | None = None) -> list[Item]:
+    shown = (_item(entry, room, you.role == "guest") for entry in room.timeline[start:end])
     return [item for item in shown if item]
 
 

@@ -44,8 +44,8 @@ class RoomLoop:
         self.state = RoomState()
         self.desk, self._new_desk = new_desk(), new_desk
         self.on_change: Callable[[], None] = lambda: None
-        # While set, a turn that is cancelled stays open, for another process to resume.
-        self.is_leaving = False
+        # How a turn that is cancelled ends. With None it stays open, to be resumed.
+        self.if_cancelled: events.TurnClosed | None = STOPPED
         self._store, self._next_step, self._models, self._ladder = store, next_step, models, ladder
         self._running: set[asyncio.Task[None]] = set()
 
@@ -116,8 +116,8 @@ class RoomLoop:
                 while not self._closed_turn(asked):
                     await self._carry_out(self._next_step(self.state), show)
             except asyncio.CancelledError:
-                if not self.is_leaving:
-                    await self._abandon(asked, STOPPED)
+                if self.if_cancelled:
+                    await self._abandon(asked, self.if_cancelled)
                 raise
             except OverBudget as error:
                 await self._abandon(asked, events.TurnClosed("stopped", str(error)))
@@ -169,7 +169,7 @@ class RoomLoop:
                 case _:
                     raise TertuliaError("The room has nothing to answer.")
         except asyncio.CancelledError:
-            if self.is_leaving:
+            if not self.if_cancelled:
                 # The step will be done again, whole.
                 outcome = [event for event in outcome if isinstance(event, events.CallMade)]
             raise

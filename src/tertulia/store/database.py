@@ -23,6 +23,9 @@ def open_database(path: Path) -> sa.Engine:
 
     try:
         with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                # It holds invites and profiles, and its folder may be open to others.
+                path.touch(mode=0o600)
             run_bare(engine, "PRAGMA journal_mode = WAL")
             with engine.begin() as connection:
                 _upgrade(connection, path)

@@ -35,6 +35,7 @@ def create_app(site: Site, allowed_hosts: Collection[str] = ()) -> FastAPI:
     for module in (rooms, watching, talk, material, people, casts, models, jobs, pages):
         app.include_router(module.router)
     app.get("/health")(health)
+    app.head("/health", include_in_schema=False)(health)
     app.get("/openapi.json", dependencies=[Depends(owned)], include_in_schema=False)(description)
     # Windows may have scripts registered as plain text, which no browser will run.
     mimetypes.add_type("text/javascript", ".js")

@@ -55,6 +55,8 @@ def _first_fault(error: RequestValidationError) -> str:
     """It never quotes the input, which may be a key."""
     fault = error.errors()[0]
     field = ".".join(map(str, fault["loc"][1:]))
+    if fault["type"].startswith("union_tag"):
+        return "Field “kind” is missing or unknown. /openapi.json lists the kinds."
     if fault["type"] == "json_invalid" or not field:
         return "The body must be a JSON object, sent with Content-Type: application/json."
     return f"Field “{field}”: {fault['msg']}. Correct it."

@@ -36,7 +36,7 @@ async def show_room(member: Looking, after: int | None = None) -> Update:
 
 @router.get("/items")
 async def list_items(member: Looking, before: int) -> Page:
-    return page(member.live.state, member.you.id, before)
+    return page(member.live.state, member.you, before)
 
 
 @router.get("/events", response_class=EventStream, status_code=200)
