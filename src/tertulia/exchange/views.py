@@ -113,7 +113,7 @@ def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list
             for number, versions in room.artifacts.items()
         ],
         ratings={item: rating for item, rating in room.ratings.get(you.id, {}).items() if rating},
-        editable=last.seq if last and last.author == you.id else None,
+        editable=last.seq if last and last.author == you.id and not room.meeting else None,
         meeting=meeting_view(room, room.meeting) if room.meeting else None,
         warnings=warnings if is_owner else [],
         settings=_settings(room) if is_owner else None,
