@@ -125,3 +125,8 @@ def test_quoting_the_room_is_left_out_unless_it_is_put_on_a_page():
 )
 def test_any_reply_can_be_checked(text):
     assert all(quotation.text for quotation in check(text))
+
+
+def test_a_true_quotation_from_a_file_that_is_not_there_is_miscited():
+    (quotation,) = check(f'It says "{DEPOSIT}" (contract.pdf, page 1).')
+    assert (quotation.cited, quotation.cited_rightly) == ("contract.pdf, page 1", False)

@@ -6,7 +6,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
@@ -46,6 +46,7 @@ _PLACE = re.compile(
     r"|第 ?(?P<zh_first>\d{1,7})(?: ?[-–—~至到] ?(?P<zh_last>\d{1,7}))? ?(?P<zh_unit>[页頁行段])",
     re.I | re.A,
 )
+_FILE_NAME = re.compile(r"[\w-]{1,60}\.(?:pdf|docx?|md|txt)\b", re.I | re.A)
 _UNITS = {"l": "line", "行": "line", "par": "paragraph", "段": "paragraph"}
 _SENTENCE_END = re.compile(r"(?<!\bp)(?<!\bpp)(?<!\bl)(?<!\bll)[.!?]\s+(?=[A-Z])|[。！？]|\n\n")
 _NEW_CLAUSE = re.compile(r"\b(?:and|but|while|whereas|yet|though|although)\b|[;；而但]")
@@ -97,7 +98,10 @@ def check_quotations(
         taken = match.end() + used
         if pieces and (cited or not any(all(p in line for p in pieces) for line in talk)):
             named = [d for d in documents if d.name.casefold() in (before + after).casefold()]
-            checked.append(_check(quoted, pieces, cited, documents, named))
+            quotation = _check(quoted, pieces, cited, documents, named)
+            if cited and not named and (unknown := _FILE_NAME.search(f"{before} {after}")):
+                quotation = replace(quotation, cited=f"{unknown[0]}, {cited}", cited_rightly=False)
+            checked.append(quotation)
     return checked
 
 

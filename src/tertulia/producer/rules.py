@@ -16,7 +16,7 @@ from tertulia.producer.revision import to_revise
 from tertulia.producer.seating import Seating, eligible, seat_turn
 from tertulia.producer.sensors import sense
 from tertulia.room.reading import Reading
-from tertulia.room.staging import Dials, Pressure, Size, Slot, Staging
+from tertulia.room.staging import Dials, Pressure, Role, Size, Slot, Staging
 from tertulia.room.view import PublicView
 
 # Staged blind, about one turn in three has a punch. Many turns of two bubbles have no short one.
@@ -112,7 +112,7 @@ def _with_stress_test(slots: tuple[Slot, ...]) -> tuple[Slot, ...]:
     """It goes to the largest slot after the lead, or to the lead if none follows."""
     lead = next(i for i, slot in enumerate(slots) if slot.role == "lead")
     tester = max(slots[lead + 1 :], key=lambda slot: slot.ceiling or 0, default=slots[lead])
-    role = "lead" if tester.role == "lead" else "add"
+    role: Role = "lead" if tester.role == "lead" else "add"
     test = replace(tester, role=role, punch=False, contests=False, stress=True)
     return tuple(test if slot is tester else slot for slot in slots)
 

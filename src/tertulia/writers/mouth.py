@@ -44,7 +44,9 @@ class Mouth:
             is_dialogue=room.cast.style == "fiction",
             contests=slot.contests,
         )
-        self._reset()
+        self._fence = self._new_fence()
+        self._verdict: Verdict = "wait" if vetting else "pass"
+        self._bubble: Bubble | None = None
         self._shown = ""
         self.has_heard = False
         # What was logged as spoken, if anything.
@@ -64,7 +66,7 @@ class Mouth:
         return cls(room, slot, caller, instructions, leaks_thoughts=leaks, is_private=True)
 
     def begin(self) -> None:
-        self._reset()
+        self._fence, self._verdict = self._new_fence(), "wait" if self._vetting else "pass"
         self._show("")
 
     async def hear(self, text: str) -> bool:
@@ -102,11 +104,6 @@ class Mouth:
     def keep_what_was_shown(self) -> None:
         if self._shown and (bubble := self.close(interrupted=True)).text:
             self._say(bubble)
-
-    def _reset(self) -> None:
-        self._fence = self._new_fence()
-        self._verdict: Verdict = "wait" if self._vetting else "pass"
-        self._bubble: Bubble | None = None
 
     def _say(self, bubble: Bubble) -> None:
         card, self.said = self._card, bubble.text
