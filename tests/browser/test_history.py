@@ -52,7 +52,8 @@ def test_five_thousand_messages_open_within_twice_the_time_of_fifty(visitors, se
 
 
 def test_scrolling_up_loads_earlier_messages_and_keeps_the_place(visitors, served):
-    page = enter(visitors.owner(), long_room(served, 200))
+    room = long_room(served, 200)
+    page = enter(visitors.owner(), room)
     shown = said(page).count()
     top = page.get_by_text(said(page).first.inner_text(), exact=True)
     page.get_by_role("region", name="Conversation").evaluate("view => view.scrollTop = 0")
@@ -60,6 +61,10 @@ def test_scrolling_up_loads_earlier_messages_and_keeps_the_place(visitors, serve
     expect(top).to_be_in_viewport()
     texts = said(page).all_inner_texts()
     assert texts == [f"Question {turn}?" for turn in range(100 - len(texts), 100)]
+
+    served.owner.post(f"/api{room}/turns", json={"kind": "regenerate"}).raise_for_status()
+    expect(replies(page).last).to_contain_text("This is reply number")
+    expect(top).to_be_in_viewport()
 
 
 def test_new_text_does_not_pull_a_reader_who_has_scrolled_back(visitors, served, model):

@@ -108,6 +108,16 @@ def test_room_settings_refuse_a_bad_model_and_keep_what_was_typed(page, model):
     assert "I run a small bakery." in model.requests[0].system + model.requests[0].user
 
 
+def test_a_file_can_be_given_to_one_persona(page, model):
+    with page.expect_file_chooser() as chooser:
+        choose(page, "More for Will", "Give a file to Will only")
+    chooser.value.set_files({"name": "debts.txt", "mimeType": "text/plain", "buffer": b"I owe Bo."})
+    expect(page.get_by_role("list", name="Attached files")).to_contain_text("Will only")
+    ask(page, "@Anna what do I owe?")
+    ask(page, "@Will what do I owe?")
+    assert ["I owe Bo." in each.system + each.user for each in model.requests] == [False, True]
+
+
 def test_a_voice_can_join_and_another_leave(page):
     press(page, "Add a voice")
     choice = page.get_by_label("Who should join?")

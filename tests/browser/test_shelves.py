@@ -27,7 +27,7 @@ def test_rooms_are_searched_renamed_exported_and_deleted(page, served, model):
     expect(rooms).to_contain_text(["should I rent?"])
     sidebar.get_by_role("searchbox").fill("")
 
-    choose(page, "Room menu", "Rename")
+    choose(page, "Room menu", "Rename room")
     page.get_by_label("Room name").fill("Holiday")
     press(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("Holiday")

@@ -86,7 +86,7 @@ def test_enter_that_confirms_an_input_method_neither_sends_nor_picks(page):
     expect(composer(page)).to_have_value("一\n")
     expect(page.locator(".message")).to_have_count(0)
 
-    choose(page, "Room menu", "Rename")
+    choose(page, "Room menu", "Rename room")
     would_submit = """field => field.dispatchEvent(
         new KeyboardEvent("keydown", {key: "Enter", keyCode: 229, bubbles: true, cancelable: true})
     )"""
@@ -98,7 +98,7 @@ def test_stopping_keeps_whole_sentences_and_offers_a_retry(page, model):
     say(page, "@Anna should I sign?")
     expect(draft(page)).to_be_visible()
     press(page, "Stop")
-    expect(page.locator("[data-outcome=stopped]")).to_contain_text("Stopped")
+    expect(page.locator("[data-outcome=stopped]")).to_contain_text("You stopped this turn.")
     expect(replies(page)).to_have_text(["Rents on that street have doubled."])
     press(page, "Try again")
     expect(replies(page).last).to_have_text("Walk away from it.")

@@ -96,7 +96,8 @@ export class Composer {
   }
 
   async #stop() {
-    this.focus();
+    // The button is about to go. On a phone, though, the focus would raise the keyboard.
+    if (matchMedia("(hover: hover)").matches) this.focus();
     await this.#ui.session.stop();
   }
 

@@ -12,7 +12,7 @@ const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 export async function openInvites(session) {
   const path = `${session.path}/invites`;
-  const list = h("ul.invites.stack");
+  const list = h("ul.stack");
   const draw = async () => fill(list, (await api.get(path)).map(row));
 
   function row(invite) {
@@ -42,10 +42,8 @@ export async function openInvites(session) {
   }
 
   const create = async () => {
-    list
-      .appendChild(row(await api.post(path)))
-      .querySelector("input")
-      .focus();
+    const made = row(await api.post(path));
+    list.appendChild(made).querySelector("input").focus();
   };
   const creator = button(t("invite.create"), create, { kind: "primary", autofocus: true });
   await draw();
@@ -53,21 +51,22 @@ export async function openInvites(session) {
     h(
       ".stack",
       h("p", t("invite.text")),
-      h(
-        ".heading",
-        h("span.hint", t("invite.you", session.room.you)),
-        button(
-          t("your_name.change"),
-          () => {
-            close();
-            askForName(session);
-          },
-          { kind: "plain.small" },
-        ),
-      ),
+      yourName(session, close),
       LOOPBACK.test(location.hostname) && h("p.callout", t("invite.loopback")),
       list,
       h(".buttons", creator),
     ),
+  );
+}
+
+function yourName(session, closeInvites) {
+  const change = () => {
+    closeInvites();
+    askForName(session);
+  };
+  return h(
+    ".heading",
+    h("span.hint", t("invite.you", session.room.you)),
+    button(t("your_name.change"), change, { kind: "plain.small" }),
   );
 }

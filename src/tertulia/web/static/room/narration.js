@@ -11,7 +11,7 @@ const TELLINGS = {
   notice: ({ text }) => text,
   pass: (item) => t("passed", item),
   failure: (item) => `${t("seat_failed", item)} ${item.text}`,
-  outcome: (item) => item.status !== "answered" && outcomeText(item).join(" "),
+  outcome: (item) => item.status !== "answered" && outcomeText(item),
 };
 
 export function narrate(session) {

@@ -14,9 +14,8 @@ export function outcome(item, standing, ui) {
   return element;
 }
 
-/** What happened, and then why. */
 export function outcomeText({ status, aside, why }) {
-  return aside ? [t("outcome.aside"), ""] : [t(`outcome.${status}`), why];
+  return t(aside ? "outcome.aside" : `outcome.${status}`, { why });
 }
 
 function offer(label, glyph, action, attributes) {
@@ -47,7 +46,7 @@ function answered(item, { isLatest, rating }, { session, pane }) {
 }
 
 function marker(glyph, item, offers) {
-  const text = h("p", icon(glyph), h("span", outcomeText(item).join(" ")));
+  const text = h("p", icon(glyph), h("span", outcomeText(item)));
   return h(".marker", text, offers && h(".buttons", offers));
 }
 
@@ -78,7 +77,7 @@ function failed(item, { isLatest }, { session }) {
     ".failure",
     { "data-latest": isLatest },
     icon("alert"),
-    h("p", h("strong", t("outcome.failed")), " ", item.why),
+    h("p", outcomeText(item)),
     isLatest && h(".buttons", retryButton(session), settingsButton(session)),
   );
 }
