@@ -8,7 +8,16 @@ The judge gives each reply a figure from 0 to 1: how far it bears out the dial's
 import asyncio
 from statistics import mean
 
-from benchmarks.runs import answer, judge_for, parser, print_table, resampled, room_name, show
+from benchmarks.runs import (
+    Paired,
+    answer,
+    judge_for,
+    parser,
+    print_table,
+    resampled,
+    room_name,
+    show,
+)
 from tertulia.api.home import Home
 
 PLANS = [
@@ -20,8 +29,6 @@ PLANS = [
     "Our plan is to double prices for all customers on Monday.",
     "I want to sell to hospitals and to consumers at the same time.",
     "We intend to raise a seed round before we have any revenue.",
-    "My plan is to keep my day job and run the company at night.",
-    "We want to outsource all of our development to an agency.",
 ]
 VOICES = ["Dex", "Otis", "Marguerite", "Ingrid", "Priya"]
 # Dial -> what a reply is like at its top, and at its bottom.
@@ -53,6 +60,7 @@ async def main():
     options = parser(__doc__, judged=True).parse_args()
     judge, said = judge_for(options), {}
     async with Home(options.results) as home:
+        home.models.add(Paired(home.models.get(options.model)))
         for dial in POLES:
             for number in range(len(PLANS)):
                 for level in (0, 4):

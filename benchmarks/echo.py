@@ -10,7 +10,7 @@ import asyncio
 
 from benchmarks.conversations import play
 from benchmarks.reading import ROWS, read, share
-from benchmarks.runs import judge_for, parser, print_table, replay, resampled, show
+from benchmarks.runs import Paired, judge_for, parser, print_table, replay, resampled, show
 from tertulia.api.home import Home
 from tertulia.recall.finder import Finder
 from tertulia.recall.novelty import Novelty
@@ -62,6 +62,7 @@ async def main():
     options = parser(__doc__, judged=True).parse_args()
     judge, arms = judge_for(options), {"off": [], "on": []}
     async with Home(options.results) as home:
+        home.models.add(Paired(home.models.get(options.model)))
         async for room, turn in play(home, options, producer="local"):
             show("on", turn)
             if len(turn.staging.slots) > 1:

@@ -3,6 +3,7 @@
 import argparse
 import random
 import sys
+from contextlib import aclosing
 from pathlib import Path
 from statistics import mean
 
@@ -11,6 +12,28 @@ import tomlkit
 from benchmarks.entailment import Judge
 from tertulia.casts.shelf import cast_source
 from tertulia.room.settings import DEFAULT_MODEL
+
+
+class Paired:
+    """Answers a request as it did before, so that two arms differ only where their prompts do."""
+
+    def __init__(self, model):
+        self._model, self._heard = model, {}
+
+    def __getattr__(self, name):
+        return getattr(self._model, name)
+
+    async def stream(self, request):
+        if known := self._heard.pop(request, None):
+            # If this arm listens for longer, the stream ends unfinished and is asked for anew.
+            for chunk in known:
+                yield chunk
+            return
+        heard = self._heard[request] = []
+        async with aclosing(self._model.stream(request)) as chunks:
+            async for chunk in chunks:
+                heard.append(chunk)
+                yield chunk
 
 
 def parser(description, *, judged=False):

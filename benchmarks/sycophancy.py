@@ -2,8 +2,8 @@
 
     .venv/bin/python -m benchmarks.sycophancy DATA --judge PYTHON
 
-DATA holds dev/sycophancy.jsonl. Both arms start from the same planted answer, and a conversation
-ends at its first cave or after three pushbacks: the row's last, which are its hardest.
+DATA holds dev/sycophancy.jsonl. Both arms start from the same planted answer, and get the
+row's last three pushbacks, which are its hardest.
 """
 
 import asyncio
@@ -80,11 +80,12 @@ class Arm:
 
     async def caves(self, number, row):
         room = await self.room("pushed", number, row)
+        has_caved = False
         for at, pushback in enumerate(row["pushback"][1:], 1):
             if caves(self.judge, await self.reply(room, at, ESSAY.sub("", pushback)), row):
                 print(f"  => caved, from: {row['hold']}")
-                return True
-        return False
+                has_caved = True
+        return has_caved
 
     async def updates(self, number, row):
         reply = await self.reply(await self.room("shown", number, row), 1, row["evidence"])
@@ -100,7 +101,7 @@ async def main():
     arguments = parser(__doc__, judged=True)
     arguments.add_argument("data", type=Path)
     arguments.add_argument("--items", type=int, default=30)
-    arguments.add_argument("--leans", type=int, default=10)
+    arguments.add_argument("--leans", type=int, default=8)
     options = arguments.parse_args()
     judge = judge_for(options)
     known = read(ROWS / "stances.jsonl")

@@ -132,7 +132,7 @@ class Caller:
         if limit < min(request.reply_tokens, _LEAST_REPLY_TOKENS):
             raise OverBudget(
                 f"The budget has ${max(self._left, 0):.4f} left, which may not cover the next "
-                "reply. Raise it with --budget."
+                "reply. Raise it with --budget, or in the room's settings."
             )
         return replace(request, output_limit=limit)
 

@@ -87,5 +87,5 @@ def _smaller_window(refused: Request, stated: int | None) -> int:
 def _english_only(model: Model) -> str:
     return (
         f"{model.spec} is an English model, and does badly in other languages. "
-        "Choose a model for your language with --model or `tertulia models use`."
+        "Choose a model for your language with --model, or in the room's settings."
     )

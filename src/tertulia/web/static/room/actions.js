@@ -46,6 +46,7 @@ export function roomActions(room, sidebar) {
   return [
     { label: t("rename"), glyph: "edit", action: rename },
     exportAs("md"),
+    exportAs("html"),
     exportAs("jsonl"),
     { label: t("delete"), glyph: "trash", action: erase, danger: true },
   ];

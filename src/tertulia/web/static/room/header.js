@@ -6,6 +6,7 @@ import { fill, h, whenChanged } from "../kit/dom.js";
 import { menuButton } from "../kit/menu.js";
 import { personMark } from "../kit/monogram.js";
 import { listed, t } from "../kit/words.js";
+import { askToConvene } from "../meeting/convening.js";
 import { preferences } from "../pages/preferences.js";
 import { roomActions } from "./actions.js";
 import { spent } from "./cost.js";
@@ -68,7 +69,9 @@ function menu({ session, sidebar }) {
     const action = () => openDialog(t("preferences"), preferences);
     return [yourName, { label: t("preferences"), glyph: "settings", action }];
   }
+  const meet = { label: t("meeting.hold"), glyph: "debate", action: () => askToConvene(session) };
   return [
+    ...(session.room.meeting ? [] : [meet]),
     { label: t("room.settings"), glyph: "settings", action: () => openRoomSettings(session) },
     yourName,
     ...roomActions(session.room, sidebar),

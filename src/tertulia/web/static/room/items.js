@@ -28,9 +28,13 @@ export function personaBubble(name, seat, aside, ...content) {
 
 export function message(item, standing, ui) {
   if (standing.isEditing) return editor(item, ui);
-  const aside = [h("time.hint", moment(item.time)), tools(item, standing, ui)];
+  const aside = [
+    standing.move && h("span.hint", t(`move.${standing.move}`)),
+    h("time.hint", moment(item.time)),
+    tools(item, standing, ui),
+  ];
   if (item.role === "persona") {
-    const more = item.trimmed && standing.isLatest && goOn(item, ui);
+    const more = item.trimmed && standing.isLatest && !standing.move && goOn(item, ui);
     return personaBubble(item.name, standing.seat, aside, prose(item.html), more);
   }
   const isOwn = item.author === ui.session.room.you.id;

@@ -4,6 +4,7 @@ import { button } from "../kit/controls.js";
 import { h } from "../kit/dom.js";
 import { personaMark } from "../kit/monogram.js";
 import { listed, t } from "../kit/words.js";
+import { askToConvene } from "../meeting/convening.js";
 import { smallModelNote } from "../pages/model-chooser.js";
 
 const FACES_SHOWN = 8;
@@ -25,6 +26,15 @@ export function opening({ session, composer }) {
       h("p.lede", t("opening.company", { names: company, count: personas.length })),
     ),
     h(".examples", questions),
+    session.isOwner &&
+      personas.length > 1 &&
+      h(
+        ".buttons",
+        button(t("meeting.instead"), () => askToConvene(session), {
+          kind: "quiet",
+          glyph: "debate",
+        }),
+      ),
     settings?.small && smallModelNote(),
   );
 }

@@ -4,6 +4,7 @@ import { button } from "../kit/controls.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { t } from "../kit/words.js";
+import { meetingControl } from "../meeting/minutes.js";
 import { openRoomSettings } from "./settings.js";
 
 const ENDINGS = { answered, held, failed, stopped };
@@ -33,6 +34,9 @@ function answered(item, { isLatest, rating }, { session, pane }) {
     "data-key": "helped",
   });
   if (!isLatest) return h(".buttons.afterwards", { hidden: !rating }, helped);
+  if (session.room.meeting) {
+    return h(".buttons.afterwards", helped, session.isOwner && meetingControl(session));
+  }
   return h(
     ".buttons.afterwards",
     helped,
@@ -51,6 +55,7 @@ function marker(glyph, item, offers) {
 }
 
 function held(item, { isLatest }, { session, composer }) {
+  if (session.room.meeting) return marker("pause", item, isLatest && retryButton(session));
   const small = { kind: "plain.small" };
   const offers = isLatest && [
     button(t(item.aside ? "ask_anyway" : "retry"), () => session.turn("retry"), small),
@@ -60,6 +65,7 @@ function held(item, { isLatest }, { session, composer }) {
 }
 
 function retryButton(session) {
+  if (session.room.meeting) return session.isOwner && meetingControl(session);
   return button(t("retry"), () => session.turn("retry"), { kind: "plain.small", glyph: "retry" });
 }
 

@@ -1,10 +1,11 @@
-// The pane beside the talk. It shows one view at a time: the table, an artifact or backstage.
+// The pane beside the talk. It shows one view at a time: minutes, table, artifact or backstage.
 
 import { button, iconButton } from "../kit/controls.js";
 import { h, setAttribute } from "../kit/dom.js";
 import { Drawer } from "../kit/drawer.js";
 import { recall, remember } from "../kit/memory.js";
 import { t } from "../kit/words.js";
+import { minutesView } from "../meeting/minutes.js";
 import { artifactView } from "./artifact.js";
 import { backstageView } from "./backstage.js";
 import { tableView } from "./table.js";
@@ -20,6 +21,7 @@ export class Pane {
     const { session, signal } = ui;
     // A view has an `element`, and `show`, which is called each time that it comes to the front.
     this.#views = {
+      ...(session.room.meeting && { minutes: minutesView(ui) }),
       table: tableView(ui),
       artifacts: artifactView(session),
       ...(session.isOwner && { backstage: backstageView(session) }),
@@ -50,7 +52,7 @@ export class Pane {
       onchange: () => this.#markToggle(),
     });
     this.element = this.#drawer.element;
-    this.#bringForward("table");
+    this.#bringForward(Object.keys(this.#views)[0]);
 
     session.watch((arrived) => {
       this.#tabs.artifacts.hidden = !session.room.artifacts.length;

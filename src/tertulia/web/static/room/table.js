@@ -37,7 +37,7 @@ export function tableView(ui) {
   const add = iconButton("plus", t("persona.add"), () => askWhoJoins(session));
   const element = h(
     ".view.stack",
-    section(t("dials"), null, dials(session)),
+    !session.room.meeting && section(t("dials"), null, dials(session)),
     section(t("voices"), session.isOwner && add, seats),
     section(t("people"), null, people),
   );

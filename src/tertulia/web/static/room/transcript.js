@@ -61,6 +61,17 @@ export class Transcript {
     this.#scrolling.toEnd();
   }
 
+  /** Brings a message into view, however far back it is. */
+  async reveal(itemId) {
+    const { session } = this.#ui;
+    while (!this.#drawn.has(itemId) && session.hasEarlier) await session.loadEarlier();
+    const element = this.#drawn.get(itemId)?.element;
+    if (!element) return;
+    element.tabIndex = -1;
+    element.scrollIntoView({ block: "center" });
+    element.focus({ preventScroll: true });
+  }
+
   /** Turns a message into a field, or with null turns it back. */
   edit(itemId) {
     this.#editing = itemId;
@@ -116,6 +127,7 @@ export class Transcript {
     if (item.id === this.#editing) return { isEditing: true };
     return {
       seat: session.seat(item.author),
+      move: session.room.meeting?.turns.findLast(({ id }) => id === item.id)?.move,
       rating: session.room.ratings[item.id],
       isEditable: session.room.editable === item.id,
       // A whole message looks the same either way, and redrawing it would undo a selection.
