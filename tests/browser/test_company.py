@@ -51,6 +51,7 @@ def test_the_panel_joins_in_for_the_room_and_stays_out_of_an_aside(visitors, ser
 
     ask(mara, "Which of these flats will gain more in value?")
     expect(replies(tom)).to_contain_text(["station", "waterfront"])
+    expect(tom.locator("[data-outcome]")).to_have_count(1)
     assert sorted(speakers(tom).all_inner_texts()) == ["Doronin", "Li"]
 
     calls = len(model.requests)

@@ -118,12 +118,14 @@ def test_a_stranger_is_turned_away_until_they_give_the_token(visitors):
 
 
 @pytest.mark.real_model
-def test_the_real_small_model_answers(page):
+def test_the_real_small_model_answers(page, served):
     page.get_by_label("Embedded model").select_option(SMALLEST)
     use_embedded(page)
     button(page, "Open the room").click(timeout=REAL_PATIENCE_MS)
     ask(page, "@Otis should I raise my prices?", timeout=REAL_PATIENCE_MS)
     expect(page.locator(".room-bar")).to_contain_text(SMALLEST)
-    expect(page.locator("[data-outcome]")).to_have_attribute("data-outcome", "answered")
-    expect(speakers(page)).to_have_text(["Otis"])
-    expect(replies(page)).not_to_be_empty()
+    # The words are sampled, and a reply that the room will not show is a pass.
+    expect(speakers(page).or_(page.locator(".pass"))).to_contain_text(["Otis"])
+    room = served.owner.get(page.url.replace("/rooms/", "/api/rooms/")).json()
+    assert [item for item in room["items"] if item["kind"] == "failure"] == []
+    assert room["room"]["spending"]["output_tokens"] > 0

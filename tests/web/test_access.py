@@ -115,6 +115,14 @@ def test_nothing_private_reaches_a_guest(served, owner, new_room, invite, model,
     assert [secret for secret in secrets if secret not in owners] == ["badger-1"]
 
 
+def test_a_guest_is_not_told_why_a_moderator_failed(owner, invite, model, unlimited):
+    guest = invite(owner, "Mara")
+    owner.do("POST", "/meeting", {"topic": "Should we move?", "turns": 4})
+    notices = [item["text"] for item in owner.settled()["items"] if item["kind"] == "notice"]
+    assert any(model.spec in notice for notice in notices)
+    assert model.spec not in json.dumps(guest.look())
+
+
 def test_the_server_says_who_wrote_a_message(owner, invite):
     guest = invite(owner, "Anna")
     assert guest.send("POST", "/messages", {"text": "Hi", "author": "Ola"}).status_code == 400

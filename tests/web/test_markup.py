@@ -73,3 +73,19 @@ def test_nothing_runs_or_loads_or_reaches_the_next_bubble(text):
         assert attributes.get("href", "https://").startswith("https://")
         assert attributes.get("class", "language-").startswith("language-")
         assert tag != "a" or attributes["rel"] == "noopener noreferrer"
+
+
+def test_a_small_text_cannot_become_a_huge_table():
+    text = "|a" * 250 + "\n" + "|-" * 250 + "\n" + "a\n" * 250
+    assert len(to_html(text)) < 2 * len(text)
+
+
+@pytest.mark.parametrize("text", ["|a|b|\n|-|-|\n|1|2|kept|", ">" * 120 + " kept"])
+def test_what_markdown_would_drop_is_kept(text):
+    assert "kept" in to_html(text)
+
+
+@pytest.mark.parametrize("row", ["|1|2|", "1|2", "|1|", "||2|", r"|1|2\|3|", "|1|2| |"])
+@pytest.mark.parametrize("margin", ["", "> "])
+def test_an_ordinary_table_is_still_a_table(row, margin):
+    assert "<table>" in to_html("\n".join(margin + line for line in ("|a|b|", "|-|-|", row)))

@@ -182,3 +182,17 @@ def test_no_text_in_any_field_breaks_the_server(served, owner):
             assert response.is_success or response.json()["error"]
 
     check()
+
+
+def test_a_branch_keeps_a_budget_that_was_set_after_its_message(owner):
+    sent = owner.ask("@Anna what now?")["items"][-2]["id"]
+    owner.do("PATCH", "", {"budget": 1})
+    branch = owner.do("POST", "/branches", {"through": sent})
+    assert owner.client.get(f"/api/rooms/{branch['id']}").json()["room"]["settings"]["budget"] == 1
+
+
+def test_half_a_character_in_a_models_name_is_no_server_error(owner):
+    sent = {"content": rb'{"model": "openai:a\ud800"}'}
+    headers = {"content-type": "application/json"}
+    assert owner.client.post("/api/rooms", headers=headers, **sent).status_code < 500
+    assert owner.send("PATCH", headers=headers, **sent).status_code < 500

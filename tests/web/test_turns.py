@@ -221,6 +221,40 @@ def test_calling_on_someone_and_letting_them_continue(owner):
     assert len(outcomes(owner.settled())) == 4
 
 
+def call(seat, name):
+    return seat.send("POST", "/turns", {"kind": "call", "personas": [persona(seat, name)["id"]]})
+
+
+def speakers(update):
+    return [item["name"] for item in update["items"] if item.get("role") == "persona"]
+
+
+def test_everyone_called_on_during_a_turn_speaks(owner, model, gate):
+    model.script("Loans are dear.", "The roof needs work.")
+    owner.say("@Anna should I renew?")
+    owner.when(speaking)
+    assert [call(owner, name).status_code for name in ("Will", "Zoë")] == [204, 204]
+    gate.set()
+    assert sorted(speakers(owner.settled())) == ["Anna", "Will", "Zoë"]
+
+
+def test_a_call_does_not_take_the_turn_of_a_waiting_message(owner, gate):
+    owner.say("@Anna should I renew?")
+    owner.when(speaking)
+    owner.say("@Will and a loan?")
+    assert "is waiting" in call(owner, "Zoë").json()["error"]
+    gate.set()
+    assert speakers(owner.settled()) == ["Anna", "Will"]
+
+
+def test_a_turn_cut_by_a_guests_edit_is_not_put_down_to_the_owner(owner, invite, gate):
+    guest = invite(owner, "Mara")
+    owner.say("@Anna should I renew?")
+    owner.when(speaking)
+    guest.do("PUT", f"/messages/{guest.say('@Will a lone?')}", {"text": "@Will a loan?"})
+    assert "Mara stopped this turn." in [item.get("why") for item in owner.settled()["items"]]
+
+
 def test_a_quiet_stream_is_pinged(owner, monkeypatch):
     monkeypatch.setattr(watching, "PING_SECONDS", 0)
     with owner.events() as stream:

@@ -87,13 +87,15 @@ class LiveRoom:
         if asked is not None:
             await self._loop.dismiss(asked, closing)
 
-    async def take_back(self, correction: Callable[[RoomState], list[events.Event]]) -> int:
+    async def take_back(
+        self, correction: Callable[[RoomState], list[events.Event]], closing: events.TurnClosed
+    ) -> int:
         if self.state.meeting:
             raise InputError("A meeting's turns stay on record. Send a message to steer it.")
         # A correction that is refused must not stop the turn.
         correction(self.state)
         try:
-            await self.stop()
+            await self.stop(closing)
             return await self._loop.correct(correction)
         finally:
             self.run()

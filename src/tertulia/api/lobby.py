@@ -103,7 +103,11 @@ class Lobby:
         if not isinstance(find(live.state, through), events.HumanSpoke | events.PersonaSpoke):
             raise NotFound("There is no such message to branch at. It may have been taken back.")
         name = await self._free_name(_title(re.sub(r" \(\d+\)$", "", live.room.name)))
-        return await self.enter((await self.home.branch(live.room.name, name, through + 1)).id)
+        copy = await self.home.branch(live.room.name, name, through + 1)
+        # Else it would go back to a model that was given up, or to having no budget.
+        if copy.state.settings != live.state.settings:
+            await copy.log(events.SettingsSet(live.state.settings))
+        return await self.enter(copy.id)
 
     async def convene(self, live: LiveRoom, topic: str, turns: int) -> LiveRoom:
         """A room with talk in it is copied, so that the panel can go on too."""

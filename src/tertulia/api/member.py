@@ -48,7 +48,7 @@ class Member:
 
         async with self.live.acting:
             self.live.company.spoke(you.id)
-            return await self.live.take_back(correction)
+            return await self.live.take_back(correction, self._stopped)
 
     async def regenerate(self) -> None:
         def correction(room: RoomState) -> list[events.Event]:
@@ -59,7 +59,7 @@ class Member:
             return [events.TakenBack(room.turns[-1].answers)]
 
         async with self.live.acting:
-            await self.live.take_back(correction)
+            await self.live.take_back(correction, self._stopped)
 
     async def retry(self) -> None:
         async with self.live.acting:
@@ -71,6 +71,14 @@ class Member:
     async def call_on(self, personas: Sequence[str]) -> None:
         async with self.live.acting:
             names = [self.live.room.card(persona).name for persona in personas]
+            state = self.live.state
+            # A panel's next turn goes to the latest call alone, whatever else was waiting for it.
+            if state.owes_turn and not state.meeting:
+                view = state.public_view()
+                if view.messages:
+                    raise InputError("A message is waiting for its answer. Call on them after it.")
+                waiting = view.called if state.open_turn else ()
+                names[:0] = [seat.card.name for seat in view.seats if seat.card.id in waiting]
             await self.live.room.request_call(names)
             self.live.run()
 
@@ -83,10 +91,9 @@ class Member:
             self.live.run(onward_turns=turns - 1)
 
     async def stop(self) -> None:
-        by_guest = events.TurnClosed("stopped", f"{self.you.name} stopped this turn.")
         async with self.live.acting:
             try:
-                await self.live.stop(by_guest if self.guest else STOPPED)
+                await self.live.stop(self._stopped)
             finally:
                 self.live.run()
 
@@ -100,6 +107,11 @@ class Member:
             raise NotFound("There is no such reply or turn to rate. It may have been taken back.")
         if state.ratings.get(human, {}).get(item) != rating:
             await self.live.room.log(events.Rated(human, item, rating))
+
+    @property
+    def _stopped(self) -> events.TurnClosed:
+        by_guest = events.TurnClosed("stopped", f"{self.you.name} stopped this turn.")
+        return by_guest if self.guest else STOPPED
 
     def _checked(self, text: str) -> str:
         if self.guest:

@@ -7,18 +7,48 @@ import nh3
 import regex
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
+from markdown_it.token import Token
 
-# Past this, a text is shown as it is: parsing it could hold up every room.
+# Past these, a text is shown as it is: parsing it could hold up every room.
 _MOST_CHARACTERS = 50_000
+_MOST_CELLS = 10_000
+# The parser drops what is nested deeper, and takes longer over brackets the deeper it may go.
+_DEEPEST = 20
+_CELL_WALL = re.compile(r"(?<!\\)\|")
 _CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u3000-\u303f\uff00-\uffef]")
 _LINK = re.compile(r"https?://|mailto:", re.I)
 _LANGUAGE = re.compile(r"language-[\w+#-]+", re.ASCII)
 
 
 def to_html(text: str) -> str:
-    if len(text) > _MOST_CHARACTERS:
-        return f"<pre>{html.escape(text)}</pre>"
-    return _CLEANER.clean(_MARKDOWN.render(text))
+    if len(text) <= _MOST_CHARACTERS and _most_cells(text) <= _MOST_CELLS:
+        tokens = _MARKDOWN.parse(text)
+        if not _drops_text(text, tokens):
+            return _CLEANER.clean(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+    return f"<pre>{html.escape(text)}</pre>"
+
+
+def _most_cells(text: str) -> int:
+    """Short rows are padded to the width of the header, so a small text can be a huge table."""
+    blocks = (block.splitlines() for block in text.split("\n\n") if "|" in block)
+    return sum(len(rows) * max(row.count("|") for row in rows) for rows in blocks)
+
+
+def _drops_text(text: str, tokens: list[Token]) -> bool:
+    """By nesting too deep, or by a table's row that has more cells than its header."""
+    lines, columns = re.split(r"\r\n?|\n", text), 0
+    for token in tokens:
+        if token.level >= _DEEPEST - 1:
+            return True
+        if token.type == "table_open":
+            columns = 0
+        columns += token.type == "th_open"
+        is_body_row = token.type == "tr_open" and columns
+        if is_body_row and token.map:
+            cells = _CELL_WALL.split(lines[token.map[0]].lstrip("> \t").removeprefix("|"))
+            if "".join(cells[columns:]).strip():
+                return True
+    return False
 
 
 class _Markdown(MarkdownIt):
@@ -43,7 +73,8 @@ def _kept(tag: str, attribute: str, value: str) -> str | None:
 
 
 # An image becomes a link. A link's definition would vanish from the text, so it is not read.
-_MARKDOWN = _Markdown("js-default", {"breaks": True}).disable(["image", "reference"])
+_MARKDOWN = _Markdown("js-default", {"breaks": True, "maxNesting": _DEEPEST})
+_MARKDOWN.disable(["image", "reference"])
 _MARKDOWN.inline.ruler.at("emphasis", _emphasis)
 
 _CLEANER = nh3.Cleaner(
