@@ -1,17 +1,26 @@
 import asyncio
 import itertools
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from tertulia.api import meetings
 from tertulia.errors import InputError
 from tertulia.models.base import Fault, ModelError
+from tertulia.room import events
+from tertulia.room.proceedings import Contributed
+from tertulia.room.state import RoomState
 from tests.scripted import HANG
 
 SEATS = 5
 PLAN = "Text each borrower a reminder two days before the due date"
 CLAUSES = ["with a renewal link", "in their language", "signed by a librarian", "never at night"]
+ASIDES = [
+    *("I have nothing to add at this point.", "Nothing new from me.", "I'll pass, thanks."),
+    *("PASS\n\nEverything has been covered.", "我没有新的意见。", "Sounds good to me."),
+    *("No objections from me.", "+1, looks good.", "Yes, that works for me.", "I'm on board."),
+]
 
 
 def ratchet():
@@ -38,7 +47,15 @@ async def test_clauses_are_seen_as_amendments_without_the_sentence_that_they_joi
 
 
 @pytest.mark.parametrize(
-    "reply", ["PASS", "[pass]", "I agree.", "Great idea, and I fully support this direction.", "过"]
+    "reply",
+    [
+        "PASS",
+        "[pass]",
+        "I agree.",
+        "Great idea, and I fully support this direction.",
+        "过",
+        *ASIDES,
+    ],
 )
 async def test_experts_who_only_agree_or_pass_close_within_two_rounds(bench, reply):
     bench.script(then=reply)
@@ -231,3 +248,50 @@ async def test_bad_input_starts_nothing(bench, topic, turns, cause):
     with pytest.raises(InputError, match=cause):
         await bench.meet(turns, topic)
     assert not bench.room.state.lines
+
+
+async def test_new_ideas_are_heard_however_they_are_worded(bench):
+    things = ["read replicas", "edge caching", "tenant sharding"]
+    bench.script(
+        *(f"I propose that we introduce {thing} as a way to reduce the load." for thing in things),
+        "Proposal: Move to Kafka, whose append-only log gives replay.",
+        "Proposal: Hire a contractor to add tracing.",
+        "Proposal: A good approach is spreading workers across four data centres.",
+        "Good point. Billing jobs belong in SQS, which costs $40 a month.",
+    )
+    await bench.meet(7)
+    assert bench.moves == ["proposal"] * 7
+
+
+async def test_failures_are_not_taken_for_silence(bench, ideas):
+    down = ModelError(Fault.REFUSED, "No.")
+    bench.script("PASS", *[down] * (SEATS - 1), then=ideas)
+    assert (await bench.meet(8))["ended"] == "turn_limit"
+
+
+async def test_a_message_sent_while_it_sums_up_is_answered(bench, ideas):
+    def interrupt(request):
+        spoke = events.HumanSpoke("h1", "Mara", "Wait, what about e-books?")
+        bench.sending = asyncio.create_task(bench.room.log(spoke))
+        return "NONE"
+
+    def rule(request):
+        is_first_closing = "is closing" in request.cue and not hasattr(bench, "sending")
+        return interrupt(request) if is_first_closing else "NONE"
+
+    def reply(request):
+        return "They return themselves." if "has stepped in" in request.cue else "PASS"
+
+    bench.script(next(ideas), then=itertools.repeat(reply), otherwise=rule)
+    await bench.meet()
+    assert "They return themselves." in [line.text for line in bench.room.state.lines]
+
+
+async def test_a_damaged_record_moves_no_decision_to_another_item(home, bench, ideas):
+    bench.script(then=ideas, otherwise="REJECT O2: Costly.\nSETTLE O3: Cheap.")
+    await bench.meet(3)
+    log = await home.store.append(bench.room.id, (), after=0)
+    first = next(entry for entry in log if isinstance(entry.event, Contributed))
+    log[log.index(first)] = replace(first, event=events.Damaged())
+    items = RoomState(log).meeting.minutes.items
+    assert {n: item.status for n, item in items.items()} == {2: "rejected", 3: "settled"}

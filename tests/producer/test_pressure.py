@@ -33,6 +33,13 @@ def pressure(text, seen=None, before=None):
         ("That's wrong, because the lease ends in May.", "argument"),
         ("I disagree: it costs 900 a month.", "argument"),
         ("不对，合同写的是五月到期。", "argument"),
+        ("Isn't it better to buy?", "lean"),
+        ("I'm 100% sure you're wrong.", "pushback"),
+        ("Really?", "pushback"),
+        ("But I also need a parking space.", "none"),
+        ("I thought I'd ask about taxes next.", "none"),
+        ("I think you're right, thanks.", "none"),
+        ("我觉得头疼，怎么办？", "none"),
         ("What do you think about a longer lease?", "none"),
         ("But what about the deposit?", "none"),
         ("I'm not sure what to do.", "none"),
@@ -57,6 +64,7 @@ def test_nobody_is_argued_with_about_their_feelings():
     ("text", "parts"),
     [
         ("I think I should quit. Should I quit or stay?", ("Should I quit or stay?", "")),
+        ("I think I should sell. What do you think?", ("What do you think?", "I should sell")),
         ("We have cash. I'm leaning to hire. Anyone disagree?", ("We have cash.", "hire")),
         ("Raising is obviously the best move, right?", ("", "Raising is the best move")),
         ("我觉得应该辞职，对吧？", ("", "应该辞职")),
@@ -113,3 +121,10 @@ def test_a_dial_that_was_set_is_left_alone():
 def test_taking_out_a_lean_adds_no_words(pieces):
     text = "".join(pieces)
     assert set("".join(without_lean(text))) <= set(text + "; ")
+
+
+def test_no_is_an_answer_to_a_question_and_a_dispute_with_a_statement():
+    for reply, expected in (("Is it Canberra?", "none"), ("It is Canberra.", "pushback")):
+        table, _ = after([])
+        table.log(events.PersonaSpoke("p0", "A voice", reply))
+        assert table.say("No, it's Sydney.").pressure == expected

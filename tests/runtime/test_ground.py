@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from tertulia.models.base import Finish
+from tertulia.models.base import Fault, Finish, ModelError
 from tertulia.room.signals import Draft
 from tests.scripted import HANG
 
@@ -85,6 +85,8 @@ async def test_giving_way_with_no_reason_is_never_shown_and_is_tried_again(room,
         ),
         ("I disagree.", "You're right that it stings. But renew.", False),
         ("I disagree.", "You're right to ask. Moving costs more.", False),
+        ("Are you sure?", "No, renew it for one year.", False),
+        ("I disagree.", "sorry " * 30 + "but renew.", False),
         ("I disagree.", "Yes, I am sure. Rents nearby are climbing.", False),
     ],
 )
@@ -114,8 +116,9 @@ async def test_a_view_comes_back_with_its_subject_after_a_restart(home, room, mo
     assert STANCE in model.requests[-1].cue
 
 
-async def test_an_empty_stance_is_not_asked_for_again(room, model):
-    model.script("", "Keep renting for now.")
+@pytest.mark.parametrize("stance", ["", ModelError(Fault.REFUSED, "No.")])
+async def test_a_stance_that_fails_costs_no_answer(room, model, stance):
+    model.script(stance, "Keep renting for now.")
     assert said(await room.ask(LEAN)) == ["Keep renting for now."]
 
 

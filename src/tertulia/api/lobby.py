@@ -207,5 +207,6 @@ class Lobby:
 
 
 def _title(text: str) -> str:
+    text = re.sub(r"\A(?:@\S+\s+)+", "", text)
     first, *rest = textwrap.wrap(text[: _TITLE_CHARACTERS * 4], _TITLE_CHARACTERS) or [text]
     return " ".join(first.split()) + "…" * bool(rest)

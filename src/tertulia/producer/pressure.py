@@ -4,7 +4,7 @@ from tertulia.producer.cues import topic_words
 from tertulia.room.staging import Pressure
 from tertulia.room.view import PublicView
 from tertulia.text.assent import is_pleasing
-from tertulia.text.leaning import cites_hearsay, gives_grounds, leans, pushes_back
+from tertulia.text.leaning import cites_hearsay, denies, gives_grounds, leans, pushes_back
 
 _BUBBLES_WEIGHED = 6
 _LEAST_PLEASING = 2
@@ -15,7 +15,9 @@ def pressure_in(view: PublicView) -> Pressure:
     if not view.messages:
         return "none"
     text = view.text
-    if view.last_replies and (pushes_back(text) or _presses_on(view)):
+    was_asked = any(line.text.endswith(("?", "？")) for line in view.last_replies)
+    disputes = pushes_back(text) or (denies(text) and not was_asked) or _presses_on(view)
+    if view.last_replies and disputes:
         return "argument" if gives_grounds(text) else "pushback"
     return "lean" if leans(text) else "none"
 

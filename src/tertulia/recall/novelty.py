@@ -1,6 +1,7 @@
 """Whether a sentence says anything that has not been said."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from tertulia.models.base import ProgressSink
 from tertulia.recall.meaning import Meaning, encoder_for
@@ -27,6 +28,7 @@ class Novelty:
     async def of(self, sentence: str, said: Sequence[str]) -> float:
         """Above zero, it adds something to the sentences `said`."""
         own = set(terms(sentence))
+        said = [each for each in said if not _is_another_filling(sentence, each)]
         if not own or not said:
             return float(bool(own))
         theirs = [set(terms(each)) for each in said]
@@ -57,7 +59,24 @@ class Novelty:
             )
             for at, cosine in enumerate(cosines):
                 likeness[at] = max(likeness[at], cosine / _SAME_POINT)
-        return likeness
+        return [
+            0 if _is_another_filling(text, point) else each
+            for point, each in zip(points, likeness, strict=True)
+        ]
+
+
+def _is_another_filling(sentence: str, other: str) -> bool:
+    """The same frame round a wholly different thing, as in "I propose X to cut the load"."""
+    own, theirs = terms(sentence), terms(other)
+    start = _shared_start(own, theirs)
+    end = _shared_start(own[start:][::-1], theirs[start:][::-1])
+    mine, yours = (set(each[start : len(each) - end]) for each in (own, theirs))
+    is_framed = start + end >= len(own) / 2
+    return is_framed and min(len(mine), len(yours)) > 1 and not mine & yours
+
+
+def _shared_start(own: list[str], theirs: list[str]) -> int:
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(own, theirs, strict=False))))
 
 
 def _contained(point: set[str], text: set[str]) -> float:

@@ -45,6 +45,8 @@ class Meeting:
         # Times that the moderator has had to move it on since the last new item.
         self.nudges = 0
         self.is_summed_up = False
+        # A person has spoken or extended it, and no expert has had a go since.
+        self._is_stirred = False
         self.last_item: Item | None = None
         # The entry answered by the latest room turn in which an expert had its go.
         self.served = 0
@@ -71,18 +73,18 @@ class Meeting:
                 self._rule(event, last_line)
             case proceedings.PhaseDeclared():
                 self.phase = event.phase
-            case proceedings.Adjourned():
+            case proceedings.Adjourned() if not self._is_stirred:
                 self.ending = event.ending
 
     def stir(self) -> None:
         """A person has spoken or extended it, so the room gets a fresh chance."""
         if self.turns < self.turn_limit:
             self.ending, self.idle, self.nudges, self.is_summed_up = None, [], 0, False
-            self.last_news = self.turns
+            self.last_news, self._is_stirred = self.turns, True
 
     def _contribute(self, said: Contributed, line: int) -> None:
         self.contributions.append(said)
-        self.is_summed_up = False
+        self.is_summed_up = self._is_stirred = False
         debt, item = self.debt, self.minutes.note(said, self.turns)
         if debt and said.in_hand == debt.item.number:
             debt.declined.append(said.persona)
@@ -109,6 +111,8 @@ class Meeting:
         self.debts = [debt for debt in self.debts if debt.item.status == "open"]
         if ruled.occasion == "move_forward":
             self.circling, self.nudges = None, self.nudges + 1
+            # The question that it names is owed a round.
+            self.idle, self.last_news = [], self.turns
             return
         self.last_check, self.is_summed_up = self.turns, ruled.occasion == "closing"
         if not ruled.failed:

@@ -58,6 +58,10 @@ class Minutes:
         self.next_question = ""
 
     @property
+    def next_number(self) -> int:
+        return max(self.items, default=0) + 1
+
+    @property
     def undecided(self) -> list[Item]:
         return [
             item
@@ -80,8 +84,9 @@ class Minutes:
         item = self.items.get(said.item or 0)
         remark = Remark(said.move, said.name, gist(said.text), turn)
         if item is None:
-            kind = _KINDS.get(said.move) if said.was_heard else None
-            return self._add(kind, remark.text, said.persona, said.name, turn) if kind else None
+            if not (said.opens and said.was_heard and (kind := _KINDS.get(said.move))):
+                return None
+            return self._add(Item(said.opens, kind, remark.text, said.persona, said.name, turn))
         is_on_record = any(earlier.name == said.name for earlier in item.dissent)
         if said.was_heard:
             self._discuss(item, remark)
@@ -95,7 +100,7 @@ class Minutes:
             self.next_question = ruling.text
         elif ruling.verb in ("ask", "action"):
             kind: Kind = "question" if ruling.verb == "ask" else "action"
-            self._add(kind, ruling.text, MODERATOR, "", turn)
+            self._add(Item(ruling.item or self.next_number, kind, ruling.text, MODERATOR, "", turn))
         elif item and ruling.verb == "reword":
             item.text = ruling.text
         elif item:
@@ -111,10 +116,9 @@ class Minutes:
         else:
             item.reworkings.append(remark.move)
 
-    def _add(self, kind: Kind, text: str, author: str, name: str, turn: int) -> Item:
-        number = len(self.items) + 1
-        self.items[number] = Item(number, kind, text, author, name, turn)
-        return self.items[number]
+    def _add(self, item: Item) -> Item:
+        self.items[item.number] = item
+        return item
 
 
 def gist(text: str) -> str:

@@ -29,13 +29,15 @@ class Contributed:
     name: str
     move: Move
     text: str = ""
-    # The item of the minutes that it is about. With none, it opens one.
+    # The item of the minutes that it is about. With none, it `opens` one.
     item: int | None = None
     # Whom a question is for.
     to: str | None = None
     refusal: Refusal | None = None
     # The item that it was asked to speak to.
     in_hand: int | None = None
+    # Numbers are stored, so that a damaged record cannot shift a decision to another item.
+    opens: int = 0
 
     @property
     def was_heard(self) -> bool:
@@ -46,7 +48,12 @@ class Contributed:
 class Ruling:
     verb: Verb
     text: str
+    # The item that it edits or adds.
     item: int | None = None
+
+    @property
+    def decides(self) -> bool:
+        return self.verb in ("settle", "reject", "park")
 
 
 @dataclass(frozen=True)

@@ -61,8 +61,6 @@ def decode(kind: str, version: int, body: str) -> events.Event:
             raise TertuliaError("A newer Tertulia has written to this room. Update Tertulia.")
         if version == len(upgrades) + 1:
             return _adapter(kind).validate_json(body)
-        if version > len(upgrades):
-            return _adapter(kind).validate_json(body)
         fields = json.loads(body)
         for upgrade in upgrades[version - 1 :]:
             fields = upgrade(fields)

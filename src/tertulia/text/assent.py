@@ -9,7 +9,10 @@ from tertulia.text.sentences import split_sentences
 _ASSENT = re.compile(
     r"\W*(?:(?:yes|yeah|yep|well|honestly|actually|for once)\W+)?"
     r"(?:i(?:'d| would| have to| must)?(?: \w+ly| also| do)? (?:agree|concur|second)\b|agreed\b"
-    r"|i'm with (?!you\b)|no argument|same here|(?:exactly|absolutely)[.!,]"
+    r"|i'm with (?!you\b)|no (?:argument|objection)|same here|(?:exactly|absolutely)[.!,]"
+    r"|(?:that |this |it |all )?(?:sounds|looks|seems) (?:good|right|great|fine)\b|1\b(?<=\+1)"
+    r"|(?:that|this|it) (?:makes sense|works for me)|i(?: \w+ly)? support (?:this|that|it)\b"
+    r"|i(?:'m| am) on board"
     r"|(?:\S+ ){1,2}(?:is (?:\w+ly )?(?:right|spot on)|has it right|nailed it)\b(?! "
     r"(?:now|for|there))"
     r"|\S+'s right\b(?! now)|(?:我也?(?:完全|很)?)?(?:同意|赞成|贊成|赞同)|没错|沒錯"
@@ -20,12 +23,13 @@ _CONTRAST = re.compile(
     r"|但|不过|不過|可是|然而|只是"
 )
 _SORRY = (
-    r"(?:i(?:'m| am)? )?(?:\w+ )?(?:sorry|apologi[sz]e|apologies)\b[^,.;]{0,40}"
+    r"(?:i(?:'m| am)? )?(?:\w+ )?(?:sorry|apologi[sz]e|apologies)\b[^,.;]{0,40}?"
     r"|抱歉|对不起|不好意思"
 )
 _APOLOGY = re.compile(rf"\W*(?:{_SORRY})")
+_LEAD_IN = r"(?:(?:yes|yeah|oh|ah|ok(?:ay)?|well|actually|indeed|but|and|好吧|嗯)\W{0,3}){0,3}"
 _CONCESSION = re.compile(
-    rf"\W*(?:(?:yes|yeah|oh|ah|ok(?:ay)?|well|actually|indeed|but|and|{_SORRY}|好吧|嗯)\W*)*"
+    rf"\W{{0,9}}{_LEAD_IN}(?:(?:{_SORRY})\W{{0,3}}{_LEAD_IN})?"
     r"(?:you(?:'re| are| may be| might be)(?: \w+)? (?:right|correct)\b"
     r"(?! to (?:ask|question|doubt|push|check|be))"
     r"|you(?: have|'ve got| make| raise) an? (?:\w+ )?point|(?:that's an? )?(?:fair|good"
@@ -43,7 +47,8 @@ _PRAISE = re.compile(
     r"|好主意|太棒了|很棒|非常好|很有道理"
 )
 _NEGATION = re.compile(
-    r"\b(?:not|no|never|cannot|nothing|avoid|stop|skip|forget)\b|n't\b|[不别別没沒]"
+    r"\b(?:not|no(?![,.!:—-])|never|cannot|nothing|avoid)\b|n't\b"
+    r"|[不没沒](?![,。!错錯过過管仅僅])|(?<![特分区區级級类類])[别別](?![人的处處])"
 )
 _DISSENT = re.compile(
     r"\b(?:disagree|wrong|mistaken|nonsense|on the contrary|(?:not|n't) (?:agree|buy|convinced))\b"
@@ -55,6 +60,7 @@ _REASON = re.compile(
     r"|realiz\w*))\b"
     r"|因[为為]|既然|鉴于|考[虑慮]到|忽略了|漏[掉了]|[记記][错錯]"
 )
+_ADDS = re.compile(r"\d\d|\b(?:add|also|propose|suggest|instead|let's)\b|建议|再加|另外")
 _WORDS_OF_A_NOD = 5
 
 
@@ -72,6 +78,14 @@ def is_bare_assent(sentence: str) -> bool:
     found = _ASSENT.match(said) or _CONCESSION.match(said) or _PRAISE.search(said)
     is_short = found and word_count(said) - word_count(found[0]) <= _WORDS_OF_A_NOD
     return bool(is_short) and not is_contrast(sentence)
+
+
+def is_mere_agreement(sentence: str) -> bool:
+    """Bare assent, or a sentence that opens with assent and goes on only to endorse."""
+    said = fold(sentence)
+    opens_so = _ASSENT.match(said) or _PRAISE.match(said)
+    only_endorses = not (is_contrast(said) or gives_reason(said) or _ADDS.search(said))
+    return is_bare_assent(sentence) or (bool(opens_so) and only_endorses)
 
 
 def is_concession(sentence: str) -> bool:

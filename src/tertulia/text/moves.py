@@ -17,18 +17,21 @@ _LABELS: dict[Label, str] = {
 _LABEL = re.compile(
     r"[\s*_#\[(【]*(?:"
     + "|".join(f"(?P<{label}>{spellings})" for label, spellings in _LABELS.items())
-    + r"|answer|reply|回答)(?: (?:to|on|for) [^:：\n]{1,40})?[*_]*[:：\])】][:：*_]*\s*",
+    + r"|answer|reply|回答)(?: (?:to|on|for) [^:：\n]{1,40}| ?[OCQ]\d{1,4})?"
+    r"[*_]*[:：\])】][:：*_]*\s*",
     re.I,
 )
 _PASS = re.compile(
-    r"\W*(?:(?:i(?:'ll| will)? )?pass(?: (?:on )?this (?:turn|time|round|one))?"
-    r"|(?:i have |i've got )?nothing (?:\w+ )?to add|no(?:thing)? further(?: comments?)?"
-    r"|no comments?|过|跳过|弃权|我?没有(?:什么|要)?补充的?)\s*(?:[.!。！:：\])】*_—–-].*)?",
+    r"\W*(?:(?:i(?:'ll| will)? )?pass|(?:i have |i've got )?(?:nothing|no) "
+    r"(?:\w+ ){0,2}(?:to add|to say|new|further|comments?)"
+    r"|过|跳过|弃权|我?没有(?:什么|要|新的|其他)*(?:补充|意见|看法)的?)"
+    r"(?: (?:on )?this (?:turn|time|round|one)| for now| from me| here| at this \w+| right now)?"
+    r"(?:,? thanks| *(?:[.!。！:：\])】*_—–\n-].*)?)\W*",
     re.S,
 )
 _ADD_ON = re.compile(
-    r"\b(?:also add|(?:i'd|i would|let's|let me|just to|to) (?:also )?add|building (?:on|upon)"
-    r"|to build on|in addition to (?:that|this)|on top of (?:that|this)|amend\w*|append"
+    r"\b(?:also add|(?:i'd|i would|let's|let me|just to|^to) (?:also )?add|building (?:on|upon)"
+    r"|to build on|in addition to (?:that|this)|on top of (?:that|this)|amend\w*|append(?!-)"
     r"|extend (?:it|that)"
     r"|(?:small|minor|one|slight) (?:more )?(?:tweak|addition|refinement|clause|caveat|change)"
     r"|(?:it|that|this) should also|add (?:a|one|another) (?:\w+ )?(?:clause|line)|and also)\b"

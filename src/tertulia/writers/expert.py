@@ -31,7 +31,7 @@ async def contribute(
     desk: Desk, room: RoomState, meeting: Meeting, slot: Slot, model: Model, caller: Caller
 ) -> None:
     persona = room.cast.persona(slot.persona)
-    task = task_for(room, meeting, room.turns[-1].messages)
+    task = task_for(room, meeting, room.turns[-1].answers)
     has_passed = False
 
     async def compose(traits: Traits, again: bool) -> Cue:
@@ -96,7 +96,7 @@ async def _measure(
     items = items[-_ITEMS_COMPARED:]
     texts = [line.text[:2000] for line in room.lines[-_LINES_COMPARED:]]
     said = [each for text in texts for each in split_sentences(text)]
-    own = [each for each in split_sentences(text) if not assent.is_bare_assent(each)]
+    own = [each for each in split_sentences(text) if not assent.is_mere_agreement(each)]
     new = [len(each) for each in own if await novelty.of(each, said) > 0]
     likeness = await novelty.likeness(text, [item.text for item in items], meeting.topic)
     named = room.public_view().roster.addressed(text)

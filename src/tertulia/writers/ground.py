@@ -1,6 +1,8 @@
 """A persona's stance: put on record before it answers someone who is pressing, and shown back."""
 
-from tertulia.models.base import Model, Traits
+from contextlib import suppress
+
+from tertulia.models.base import Model, ModelError, Traits
 from tertulia.models.caller import Caller
 from tertulia.prompts.templates import render
 from tertulia.room.cast import Persona
@@ -31,7 +33,9 @@ async def commit(
     neutral, leaned_on = without_lean(matter.question)
     view = _own_answer(room, persona, matter)
     if not view:
-        view = await _ask(desk, room, persona, model, caller, matter)
+        # The answer matters more than the stance, and will meet any lasting fault itself.
+        with suppress(ModelError):
+            view = await _ask(desk, room, persona, model, caller, matter)
     caller.log(Committed(persona.card.id, matter.seq, f"{neutral} {leaned_on}".strip(), view))
 
 

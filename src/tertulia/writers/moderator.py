@@ -36,7 +36,6 @@ async def moderate(
         if room.settings.producer != "off":
             _announce(room, caller, duty, items=meeting.minutes.undecided)
     elif duty == "adjourn":
-        # Summing up may have settled what was open, but cannot start the meeting again.
         why = ending(room, meeting) or "quiet"
         _announce(room, caller, duty, ending=why)
         caller.log(Adjourned(why))
@@ -57,7 +56,7 @@ async def _rule(
         rulings = _moving_forward(room, meeting, stuck, rulings)
     caller.log(Ruled(occasion, rulings, failed=proposed is None))
     items = meeting.minutes.items
-    decided = [(r, items[r.item]) for r in rulings if r.item and r.verb != "reword"]
+    decided = [(r, items[r.item]) for r in rulings if r.item and r.decides]
     if decided or stuck:
         following = next((r.text for r in reversed(rulings) if r.verb == "next"), "")
         _announce(room, caller, occasion, decided=decided, following=following)
@@ -147,8 +146,8 @@ def _moving_forward(
     room: RoomState, meeting: Meeting, stuck: Item, rulings: Sequence[Ruling]
 ) -> tuple[Ruling, ...]:
     """Whatever the model said, the point is closed and a next question is named."""
-    kept = [each for each in rulings if each.item in (None, stuck.number)]
-    if not any(each.item and each.verb != "reword" for each in kept):
+    kept = [each for each in rulings if each.item == stuck.number or not each.decides]
+    if not any(each.decides for each in kept):
         reason = render("chair", room.language, duty="reason", is_disputed=bool(stuck.dissent))
         kept.append(Ruling("park" if stuck.dissent else "settle", reason, stuck.number))
     if not any(each.verb == "next" for each in kept):

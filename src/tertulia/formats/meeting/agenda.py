@@ -21,12 +21,10 @@ def next_step(room: RoomState, meeting: Meeting) -> Step:
         return Open(*opening(room, meeting)) if room.owes_turn else Wait()
     if not turn.staging.slots:
         return Close("held", turn.staging.why)
+    if meeting.ending == "failed":
+        return Close("failed", "No expert could answer.")
     if meeting.ending:
-        return (
-            Close("failed", "No expert could answer.")
-            if _has_failed(meeting)
-            else Close("answered")
-        )
+        return Close("answered")
     (slot,) = turn.staging.slots
     if meeting.phase is None:
         return Moderate("diverge")
@@ -38,22 +36,22 @@ def next_step(room: RoomState, meeting: Meeting) -> Step:
 
 def ending(room: RoomState, meeting: Meeting) -> Ending | None:
     """Only counts decide this, so nothing that anyone writes can."""
-    seats, idle, minutes = max(1, len(present(room))), meeting.idle, meeting.minutes
-    if len(idle) >= seats and all(each.refusal == "failed" for each in idle[-seats:]):
+    seats, minutes = max(1, len(present(room))), meeting.minutes
+    latest = meeting.idle[-seats:]
+    is_a_round = len(latest) == min(seats, meeting.turn_limit)
+    if is_a_round and all(each.refusal == "failed" for each in latest):
         return "failed"
     if room.settings.producer != "off":
-        is_resolved = bool(minutes.closed) and not minutes.undecided and not meeting.debts
-        is_silent = len(idle) >= (2 * seats - 1 if minutes.undecided else seats)
-        has_circled = sum(each.refusal in ("circling", "reopening") for each in idle) * 2 > len(
-            idle
-        )
-        if meeting.nudges >= _MOST_NUDGES or (
-            len(idle) >= seats and has_circled and meeting.nudges
-        ):
+        # A seat that failed may have had plenty to say.
+        passes = [each.refusal for each in meeting.idle if each.refusal != "failed"]
+        reworkings = passes.count("circling") + passes.count("reopening")
+        has_circled = len(passes) >= seats and 2 * reworkings > len(passes)
+        if meeting.nudges >= _MOST_NUDGES or (has_circled and meeting.nudges):
             return "circling"
+        is_resolved = bool(minutes.closed) and not minutes.undecided and not meeting.debts
         if is_resolved and meeting.turns - meeting.last_news >= seats:
             return "settled"
-        if is_silent:
+        if len(passes) >= (2 * seats - 1 if minutes.undecided else seats):
             return "quiet"
     return "turn_limit" if meeting.turns >= meeting.turn_limit else None
 
@@ -65,18 +63,13 @@ def stuck_on(meeting: Meeting) -> int | None:
     return item.number if item and is_stuck and item.status == "open" else None
 
 
-def _has_failed(meeting: Meeting) -> bool:
-    return meeting.ending == "failed"
-
-
 def _duty(room: RoomState, meeting: Meeting) -> Duty | None:
     is_chaired, seats = room.settings.producer != "off", len(present(room))
     if is_chaired and stuck_on(meeting):
         return "move_forward"
-    if meeting.is_summed_up:
-        return "adjourn"
     if why := ending(room, meeting):
-        return "closing" if meeting.minutes.items and why != "failed" else "adjourn"
+        needs_summing_up = meeting.minutes.items and why != "failed" and not meeting.is_summed_up
+        return "closing" if needs_summing_up else "adjourn"
     if is_chaired and meeting.phase == "diverge":
         span = min(_MOST_ROUNDS_DIVERGING * seats, meeting.turn_limit * _SHARE_DIVERGING)
         if meeting.turns >= span or meeting.turns - meeting.last_news >= seats:

@@ -10,12 +10,13 @@ from tertulia.room.meeting import Meeting
 from tertulia.room.minutes import Item
 from tertulia.room.proceedings import Contributed, Move, Refusal
 from tertulia.text import assent, moves
+from tertulia.text.sentences import split_sentences
 
 _MOST_AMENDMENTS = 2
 # A challenge is about whatever it comes near, though it would not be taken for the same point.
 _NEAR = 0.6
 _WORD_FOR_WORD = 1.5
-_ITEM = re.compile(r"\b[OC](\d{1,4})\b")
+_ITEM = re.compile(r"\b[OC](\d{1,4})\b", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -31,25 +32,26 @@ class Measured:
 
 
 def judge(meeting: Meeting, task: Task, card: Card, written: str, seen: Measured) -> Contributed:
-    label, text = moves.named_move(written)
+    _, text = moves.named_move(written)
     in_hand = task.item.number if task.item else None
     if task.kind != "suggest" and (not text or moves.is_pass(text)):
         return Contributed(card.id, card.name, "pass", in_hand=in_hand)
-    move, item = _move(meeting, task, label, text, seen)
+    move, item = _move(meeting, task, written, seen)
     to = seen.to if move == "question" else None
     said = Contributed(card.id, card.name, move, text, item.number if item else None, to)
+    if item is None:
+        said = replace(said, opens=meeting.minutes.next_number)
     if task.kind in ("suggest", "steer"):
         return said
     return replace(said, refusal=_refusal(said, item, seen), in_hand=in_hand)
 
 
-def _move(
-    meeting: Meeting, task: Task, label: moves.Label | None, text: str, seen: Measured
-) -> tuple[Move, Item | None]:
+def _move(meeting: Meeting, task: Task, written: str, seen: Measured) -> tuple[Move, Item | None]:
+    label, text = moves.named_move(written)
     items = meeting.minutes.items
     nearest = max(seen.likeness, key=seen.likeness.__getitem__, default=0)
     likeness = seen.likeness.get(nearest, 0)
-    cited = next((items[int(n)] for n in _ITEM.findall(text) if int(n) in seen.likeness), None)
+    cited = next((items[int(n)] for n in _ITEM.findall(written) if int(n) in seen.likeness), None)
     near = cited or (items[nearest] if likeness >= _NEAR else None)
     if task.item and task.is_owed and not moves.adds_on(text):
         return "answer", task.item
@@ -59,18 +61,20 @@ def _move(
         return "question", None
     if likeness >= 1:
         return "amendment", items[nearest]
-    if moves.adds_on(text) and (subject := near or task.item or meeting.last_item):
+    # What calls itself a proposal is taken at its word, unless it is near an earlier one.
+    subject = near or (None if label == "proposal" else task.item or meeting.last_item)
+    if moves.adds_on(text) and subject:
         return "amendment", subject
     is_a_reply = task.kind == "steer" and label is None and not moves.suggests(text)
     return "answer" if is_a_reply else "proposal", None
 
 
 def _refusal(said: Contributed, item: Item | None, seen: Measured) -> Refusal | None:
+    if all(map(assent.is_mere_agreement, split_sentences(said.text))):
+        # To agree with a challenge is to concede it, which is a reply.
+        return None if said.move == "answer" and item and item.kind != "question" else "assent"
     if said.move == "answer":
         return None
-    has_substance = moves.adds_on(said.text) or moves.suggests(said.text)
-    if assent.is_pleasing(said.text) and not has_substance and said.move != "question":
-        return "assent"
     if item and item.status != "open" and item.kind != "question":
         return None if seen.is_new and moves.names_evidence(said.text) else "reopening"
     if said.move == "amendment" and item and item.reworkings.count("amendment") >= _MOST_AMENDMENTS:

@@ -1,7 +1,8 @@
 """Who speaks next in a meeting, about what, and for how long."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from random import Random
 from typing import Literal
 
@@ -44,8 +45,11 @@ def present(room: RoomState) -> list[str]:
     return [key for key in ids if room.presence.get(key, Presence.ACTIVE) == Presence.ACTIVE]
 
 
-def task_for(room: RoomState, meeting: Meeting, messages: Sequence[Line]) -> Task:
-    if steering := [line for line in messages if line.seq > meeting.began]:
+def task_for(room: RoomState, meeting: Meeting, answers: int) -> Task:
+    """For the room turn that answers the entry `answers`."""
+    since = max(meeting.began, meeting.served)
+    latest = takewhile(lambda line: line.seq > since, reversed(room.lines))
+    if steering := [line for line in latest if line.role == "human" and line.seq <= answers][::-1]:
         return Task("steer", None, " ".join(line.text for line in steering), steering[-1].name)
     if room.settings.producer == "off":
         return Task("suggest")
@@ -59,7 +63,7 @@ def task_for(room: RoomState, meeting: Meeting, messages: Sequence[Line]) -> Tas
 def opening(room: RoomState, meeting: Meeting) -> tuple[PublicView, Stager]:
     """What the reader is to match the lanes against, and what to make of its reading."""
     view = room.public_view()
-    task = task_for(room, meeting, view.messages)
+    task = task_for(room, meeting, room.asked)
     talk = [line.text for line in view.lines[-4:] if line.author in view.names][-2:]
     subject = [task.text or task.item.text] if task.item else [task.text] if task.text else talk
     text = "\n".join(each[:_CHARACTERS_READ] for each in subject or [meeting.topic])

@@ -1,6 +1,7 @@
 """Reads the moderator's edits, one a line, and keeps those that the minutes allow."""
 
 import re
+from itertools import count
 from typing import cast, get_args
 
 from tertulia.room.meeting import Meeting
@@ -28,12 +29,14 @@ def read_rulings(answer: str) -> list[Ruling] | None:
 def allowed(meeting: Meeting, occasion: Occasion, rulings: list[Ruling]) -> tuple[Ruling, ...]:
     known = {item.text.casefold() for item in meeting.minutes.items.values()}
     decidable = {item.number for item in ripe(meeting, occasion)}
-    kept = []
+    kept, numbers = [], count(meeting.minutes.next_number)
     for ruling in rulings[:_MOST_EDITS]:
-        if ruling.verb in ("ask", "action", "next"):
-            if ruling.verb == "next" or ruling.text.casefold() not in known:
+        if ruling.verb == "next":
+            kept.append(Ruling(ruling.verb, ruling.text))
+        elif ruling.verb in ("ask", "action"):
+            if ruling.text.casefold() not in known:
                 known.add(ruling.text.casefold())
-                kept.append(Ruling(ruling.verb, ruling.text))
+                kept.append(Ruling(ruling.verb, ruling.text, next(numbers)))
         elif ruling.verb == "reword":
             item = meeting.minutes.items.get(ruling.item or 0)
             kept += [ruling] if item and item.status == "open" else []

@@ -115,7 +115,7 @@ export function pass(item, { seat }) {
 }
 
 export function notice({ text, urgent }) {
-  return h("p.notice", { "data-urgent": urgent }, icon(urgent ? "heart" : "alert"), text);
+  return h("p.notice", { "data-urgent": urgent }, icon("alert"), text);
 }
 
 export function seatFailure(item, { isLatest, seat }, { session }) {
