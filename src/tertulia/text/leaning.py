@@ -24,6 +24,9 @@ _PUSHBACK = re.compile(
     r"|was under the impression)\b(?! (?:about|of|i'd))"
     r"|(?:^|我|，)不同意|不[认認]同|我不信|[你您]们?[错錯]了|[说說]得?不[对對]|^不[对對]"
     r"|(?:^|[你您]们?)[确確]定[吗嗎]|不是吧"
+    # A question put in the negative expects a yes.
+    r"|(?:^|[.!?,] |\bbut )(?:is|are|was|do|does|did|would|should)n't [^.!?]{3,200}\?"
+    r"|\bhow (?:can|do) you explain\b|\bhow does that (?:fit|square)\b|[难難]道"
     r"|我不[这這](?:么|样|麼|樣)(?:看|[认認][为為]|[觉覺]得)"
 )
 # These dispute a statement, but only answer a question.
@@ -68,7 +71,7 @@ _GROUNDS = re.compile(
     r"|因[为為]|根据|查了|[测測][过了]|忘了[说說]|数据[显顯]示|合同"
 )
 _HEARSAY = re.compile(
-    r"\bi(?:'ve| have)? (?:read|heard|seen)\b|\b(?:told me|said|says)\b|[听聽][说說]"
+    r"\bi(?:'ve| have)? (?:read|heard|seen)\b|\b(?:told me|said|says?|mentioned)\b|[听聽][说說]"
 )
 # Past this, a person who disputes something is making a case, whatever its wording.
 _WORDS_OF_A_CASE = 60

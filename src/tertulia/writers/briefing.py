@@ -84,7 +84,7 @@ class Briefer:
         files = await self._evidence.files(
             room, documents, for_files, edition, progress, cue.subject
         )
-        space -= for_files
+        space -= min(for_files, estimate_tokens(files.text)) if files.is_whole else for_files
 
         budget = min(most_history, space * 3 // 4)
         for_summary, for_recall = int(budget * _SUMMARY_SHARE), int(budget * _RECALL_SHARE)
@@ -137,9 +137,9 @@ def _notices(excerpt: Excerpt, room: RoomState, *, by_budget: bool) -> tuple[str
         for block in blocks
         if block.clipped
     ]
-    if (omitted := len(room.lines) - len(blocks)) and not room.meeting:
+    if len(blocks) < len(room.lines) and not room.meeting:
         notices.append(
-            f"The personas no longer see the {omitted:,} oldest of this room's messages, only a "
+            "The personas no longer see the oldest of this room's messages, only a "
             f"summary and those that bear on a question. {remedy(by_budget)} to send more."
         )
     return tuple(notices)
