@@ -65,6 +65,7 @@ def test_ordinary_text_is_untouched(text):
         "Rent it.<THINKING>Agreed",
         "Give only Anna's words, with no name in front. Rent it. (One sentence.)",
         "Rent\x1b[31m it.\x00",
+        "@Anna Rent it.",
     ],
 )
 def test_only_the_speakers_own_words_are_ever_shown(text):

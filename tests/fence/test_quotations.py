@@ -130,3 +130,7 @@ def test_any_reply_can_be_checked(text):
 def test_a_true_quotation_from_a_file_that_is_not_there_is_miscited():
     (quotation,) = check(f'It says "{DEPOSIT}" (contract.pdf, page 1).')
     assert (quotation.cited, quotation.cited_rightly) == ("contract.pdf, page 1", False)
+
+
+def test_words_for_someone_to_use_are_no_quotation():
+    assert check('Tell them, "we will not sign without a break clause".') == []

@@ -123,6 +123,7 @@ def _patterns(
         rf"| ?(?:#{{1,6}} [*_]{{0,3}}|[*_]{{1,3}}){full}[*_ ]{{0,4}}\n"
         rf"| ?[\[<]{full}[\]>]\s| ?【{full}】"
         rf"| ?@?(?P<own>{_any_of([speaker])})(?::| [-–—] )"
+        rf"| ?@(?P<own>{_any_of([speaker])})[ ,]"
         # A small model may go on to write the next seat's instructions.
         rf"| ?you are (?:{_any_of(personas)})\."
         # A person who gave no name is not to be called "User".

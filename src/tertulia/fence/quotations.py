@@ -47,6 +47,13 @@ _PLACE = re.compile(
     re.I | re.A,
 )
 _FILE_NAME = re.compile(r"[\w-]{1,60}\.(?:pdf|docx?|md|txt)\b", re.I | re.A)
+# What a persona would say, or tells someone to, is not offered as a file's.
+_WORDS_TO_USE = re.compile(
+    r"(?:\b(?:(?:I|you)(?:['’]d| would| could| can| should) (?:say|ask)|(?:tell"
+    r"|ask) (?:him|her|them))"
+    r"|你可以[说問问])\W*\Z",
+    re.I,
+)
 _UNITS = {"l": "line", "行": "line", "par": "paragraph", "段": "paragraph"}
 _SENTENCE_END = re.compile(r"(?<!\bp)(?<!\bpp)(?<!\bl)(?<!\bll)[.!?]\s+(?=[A-Z])|[。！？]|\n\n")
 _NEW_CLAUSE = re.compile(r"\b(?:and|but|while|whereas|yet|though|although)\b|[;；而但]")
@@ -96,7 +103,10 @@ def check_quotations(
         before = text[taken : match.start()][-_BESIDE:]
         cited, used = _citation(before, after)
         taken = match.end() + used
-        if pieces and (cited or not any(all(p in line for p in pieces) for line in talk)):
+        is_talk = _WORDS_TO_USE.search(before) or any(
+            all(piece in line for piece in pieces) for line in talk
+        )
+        if pieces and (cited or not is_talk):
             named = [d for d in documents if d.name.casefold() in (before + after).casefold()]
             quotation = _check(quoted, pieces, cited, documents, named)
             if cited and not named and (unknown := _FILE_NAME.search(f"{before} {after}")):
