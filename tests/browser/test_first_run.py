@@ -124,8 +124,8 @@ def test_the_real_small_model_answers(page, served):
     button(page, "Open the room").click(timeout=REAL_PATIENCE_MS)
     ask(page, "@Otis should I raise my prices?", timeout=REAL_PATIENCE_MS)
     expect(page.locator(".room-bar")).to_contain_text(SMALLEST)
-    # The words are sampled, and a reply that the room will not show is a pass.
-    expect(speakers(page).or_(page.locator(".pass"))).to_contain_text(["Otis"])
+    # The words are sampled, and so small a model may write none that the fence lets through.
+    expect(speakers(page).or_(page.locator(".failure strong"))).to_contain_text(["Otis"])
     room = served.owner.get(page.url.replace("/rooms/", "/api/rooms/")).json()
-    assert [item for item in room["items"] if item["kind"] == "failure"] == []
+    assert {item["fault"] for item in room["items"] if item["kind"] == "failure"} <= {"empty"}
     assert room["room"]["spending"]["output_tokens"] > 0

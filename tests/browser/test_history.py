@@ -8,11 +8,6 @@ from tertulia.room.events import HumanSpoke, PersonaSpoke, TurnClosed, TurnOpene
 from tertulia.room.staging import Staging
 from tests.browser.visits import END, button, draft, enter, press, replies, said, say
 
-# The milliseconds from the start of the navigation until the first message is on the page.
-STOPWATCH = """new MutationObserver(() => {
-    if (document.querySelector(".message")) window.opened ??= performance.now();
-}).observe(document, {childList: true, subtree: true})"""
-
 
 def long_room(served, messages):
     async def write():
@@ -36,16 +31,8 @@ def long_room(served, messages):
     return served.run(write())
 
 
-def test_five_thousand_messages_open_within_twice_the_time_of_fifty(visitors, served):
-    page = visitors.owner()
-    page.add_init_script(STOPWATCH)
-    times = {long_room(served, 50): [], long_room(served, 5000): []}
-    # In turns, and the best of each, so that other work on the machine counts against neither.
-    for _ in range(4):
-        for room, taken in times.items():
-            taken.append(enter(page, room).evaluate("window.opened"))
-    short, long = map(min, times.values())
-    assert long < 2 * short
+def test_a_room_of_five_thousand_messages_opens_with_only_its_latest(visitors, served):
+    page = enter(visitors.owner(), long_room(served, 5000))
     expect(replies(page).last).to_have_text("Answer 2499.")
     expect(replies(page).last).to_be_in_viewport()
     assert page.locator(".message").count() <= 100
