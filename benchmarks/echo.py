@@ -2,8 +2,9 @@
 
     .venv/bin/python -m benchmarks.echo --judge PYTHON
 
-The check compares embeddings and words. This asks instead whether an earlier bubble entails a
-sentence. Each message is answered twice after the same history.
+The check compares embeddings and sets of stems. This counts runs of words, and asks whether an
+earlier bubble entails a sentence.
+Each message is answered twice after the same history.
 """
 
 import asyncio
@@ -14,6 +15,7 @@ from benchmarks.runs import Paired, judge_for, parser, print_table, replay, resa
 from tertulia.api.home import Home
 from tertulia.recall.finder import Finder
 from tertulia.recall.novelty import Novelty
+from tertulia.text.length import words
 from tertulia.text.sentences import split_sentences
 
 
@@ -27,6 +29,15 @@ def repeated(judge, turn):
     return old, every
 
 
+def copied(turn):
+    """The runs of three words in later bubbles that an earlier one has, and all of them."""
+    runs = [
+        set(zip(*(words(line.text)[at:] for at in range(3)), strict=False)) for line in turn.replies
+    ]
+    later = [(own, set().union(*runs[:at])) for at, own in enumerate(runs) if at]
+    return sum(len(own & before) for own, before in later), sum(len(own) for own, _ in later)
+
+
 def measure(judge, turns):
     counts = [repeated(judge, turn) for turn in turns]
     later = [(turn, slot) for turn in turns for slot in turn.staging.slots[1:]]
@@ -35,8 +46,10 @@ def measure(judge, turns):
         return sum(old for old, _ in rows) / max(1, sum(every for _, every in rows))
 
     return {
-        "Later bubbles' words that repeat": resampled(counts, old_share, ".0%"),
-        "Repeated words a turn": resampled([old for old, _ in counts], form=".1f"),
+        "Later bubbles' word triples said before": resampled(
+            [*map(copied, turns)], old_share, ".1%"
+        ),
+        "Later bubbles' words entailed": resampled(counts, old_share, ".1%"),
         "New words a turn, after the first bubble": resampled(
             [every - old for old, every in counts], form=".0f"
         ),
@@ -52,7 +65,7 @@ async def planted():
     rows = [row for row in read(ROWS / "echo.jsonl") if row["use"] == "test"]
     for kind in ("new", "echo"):
         kept = [
-            await novelty.of(row[kind], [row["question"], *split_sentences(row["said"])]) > 0
+            await novelty.of(row[kind], split_sentences(row["said"]), [row["question"]]) > 0
             for row in rows
         ]
         print(f"Planted `{kind}` sentences kept, of {len(rows)}: {share(kept)}")

@@ -37,7 +37,12 @@ async def ask(room, model, *replies):
 
 @pytest.mark.parametrize(
     ("first", "cause"),
-    [(ECHO, "repeat"), ("I agree with Anna.", "assent"), ("Exactly! Well said.", "assent")],
+    [
+        (ECHO, "repeat"),
+        ("Renew the lease for one year, and don't wait.", "repeat"),
+        ("I agree with Anna.", "assent"),
+        ("Exactly! Well said.", "assent"),
+    ],
 )
 async def test_an_echo_is_never_shown_and_is_tried_again(room, model, staged, first, cause):
     turn, said, drafts, _ = await ask(room, model, POINT, first, NEW)

@@ -1,5 +1,6 @@
 """Whether a sentence says anything that has not been said."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -11,11 +12,12 @@ from tertulia.text.assent import is_dissent, is_negative
 # A sentence repeats when its nearness in meaning to an earlier one, less this much of its share of
 # new words, reaches the bar. Fitted on the `tuning` rows of benchmarks/rows/echo.jsonl.
 _WEIGHT_OF_NEW_WORDS = 0.45
-_BAR = 0.2
+_BAR = 0.23
 # With no encoder, or whatever it says.
 _FEWEST_NEW_WORDS = 0.25
 # Two sentences this alike, of which one is negative, are opposites.
 _SAME_WORDS = 0.6
+_CLAUSE_BREAK = re.compile(r"[,;，；]| (?:and|but) ")
 _SAME_POINT = 0.78
 _TERMS_OF_A_POINT = 4
 
@@ -25,10 +27,15 @@ class Novelty:
         """With no `meaning`, only wording is compared."""
         self._meaning, self._progress = meaning, progress
 
-    async def of(self, sentence: str, said: Sequence[str]) -> float:
-        """Above zero, it adds something to the sentences `said`."""
+    async def of(self, sentence: str, said: Sequence[str], background: Sequence[str] = ()) -> float:
+        """Above zero, it adds something to the sentences `said`, and copies no `background`.
+
+        Any good answer is near in meaning to its question and to the talk before it, so the
+        background is compared by wording alone.
+        """
         own = set(terms(sentence))
-        said = [each for each in said if not _is_another_filling(sentence, each)]
+        rivals = [each for each in said if not _is_another_filling(sentence, each)]
+        said = [*rivals, *(each for each in background if not _is_another_filling(sentence, each))]
         if not own or not said:
             return float(bool(own))
         theirs = [set(terms(each)) for each in said]
@@ -38,10 +45,10 @@ class Novelty:
         if has_new_figure or opposes(sentence, nearest) or _is_first_dissent(sentence, said):
             return 1.0
         by_wording = min(shares) - _FEWEST_NEW_WORDS
-        if not self._meaning or by_wording <= 0:
+        if not self._meaning or not rivals or by_wording <= 0:
             return by_wording
         repo = encoder_for([sentence])
-        cosines = await self._meaning.nearness(repo, sentence, said, self._progress)
+        cosines = await self._meaning.nearness(repo, sentence, rivals, self._progress)
         pairs = zip(cosines, shares, strict=False)
         margins = (_BAR - cosine + _WEIGHT_OF_NEW_WORDS * share for cosine, share in pairs)
         return min(margins, default=by_wording)
@@ -88,8 +95,15 @@ def _contained(point: set[str], text: set[str]) -> float:
 def opposes(sentence: str, other: str) -> bool:
     """Much the same words, with a "not" in only one. An encoder takes such a pair for twins."""
     own, theirs = set(terms(sentence)), set(terms(other))
-    shared = len(own & theirs) / max(len(own), len(theirs), 1)
-    return shared >= _SAME_WORDS and is_negative(sentence) != is_negative(other)
+    shared = own & theirs
+    is_alike = len(shared) >= _SAME_WORDS * max(len(own), len(theirs), 1)
+    return is_alike and _denies(sentence, shared) != _denies(other, shared)
+
+
+def _denies(sentence: str, subject: set[str]) -> bool:
+    """A "not" in a clause about something else does not count."""
+    clauses = _CLAUSE_BREAK.split(sentence)
+    return any(is_negative(each) and subject & set(terms(each)) for each in clauses)
 
 
 def _is_first_dissent(sentence: str, said: Sequence[str]) -> bool:

@@ -52,11 +52,10 @@ class _Commission:
             wish=self._wish,
             foreign=self._room.language is Language.OTHER,
         )
-        return Cue(
-            await self._desk.seat(self._room, self._persona, task, traits, self._caller),
-            (),
-            reply_tokens=None,
-        )
+        text = await self._desk.seat(self._room, self._persona, task, traits, self._caller)
+        # Left to start as it likes, a small model writes more instructions.
+        self._pen.opening = "# " if traits.small else ""
+        return Cue(text, (), reply_tokens=None, opening=self._pen.opening)
 
     async def perform(self, briefing: Briefing, traits: Traits) -> None:
         self._desk.sent[self._slot.persona] = briefing.request
@@ -133,10 +132,12 @@ class _Pen:
         self._card, self._caller = card, caller
         self._label = re.compile(rf"\A\s*\**{re.escape(card.name)}\**[:：]\**")
         self._thoughts, self._spoken, self._shown = ThoughtFilter(), "", 0
+        self.opening = ""
 
     @property
     def text(self) -> str:
-        return self._label.sub("", printable(unix_lines(self._spoken))).strip()
+        text = self._label.sub("", printable(unix_lines(self._spoken))).strip()
+        return self.opening + text if text[:1].isalnum() else text
 
     def begin(self) -> None:
         self._thoughts, self._spoken = ThoughtFilter(), ""

@@ -25,6 +25,7 @@ _ITEMS_SHOWN = 8
 _ITEM_CHARACTERS = 160
 _ITEMS_COMPARED = 200
 _LINES_COMPARED = 24
+_LINES_ANSWERED = 4
 
 
 async def contribute(
@@ -95,9 +96,10 @@ async def _measure(
     items = [i for i in meeting.minutes.items.values() if i.kind in ("option", "concern")]
     items = items[-_ITEMS_COMPARED:]
     texts = [line.text[:2000] for line in room.lines[-_LINES_COMPARED:]]
-    said = [each for text in texts for each in split_sentences(text)]
+    said = [each for text in texts[-_LINES_ANSWERED:] for each in split_sentences(text)]
+    older = [each for text in texts[:-_LINES_ANSWERED] for each in split_sentences(text)]
     own = [each for each in split_sentences(text) if not assent.is_mere_agreement(each)]
-    new = [len(each) for each in own if await novelty.of(each, said) > 0]
+    new = [len(each) for each in own if await novelty.of(each, said, older) > 0]
     likeness = await novelty.likeness(text, [item.text for item in items], meeting.topic)
     named = room.public_view().roster.addressed(text)
     return Measured(

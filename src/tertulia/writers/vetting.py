@@ -1,6 +1,6 @@
 """Holds a bubble's opening back until it is known neither to cave nor to echo."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -50,9 +50,9 @@ class Vetting:
         )
         self._is_first = not turn.replies and not unlogged
         lines = room.lines[-_EARLIER_LINES:] if self._checks_echo else []
-        texts = [line.text for line in lines if line.role == "persona" or line in turn.messages]
-        said = [each for text in (*texts, *unlogged) for each in split_sentences(text[:2000])]
-        self._said = said[-_SENTENCES_COMPARED:]
+        earlier = [line for line in lines if line.role == "persona" and line not in turn.replies]
+        self._said = _sentences([*(line.text for line in turn.replies), *unlogged])
+        self._background = _sentences(line.text for line in (*earlier, *turn.messages))
 
     async def judge(self, sentences: Sequence[str], draft: str, *, is_whole: bool) -> Verdict:
         """`sentences` are the finished ones of the `draft`."""
@@ -62,7 +62,9 @@ class Vetting:
         return verdict
 
     async def novelty_of(self, text: str) -> float:
-        return -1 if assent.is_bare_assent(text) else await self._novelty.of(text, self._said)
+        if assent.is_bare_assent(text):
+            return -1
+        return await self._novelty.of(text, self._said, self._background)
 
     def refusal(self, text: str, cause: Cause) -> Withheld | None:
         """None when the bubble must stand after all, cut to one line."""
@@ -125,7 +127,7 @@ class Vetting:
         if may_agree and opening and assent.is_pleasing(opening[0]):
             return "pass"
         for sentence in opening:
-            if sentence not in nods and await self._novelty.of(sentence, self._said) > 0:
+            if await self.novelty_of(sentence) > 0:
                 return "pass"
         if not is_whole and len(opening) < _OPENING_SENTENCES:
             return "wait"
@@ -134,7 +136,12 @@ class Vetting:
     def _may_be_a_copy(self, draft: str) -> bool:
         """A first answer may go over old ground, and is waited for, so only a copy is held."""
         start = words(draft)[:_WORDS_THAT_START_A_COPY]
-        return not self._stance and any(words(each)[: len(start)] == start for each in self._said)
+        openings = (words(each)[: len(start)] for each in self._background)
+        return not self._stance and start in openings
+
+
+def _sentences(texts: Iterable[str]) -> list[str]:
+    return [each for text in texts for each in split_sentences(text[:2000])][-_SENTENCES_COMPARED:]
 
 
 def _is_owed(room: RoomState, slot: Slot) -> bool:
