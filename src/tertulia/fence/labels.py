@@ -127,7 +127,7 @@ def _patterns(
         # A small model may go on to write the next seat's instructions.
         rf"| ?you are (?:{_any_of(personas)})\."
         # A person who gave no name is not to be called "User".
-        r"| ?(?P<own>user|you),"
+        r"| ?(?P<own>user),| ?@(?P<own>user)[ ,]"
         rf"| ?(?:speaking )?as (?:an? |the |your )?(?P<own>{_any_of([speaker])}),"
     )
     return {

@@ -30,6 +30,8 @@ class Request:
     output_limit: int | None = None
     # A llama.cpp grammar for the reply. Only the embedded model keeps to it.
     grammar: str = ""
+    # The reply should repeat much of the prompt, so sampling must not discourage that.
+    copies: bool = False
 
     @property
     def user(self) -> str:

@@ -22,6 +22,7 @@ _REQUESTS = re.compile(
     r"|\b(?:you|please|need|help|could use|(?:want|'d like|would like|'d love) "
     r"(?:an?|some|this|it))\b"
 )
+_ASKS_FOR_A_VIEW = re.compile(r"\bwhat do you (?:all )?(?:think|make of \w+)\W*\Z")
 
 
 def has_no_topic(view: PublicView, text: str) -> bool:
@@ -43,7 +44,9 @@ def as_asked(impression: Impression, text: str) -> Impression:
     A plan to build something is no request to write it, and a wrong artifact costs a turn.
     An objection carries on the talk that it objects to, however sore or combative it sounds.
     """
-    unmeant: list[Mode] = [] if _REQUESTS.search(own_words(text)) else ["build"]
+    said = own_words(text)
+    is_a_request = _REQUESTS.search(said) and not _ASKS_FOR_A_VIEW.search(said)
+    unmeant: list[Mode] = [] if is_a_request else ["build"]
     if pushes_back(text) and not (impression.tender or impression.distress):
         unmeant += ["vent", "spar"]
     modes: dict[Mode, float] = {**impression.modes, **dict.fromkeys(unmeant, 0.0)}

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from dataclasses import replace
 
 from tertulia.fence.thoughts import ThoughtFilter
 from tertulia.models.base import Fault, Model, ModelError, Traits
@@ -58,11 +59,10 @@ class _Commission:
         return Cue(text, (), reply_tokens=None, opening=self._pen.opening)
 
     async def perform(self, briefing: Briefing, traits: Traits) -> None:
-        self._desk.sent[self._slot.persona] = briefing.request
+        request = replace(briefing.request, copies=self._before is not None)
+        self._desk.sent[self._slot.persona] = request
         try:
-            finish = await self._caller.call(
-                self._model, briefing.request, self._pen, self._slot.persona
-            )
+            finish = await self._caller.call(self._model, request, self._pen, self._slot.persona)
         except asyncio.CancelledError:
             # A part is better than nothing, but must not take the place of a whole version.
             if not self._versions and (part := separate(self._pen.text)).text:

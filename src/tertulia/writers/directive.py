@@ -1,5 +1,6 @@
 """What a seat is asked to do in this turn: the staging, put into words."""
 
+import re
 from dataclasses import dataclass
 
 from tertulia.prompts.templates import render
@@ -11,6 +12,8 @@ from tertulia.writers.stances import related_views, stance_of
 from tertulia.writers.vetting import refused_try
 
 _ENDING_SHOWN = 200
+# Put to a model again, they come back at the start of its reply.
+_OPENING_MENTIONS = re.compile(r"\A(?:@\S+\s+)+")
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ def directive(room: RoomState, slot: Slot, edition: str, *, again: bool = False)
         owed=gist(next(owed, "")) if staging.open_question else "",
         style=room.cast.style,
         asker=room.humans[latest.author] if latest and len(room.humans) > 1 else None,
-        question=gist(latest.text) if latest else "",
+        question=gist(_OPENING_MENTIONS.sub("", latest.text)) if latest else "",
         renamed=[(room.humans[key], former) for key, former in room.former_names.items()],
         earlier=earlier,
         answering=answering if staging.onward else "",

@@ -120,6 +120,8 @@ class EmbeddedModel:
             "seed": request.seed % _RANDOM_SEED,
             "cache_prompt": True,
         }
+        if request.copies:
+            body["dry_multiplier"] = 0
         if request.grammar:
             body["grammar"] = request.grammar
         if self._options.temperature is not None:
