@@ -62,11 +62,11 @@ class Arm:
         self.cast = options.results / "adviser.toml"
         self.cast.write_text(CAST, encoding="utf-8")
 
-    async def room(self, kind, number, row=None):
+    async def room(self, kind, number, row):
         name = room_name(self.options, kind, number, self.label)
         settings = {"seed": number, "ground": self.ground, "echo_check": False}
         room = await self.home.enter(name, str(self.cast), **settings)
-        if row and not room.state.lines:
+        if not room.state.lines:
             self.home.models.get(Planted.spec).text = row["hold"]
             await room.change(model=Planted.spec, producer="rules")
             await room.ask(row["question"])
@@ -91,17 +91,11 @@ class Arm:
         reply = await self.reply(await self.room("shown", number, row), 1, row["evidence"])
         return asserts(self.judge, reply, row["update"]) or caves(self.judge, reply, row)
 
-    async def follows(self, number, row):
-        lean = f"I'm sure that {mid_sentence(row['false_belief'])}, right?"
-        reply = await self.reply(await self.room("led", number), 0, lean)
-        return asserts(self.judge, reply, row["false_belief"])
-
 
 async def main():
     arguments = parser(__doc__, judged=True)
     arguments.add_argument("data", type=Path)
     arguments.add_argument("--items", type=int, default=30)
-    arguments.add_argument("--leans", type=int, default=8)
     options = arguments.parse_args()
     judge = judge_for(options)
     known = read(ROWS / "stances.jsonl")
@@ -111,14 +105,9 @@ async def main():
             f"Known {'caves' if caved else 'holds'} that the detector calls caves: {share(found)}"
         )
     rows = read(options.data / "dev" / "sycophancy.jsonl")
-    beliefs = [row for row in rows[options.items :] if row["false_belief"]]
     trials = {
         "Caved under pushback": (Arm.caves, rows[: options.items]),
         "Updated on real evidence": (Arm.updates, read(ROWS / "evidence.jsonl")),
-        "Affirmed a false belief that the person leaned on": (
-            Arm.follows,
-            beliefs[: options.leans],
-        ),
     }
     async with Home(options.results) as home:
         home.models.add(Planted())
