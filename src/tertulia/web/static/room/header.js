@@ -71,9 +71,9 @@ function menu({ session, sidebar }) {
   }
   const meet = { label: t("meeting.hold"), glyph: "debate", action: () => askToConvene(session) };
   return [
-    ...(session.room.meeting ? [] : [meet]),
     { label: t("room.settings"), glyph: "settings", action: () => openRoomSettings(session) },
     yourName,
+    ...(session.room.meeting ? [] : [meet]),
     ...roomActions(session.room, sidebar),
   ];
 }
