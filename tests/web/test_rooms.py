@@ -30,7 +30,7 @@ def test_rooms_are_named_listed_and_searched(served, new_room):
     first.ask('@Anna is 100% "safe"?')
     second.ask('@Anna is 100% "safe"?')
     second.ask("@Will 房租 too?")
-    names = ['@Anna is 100% "safe"? (2)', '@Anna is 100% "safe"?']
+    names = ['is 100% "safe"? (2)', 'is 100% "safe"?']
     assert found("") == found('% "SAFE') == names
     assert (found("房租"), found("author"), found("1_0")) == (names[:1], [], [])
     first.do("PATCH", "", {"name": "Leases"})
