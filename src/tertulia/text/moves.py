@@ -38,7 +38,7 @@ _ADD_ON = re.compile(
     r"|补充一[点句条]|在此基础上|再加[上一]|小[改调]"
 )
 _SUGGESTS = re.compile(
-    r"\b(?:propose|suggest|recommend|let's|instead|what if|how about)\b|建议|提议|不如"
+    r"\b(?:propose|suggest|recommend|let's|instead|what if|how about|why not)\b|建议|提议|不如"
 )
 _OBJECTS = re.compile(
     r"\b(?:flaw\w*|(?:won't|will not|cannot|can't|doesn't|does not) (?:work|scale|hold)|i object"
