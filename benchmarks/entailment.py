@@ -2,7 +2,7 @@
 
 Transformers needs other versions of some libraries, so the judge runs in a Python of its own:
 
-    python -m venv /tmp/judge && /tmp/judge/bin/pip install torch transformers
+    python -m venv ../judge && ../judge/bin/pip install torch transformers
 """
 
 import json
