@@ -1,11 +1,13 @@
 import asyncio
 import itertools
+import re
 from collections import Counter
 from dataclasses import replace
 
 import pytest
 
 from tertulia.api import meetings
+from tertulia.documents.reading import text_document
 from tertulia.errors import InputError
 from tertulia.models.base import Fault, ModelError
 from tertulia.room import events
@@ -295,3 +297,21 @@ async def test_a_damaged_record_moves_no_decision_to_another_item(home, bench, i
     log[log.index(first)] = replace(first, event=events.Damaged())
     items = RoomState(log).meeting.minutes.items
     assert {n: item.status for n, item in items.items()} == {2: "rejected", 3: "settled"}
+
+
+async def test_an_answer_that_only_echoes_is_refused_and_another_expert_is_asked(bench):
+    asked = "Which borrowers keep their books for longest?"
+    bench.script(f"Question: {asked}", asked.replace("?", "."), "Students, over the summer.")
+    report = await bench.meet(3)
+    assert bench.moves == ["question", "repeat", "answer"]
+    assert "Students, over the summer." in report["document"]
+
+
+async def test_an_item_names_the_passage_that_it_is_about(bench):
+    rules = "Loans last three weeks.\n" * 40 + "\n# Fines\nFines are paid in cash at the desk.\n"
+    await bench.room.attach(text_document("rules.md", rules), None)
+    bench.script("The problem is that fines paid in cash get lost.", "Proposal: Open on Sundays.")
+    report = await bench.meet(5)
+    concern, option = bench.meeting.minutes.items.values()
+    assert (concern.text, option.source) == ("Fines paid in cash get lost.", "")
+    assert re.search(r"\(turn 1\)\n  - See: rules.md, lines \d+-43", report["document"])

@@ -24,7 +24,9 @@ _WORDING = {
     "amendment": ("Amended by {}", "{}补充"),
     "challenge": ("Dissent from {}", "{}反对"),
     "answer": ("Reply from {}", "{}回应"),
+    "source": ("See", "参见"),
     "turns": ("turns", "发言"),
+    "one_turn": ("turn", "发言"),
     "turn": ("Turn", "发言"),
     "transcript": ("Transcript", "会议记录"),
 }
@@ -62,7 +64,8 @@ def sections(room: RoomState, meeting: Meeting) -> list[Section]:
     made = {key: Section(key, say[key], []) for key in keys}
     for item in meeting.minutes.items.values():
         why = say["parked" if item.status == "parked" else "reason"]
-        notes = [Note(why, item.reason)] if item.reason else []
+        notes = [Note(say["source"], item.source)] if item.source else []
+        notes += [Note(why, item.reason)] if item.reason else []
         notes += [Note(say[each.move].format(each.name), each.text) for each in item.remarks]
         made[_section_of(item)].entries.append(Entry(item.label, item.text, item.turns, notes))
     return [each for each in made.values() if each.entries or each.key == "decisions"]

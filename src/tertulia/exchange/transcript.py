@@ -54,7 +54,8 @@ def minutes_markdown(room: RoomState, meeting: Meeting, *, is_linked: bool = Fal
             turns = [
                 f"[{n}](#turn-{n})" if is_linked and n in heard else str(n) for n in entry.turns
             ]
-            source = f" ({say['turns']} {', '.join(turns)})" if turns else ""
+            unit = say["turns" if len(turns) > 1 else "one_turn"]
+            source = f" ({unit} {', '.join(turns)})" if turns else ""
             rows.append(f"- **{entry.label}** {_literal(entry.text)}{source}")
             rows += [f"  - {_literal(note.heading)}: {_literal(note.text)}" for note in entry.notes]
         parts.append(f"## {section.title}\n\n" + "\n".join(rows or [say["nothing"]]) + "\n")

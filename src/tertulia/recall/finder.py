@@ -12,6 +12,7 @@ from tertulia.recall.passages import Passages
 from tertulia.recall.past import Past
 from tertulia.recall.query import Query
 from tertulia.recall.ranking import best, blend
+from tertulia.recall.terms import topics
 from tertulia.room.evidence import Document, Passage
 from tertulia.room.view import Line
 
@@ -21,6 +22,7 @@ _MOST_DIGESTED = 3_000
 _MOST_EMBEDDED_FOR_A_QUESTION = 800
 _SHORT_LIST = 48
 _ROOMS_KEPT = 8
+_TERMS_OF_A_SOURCE = 3
 
 
 class Finder:
@@ -60,6 +62,15 @@ class Finder:
                     meaning |= await self._nearness(query, document, positions, wording, progress)
             scores = blend(wording, meaning)
         return [passages.all[position] for position in passages.choose(question, scores, tokens)]
+
+    async def source_of(self, text: str, documents: Sequence[Document]) -> str:
+        """The file and place that this text speaks of, if its wording shows one."""
+        passages = await asyncio.to_thread(self._passages_of, tuple(documents))
+        for position in best(passages.index.scores(Query.of(text).weights), 1):
+            document, passage = passages.all[position]
+            if len(topics(text) & topics(passage.text)) >= _TERMS_OF_A_SOURCE:
+                return f"{document.name}, {passage.place}"
+        return ""
 
     async def recall(
         self, question: str, folded: Sequence[Line], tokens: int, progress: ProgressSink

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tertulia.room.proceedings import MODERATOR, Contributed, Move, Ruling
+from tertulia.text.moves import bare_point
 from tertulia.text.sentences import split_sentences
 
 Kind = Literal["option", "concern", "question", "action"]
@@ -31,6 +32,7 @@ class Item:
     name: str
     # The expert turn that raised it, or the last before the moderator did.
     turn: int
+    source: str = ""
     status: Status = "open"
     reason: str = ""
     remarks: list[Remark] = field(default_factory=list)
@@ -82,11 +84,12 @@ class Minutes:
         if in_hand := self.items.get(said.in_hand or 0):
             in_hand.hearings += 1
         item = self.items.get(said.item or 0)
-        remark = Remark(said.move, said.name, gist(said.text), turn)
+        remark = Remark(said.move, said.name, gist(bare_point(said.text)), turn)
         if item is None:
             if not (said.opens and said.was_heard and (kind := _KINDS.get(said.move))):
                 return None
-            return self._add(Item(said.opens, kind, remark.text, said.persona, said.name, turn))
+            raised = (said.persona, said.name, turn, said.source)
+            return self._add(Item(said.opens, kind, remark.text, *raised))
         is_on_record = any(earlier.name == said.name for earlier in item.dissent)
         if said.was_heard:
             self._discuss(item, remark)

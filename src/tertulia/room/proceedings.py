@@ -38,6 +38,8 @@ class Contributed:
     in_hand: int | None = None
     # Numbers are stored, so that a damaged record cannot shift a decision to another item.
     opens: int = 0
+    # The place in the room's files that it speaks of.
+    source: str = ""
 
     @property
     def was_heard(self) -> bool:

@@ -55,6 +55,11 @@ _EVIDENCE = re.compile(
     r"|tested|checked)"
     r"|(?:page|lines?) \d)|新的?(?:证据|数据)|数据显示|实测|第 ?\d+ ?[页行]"
 )
+_PREAMBLE = re.compile(
+    r"(?:i(?:'d| would)? (?:propose|suggest|recommend|think)(?: that)?(?= (?:we|you|the|an?)\b)"
+    r"|the (?:\w+ )?problem is(?: that\b|,|:)) +(?=\w)",
+    re.I,
+)
 
 
 def named_move(text: str) -> tuple[Label | None, str]:
@@ -62,6 +67,13 @@ def named_move(text: str) -> tuple[Label | None, str]:
     if not (found := _LABEL.match(text)):
         return None, text
     return next((label for label in _LABELS if found[label]), None), text[found.end() :]
+
+
+def bare_point(text: str) -> str:
+    """Without an "I propose that", which in a document has no speaker."""
+    if not (found := _PREAMBLE.match(text)):
+        return text
+    return text[found.end()].upper() + text[found.end() + 1 :]
 
 
 def is_pass(text: str) -> bool:

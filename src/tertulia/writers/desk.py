@@ -29,7 +29,7 @@ class Desk:
     """Serves one room."""
 
     def __init__(self, finder: Finder) -> None:
-        self._meaning = finder.meaning
+        self.finder = finder
         self._evidence = Evidence(finder)
         self._briefer = Briefer(self._evidence)
         self.sent: dict[str, Request] = {}
@@ -65,7 +65,7 @@ class Desk:
     def novelty(self, room: RoomState, caller: Caller) -> Novelty:
         """A room that is read without an encoder does not load one for this."""
         has_encoder = room.turns[-1].producer not in ("off", "rules")
-        return Novelty(self._meaning if has_encoder else None, caller.show)
+        return Novelty(self.finder.meaning if has_encoder else None, caller.show)
 
     async def seat(
         self, room: RoomState, persona: Persona, task: str, traits: Traits, caller: Caller

@@ -1,5 +1,7 @@
 """One expert's go in a meeting. It is written in private, as a refused turn leaves nothing."""
 
+from dataclasses import replace
+
 from tertulia.formats.meeting.contract import Measured, judge
 from tertulia.formats.meeting.floor import Task, task_for
 from tertulia.models.base import Model, Traits
@@ -66,11 +68,13 @@ async def contribute(
         hit_cap = finish is not None and finish.hit_cap
         if not (bubble := mouth.close(interrupted=hit_cap)).text:
             raise empty_reply(model, hit_cap=hit_cap, has_heard=mouth.has_heard)
-        seen = await _measure(room, meeting, slot, bubble.text, desk.novelty(room, caller))
+        seen = await _measure(room, meeting, slot, task, bubble.text, desk.novelty(room, caller))
         said = judge(meeting, task, persona.card, bubble.text, seen)
         has_passed = said.move == "pass" and _is_asked(task) and not has_passed
         if has_passed:
             return
+        if said.was_heard and said.opens and (files := room.files_of(None)):
+            said = replace(said, source=await desk.finder.source_of(said.text, files))
         if said.was_heard:
             caller.log(PersonaSpoke(said.persona, said.name, said.text, bubble.trimmed))
         caller.log(said)
@@ -88,7 +92,7 @@ def _is_asked(task: Task) -> bool:
 
 
 async def _measure(
-    room: RoomState, meeting: Meeting, slot: Slot, written: str, novelty: Novelty
+    room: RoomState, meeting: Meeting, slot: Slot, task: Task, written: str, novelty: Novelty
 ) -> Measured:
     text = moves.named_move(written)[1]
     if moves.is_pass(text):
@@ -96,11 +100,14 @@ async def _measure(
     items = [i for i in meeting.minutes.items.values() if i.kind in ("option", "concern")]
     items = items[-_ITEMS_COMPARED:]
     texts = [line.text[:2000] for line in room.lines[-_LINES_COMPARED:]]
-    said = [each for text in texts[-_LINES_ANSWERED:] for each in split_sentences(text)]
-    older = [each for text in texts[:-_LINES_ANSWERED] for each in split_sentences(text)]
+    # A good answer is near in meaning to what it answers, so only its wording is compared.
+    recent = len(texts) if task.is_owed else max(0, len(texts) - _LINES_ANSWERED)
+    said = [each for text in texts[recent:] for each in split_sentences(text)]
+    older = [each for text in texts[:recent] for each in split_sentences(text)]
     own = [each for each in split_sentences(text) if not assent.is_mere_agreement(each)]
     new = [len(each) for each in own if await novelty.of(each, said, older) > 0]
-    likeness = await novelty.likeness(text, [item.text for item in items], meeting.topic)
+    point = moves.bare_point(text)
+    likeness = await novelty.likeness(point, [item.text for item in items], meeting.topic)
     named = room.public_view().roster.addressed(text)
     return Measured(
         is_new=bool(new) and 3 * sum(new) >= sum(map(len, own)),

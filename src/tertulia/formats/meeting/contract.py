@@ -74,7 +74,7 @@ def _refusal(said: Contributed, item: Item | None, seen: Measured) -> Refusal | 
         # To agree with a challenge is to concede it, which is a reply.
         return None if said.move == "answer" and item and item.kind != "question" else "assent"
     if said.move == "answer":
-        return None
+        return None if seen.is_new or seen.has_new_words else "repeat"
     if item and item.status != "open" and item.kind != "question":
         return None if seen.is_new and moves.names_evidence(said.text) else "reopening"
     if said.move == "amendment" and item and item.reworkings.count("amendment") >= _MOST_AMENDMENTS:
