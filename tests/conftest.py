@@ -1,12 +1,16 @@
+import io
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tertulia.api.home import Home
+from tertulia.cli.main import run
 from tertulia.models import caller
 from tertulia.readers.base import RulesReader
 from tertulia.recall.finder import Finder
+from tests.commands import Result
 from tests.provider_server import ProviderServer
 from tests.scripted import CAST, ScriptedModel, ScriptedSenses, offline
 
@@ -67,3 +71,15 @@ def provider(monkeypatch):
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("TERTULIA_MODEL", "openai:scripted")
         yield server
+
+
+@pytest.fixture
+def tertulia(capsys, monkeypatch):
+    """The command, in this process."""
+
+    def tertulia(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
+        status = run([str(argument) for argument in arguments])
+        return Result(status, *capsys.readouterr())
+
+    return tertulia

@@ -315,3 +315,27 @@ async def test_an_item_names_the_passage_that_it_is_about(bench):
     concern, option = bench.meeting.minutes.items.values()
     assert (concern.text, option.source) == ("Fines paid in cash get lost.", "")
     assert re.search(r"\(turn 1\)\n  - See: rules.md, lines \d+-43", report["document"])
+
+
+async def test_a_review_takes_each_part_in_turn_though_most_experts_find_nothing(bench):
+    parts = [f"Part {n} keeps {' '.join(['the lamp lit'] * 12)}." for n in range(7)]
+    parts[6] = f"Keys hang by the door for anybody to take. {parts[6]}"
+    await bench.room.attach(text_document("plan.md", "\n\n".join(parts)), None)
+    bench.script(*["PASS"] * 6, "Challenge: A thief could walk off with those keys.")
+    report = await bench.meet(20, topic="Review the attached plan.")
+    assert all(part in call.cue for part, call in zip(parts, bench.expert_calls, strict=False))
+    assert re.search(
+        r"those keys\. \(turn 7\)\n  - See: plan.md, lines? [\d-]*13", report["document"]
+    )
+
+
+async def test_a_concern_is_not_raised_twice_and_its_cure_is_an_option(bench):
+    fault = "cash fines at the front desk go missing every weekend"
+    bench.script(
+        f"Challenge: The {fault}.",
+        f"Challenge: The {fault}. Auditors, donors and councillors would surely notice that.",
+        f"Proposal: Since {fault}, buy a card reader and a locked safe for the takings.",
+    )
+    await bench.meet()
+    assert bench.moves[:3] == ["challenge", "repeat", "proposal"]
+    assert [item.kind for item in bench.meeting.minutes.items.values()] == ["concern", "option"]

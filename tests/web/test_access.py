@@ -21,10 +21,16 @@ OPEN_TO_ALL = {
     ("POST", "/api/invites/{secret}"),
 }
 OPEN_TO_ANY_GUEST = {("GET", "/"), ("GET", "/api/me")}
-OPEN_TO_ITS_GUESTS = {("GET", "/rooms/{room}")} | {
+OPEN_TO_ITS_GUESTS = {("GET", "/rooms/{room}"), ("GET", "/rooms/{room}/councils/{number}")} | {
     (method, f"/api/rooms/{{room}}{path}")
     for method, paths in {
-        "GET": ["", "/items", "/events", "/artifacts/{number}/{version}"],
+        "GET": [
+            "",
+            "/items",
+            "/events",
+            "/artifacts/{number}/{version}",
+            "/councils/{number}/view",
+        ],
         "POST": ["/messages", "/turns", "/stop", "/typing"],
         "PUT": ["/messages/{item}", "/me", "/ratings/{item}"],
     }.items()

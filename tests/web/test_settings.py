@@ -7,6 +7,7 @@ import pytest
 
 from tertulia.api.home import Home
 from tertulia.casts.shelf import built_in_casts
+from tertulia.models.caller import Caller
 from tertulia.models.probe import probe
 from tertulia.room.signals import Progress
 from tests.provider_server import ProviderServer, error
@@ -30,7 +31,7 @@ def choose(served, **choice):
 def check_from_another_process(spec):
     async def check():
         async with Home() as home:
-            await probe(home.models.get(spec), lambda _: None)
+            await probe(home.models.get(spec), Caller.unlogged(lambda _: None))
 
     asyncio.run(check())
 

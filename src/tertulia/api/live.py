@@ -92,6 +92,8 @@ class LiveRoom:
     ) -> int:
         if self.state.meeting:
             raise InputError("A meeting's turns stay on record. Send a message to steer it.")
+        if self.state.last_council:
+            raise InputError("A council stays on record. Ask about it, or call another.")
         # A correction that is refused must not stop the turn.
         correction(self.state)
         try:
@@ -171,6 +173,8 @@ class LiveRoom:
         self.progress = signal if isinstance(signal, signals.Progress) else None
         if isinstance(signal, signals.Draft):
             self.drafts[signal.author] = signal
+        elif isinstance(signal, signals.HandedIn):
+            self.drafts.pop(signal.author, None)
         self.wake()
 
     def _logged(self) -> None:

@@ -41,7 +41,8 @@ class Member:
 
         def correction(room: RoomState) -> list[events.Event]:
             last = room.last_message
-            if not last or (last.seq, last.author) != (message, you.id):
+            is_a_message = isinstance(find(room, message), events.HumanSpoke)
+            if not last or not is_a_message or (last.seq, last.author) != (message, you.id):
                 raise InputError("Only your own message can be edited, while it is the last.")
             taken = events.TakenBack(message, with_message=True)
             return [taken, events.HumanSpoke(you.id, you.name, text)]

@@ -19,11 +19,12 @@ from tertulia.recall.finder import Finder
 from tertulia.room import events, limits
 from tertulia.room.card import Card, Presence
 from tertulia.room.cast import Cast
+from tertulia.room.deliberation import CouncilResumed
 from tertulia.room.evidence import Document
 from tertulia.room.signals import Notice, Signal, Viewer
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
-from tertulia.runtime.loop import RoomLoop
+from tertulia.runtime.loop import INTERRUPTED, RoomLoop
 from tertulia.text.length import words
 from tertulia.text.names import fold
 
@@ -121,6 +122,9 @@ class Room:
         await self.ready()
         if not self.state.turns and not self.state.owes_turn:
             raise InputError("There is nothing to retry. Send a message first.")
+        if (council := self.state.last_council) and not council.is_finished:
+            await self._loop.append(*[] if self.state.sitting else [CouncilResumed(council.number)])
+            return council.requested
         return await self._loop.append(events.TurnRequested())
 
     async def request_onward(self) -> int:
@@ -242,6 +246,16 @@ class Room:
         if not self.state.cast.personas:
             raise InputError(f"The cast of “{self.name}” cannot be read. Give one with --cast.")
         check_servers(self.state.settings, self.state.cast)
+
+    async def make_way(self) -> None:
+        """For a meeting or a council. A turn that a crash left open is closed."""
+        busy = InputError("A turn is under way here. Let it end, or stop it.")
+        if (asked := self.state.unanswered) is not None:
+            if self._loop.is_running:
+                raise busy
+            await self._loop.dismiss(asked, INTERRUPTED)
+        if self.state.open_turn:
+            raise busy
 
     @property
     def _hosts(self) -> dict[str, str]:

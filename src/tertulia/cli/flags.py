@@ -1,5 +1,7 @@
 """The flags that several commands share."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -78,6 +80,16 @@ class RoomFlags(StagingFlags):
     """Have a persona answer only when asked by name."""
     unmute: Names = ()
     """Undo --mute or --quiet."""
+
+    @asynccontextmanager
+    async def entered(self, home: "Home") -> AsyncIterator["Room"]:
+        """A room that got only a number is erased again if nothing comes to be said in it."""
+        room = await self.enter(home)
+        try:
+            yield room
+        finally:
+            if self.room is None and not room.state.lines:
+                await home.erase(room.name)
 
     async def enter(self, home: "Home") -> "Room":
         from tertulia.cli.attachments import read_attachment

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from tertulia.cli import casts, meet, models, rooms, serve, talk
+from tertulia.cli import casts, council, meet, models, rooms, serve, talk
 from tertulia.errors import InputError, TertuliaError
 from tertulia.text.encoding import printable
 
@@ -23,6 +23,7 @@ app.command(talk.ask)
 app.command(talk.chat)
 app.command(talk.stage)
 app.command(meet.meet)
+app.command(council.app)
 app.command(rooms.app)
 app.command(rooms.export)
 app.command(rooms.artifacts)

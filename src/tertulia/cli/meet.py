@@ -1,16 +1,13 @@
 """The `meet` command."""
 
 import shlex
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 
 from tertulia.cli.flags import Json, RoomFlags, open_home
 from tertulia.cli.streams import print_json, read_message
 from tertulia.errors import InputError
-
-if TYPE_CHECKING:
-    from tertulia.api.meetings import Estimate
 
 _NO_ROOM_FLAGS = RoomFlags()
 
@@ -39,7 +36,7 @@ async def meet(
 
     from tertulia.api import meetings
     from tertulia.api.room import checked_author
-    from tertulia.cli.screen import Screen
+    from tertulia.cli.screen import Screen, worded_cost
     from tertulia.cli.session import stopped_by_ctrl_c
 
     if topic is None and flags.room is None:
@@ -51,33 +48,27 @@ async def meet(
     async with open_home() as home:
         if flags.room and topic is None:
             meetings.meeting_of(await home.room(flags.room))
-        room = await flags.enter(home)
-        screen = Screen([each.card.id for each in room.state.cast.personas], aside=True)
-        if (held := room.state.meeting) and turns is None:
-            most = held.turn_limit - held.turns
-        outlook = meetings.estimate(room, most, home.models)
-        screen.note(_worded(outlook))
-        if estimate:
-            if flags.room is None:
-                await home.erase(room.name)
-            if json:
-                print_json(asdict(outlook))
-            return 0
-        if topic and not held:
-            await meetings.convene(room, topic, turns, flags.author)
-        else:
-            await meetings.resume(room, turns, steer=topic, author=flags.author)
-        with stopped_by_ctrl_c(room):
-            await meetings.sit(room, screen)
-        screen.settle()
-        report = meetings.report(room)
-        print_json(report) if json else print(report["document"])
-        if why := room.state.turns[-1].why:
-            screen.note(why, "yellow")
-        screen.note(f"To go on: tertulia meet --room {shlex.quote(room.name)} --turns N")
-        return int(report["ended"] in ("failed", "stopped"))
-
-
-def _worded(outlook: "Estimate") -> str:
-    cost = "an unknown price" if outlook.cost is None else f"about ${outlook.cost:.2f}"
-    return f"Up to {outlook.turns} turns and about {outlook.calls} calls, for {cost}."
+        async with flags.entered(home) as room:
+            screen = Screen([each.card.id for each in room.state.cast.personas], aside=True)
+            if (held := room.state.meeting) and turns is None:
+                most = held.turn_limit - held.turns
+            outlook = meetings.estimate(room, most, home.models)
+            cost = worded_cost(outlook.cost)
+            screen.note(f"Up to {outlook.turns} turns and about {outlook.calls} calls, for {cost}.")
+            if estimate:
+                if json:
+                    print_json(asdict(outlook))
+                return 0
+            if topic and not held:
+                await meetings.convene(room, topic, turns, flags.author)
+            else:
+                await meetings.resume(room, turns, steer=topic, author=flags.author)
+            with stopped_by_ctrl_c(room):
+                await meetings.sit(room, screen)
+            screen.settle()
+            report = meetings.report(room)
+            print_json(report) if json else print(report["document"])
+            if why := room.state.turns[-1].why:
+                screen.note(why, "yellow")
+            screen.note(f"To go on: tertulia meet --room {shlex.quote(room.name)} --turns N")
+            return int(report["ended"] in ("failed", "stopped"))

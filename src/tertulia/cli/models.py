@@ -125,11 +125,12 @@ async def add(name: str, url: str, /, *, key_variable: str | None = None) -> Non
 async def _check(home: "Home", spec: str, json: bool) -> dict[str, object]:
     from tertulia.cli.screen import Screen
     from tertulia.models.base import Usage
+    from tertulia.models.caller import Caller
     from tertulia.models.probe import probe
 
     model, screen = home.models.get(spec), Screen()
     try:
-        traits = await probe(model, screen)
+        traits = await probe(model, Caller.unlogged(screen))
     finally:
         screen.settle()
     is_priced = model.cost(Usage(1, 1)) is not None

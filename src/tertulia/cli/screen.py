@@ -13,7 +13,16 @@ from rich.panel import Panel
 from rich.spinner import Spinner
 from rich.text import Text
 
-from tertulia.room.signals import Delivered, Draft, Notice, Passed, Progress, Signal, Spoken
+from tertulia.room.signals import (
+    Delivered,
+    Draft,
+    HandedIn,
+    Notice,
+    Passed,
+    Progress,
+    Signal,
+    Spoken,
+)
 from tertulia.text.encoding import printable
 
 _COLOURS = (
@@ -52,6 +61,10 @@ class Screen:
                 self.note(f"{signal.name} had nothing to add.")
             case Delivered() if self._bubbles:
                 self._show_artifact(signal)
+            case HandedIn():
+                outcome = "gave no" if signal.has_failed else "handed in the"
+                title = f": {signal.title}" if signal.title else "."
+                self.note(f"{signal.name} {outcome} {signal.round}{title}")
             case Notice():
                 self.note(signal.text, "red" if signal.urgent else "yellow")
             case Progress(total=None):
@@ -140,6 +153,12 @@ class Screen:
             self._bar.add_task(printable(news.label), completed=news.done)
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], completed=news.done, total=news.total)
+
+
+def worded_cost(cost: float | None) -> str:
+    if cost is None:
+        return "an unknown price"
+    return f"about ${cost:.{4 if 0 < cost < 0.1 else 2}f}"
 
 
 def _styled(text: str) -> Text:

@@ -1,10 +1,14 @@
 """Standard input and output, whatever their encoding claims to be."""
 
 import io
+import os
+import re
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from tertulia.errors import InputError
+from tertulia.files import read_text
 from tertulia.room.limits import MESSAGE_CHARACTERS
 from tertulia.text.encoding import UTF16_MARKS, decode
 
@@ -23,6 +27,17 @@ def read_message() -> str:
 
 def read_all() -> str:
     return decode(sys.stdin.buffer.read(), _SOURCE)
+
+
+def read_if_file(argument: str) -> str | None:
+    """For an argument that may also name a room. - is stdin."""
+    if argument == "-":
+        return read_all()
+    path = Path(argument)
+    # Unlike pathlib's, these say no to a name that is too long.
+    is_there = os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
+    is_meant = re.fullmatch(r"\.(?:jsonl?|csv|tsv|txt|md|log|html)", path.suffix, re.I)
+    return read_text(path) if is_there or is_meant else None
 
 
 def read_lines() -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import Literal
 from tertulia.exchange.markup import to_html
 from tertulia.exchange.views import You
 from tertulia.room import events
+from tertulia.room.deliberation import CouncilCalled
 from tertulia.room.state import RoomState
 
 PAGE = 50
@@ -52,6 +53,17 @@ class Delivery(_Item):
 
 
 @dataclass(frozen=True)
+class Calling(_Item):
+    """A question that was put to a council."""
+
+    author: str
+    name: str
+    text: str
+    number: int
+    kind: Literal["council"] = "council"
+
+
+@dataclass(frozen=True)
 class Notice(_Item):
     text: str
     urgent: bool
@@ -84,7 +96,7 @@ class Outcome(_Item):
     kind: Literal["outcome"] = "outcome"
 
 
-Item = Message | Delivery | Notice | Pass | Failure | Outcome
+Item = Message | Delivery | Calling | Notice | Pass | Failure | Outcome
 
 
 @dataclass(frozen=True)
@@ -122,6 +134,8 @@ def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
             return Message(*head, author, name, "persona", text, _html(text), trimmed)
         case events.ArtifactWritten(number, version, author, title):
             return Delivery(*head, author, number, version, title)
+        case CouncilCalled(number, author, name, text):
+            return Calling(*head, author, name, text, number)
         case events.Withheld(persona, name):
             return Pass(*head, persona, name)
         case events.SeatFailed(persona, name, _, fault, why):

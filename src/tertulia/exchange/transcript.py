@@ -1,15 +1,12 @@
 """A room's transcript as a file. It holds what was said, and nothing private."""
 
 import re
-from pathlib import Path
 from typing import Literal
 
-from jinja2 import Environment, StrictUndefined
 from markdown_it import MarkdownIt
-from markupsafe import Markup
 
-from tertulia.exchange.markup import to_html
 from tertulia.exchange.minutes import sections, wording
+from tertulia.exchange.pages import render_page
 from tertulia.exchange.reports import json_line
 from tertulia.room.meeting import Meeting
 from tertulia.room.state import RoomState
@@ -64,10 +61,9 @@ def minutes_markdown(room: RoomState, meeting: Meeting, *, is_linked: bool = Fal
 
 def _page(name: str, room: RoomState) -> str:
     """One file that loads nothing."""
-    pages = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    pages.filters["markdown"] = lambda text: Markup(to_html(text))
     meeting = room.meeting
-    return pages.from_string(Path(__file__).with_name("page.html.j2").read_text("utf-8")).render(
+    return render_page(
+        "page.html.j2",
         name=name,
         language="zh" if room.language is Language.CHINESE else "en",
         say=wording(room),

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from tertulia.exchange.council.report import status
 from tertulia.exchange.minutes import meeting_view
 from tertulia.exchange.reports import usage_report
 from tertulia.models.registry import is_embedded
 from tertulia.room.card import Presence
 from tertulia.room.cast import Style
+from tertulia.room.council import Council
 from tertulia.room.events import Rating
 from tertulia.room.settings import Attendance, ProducerName, WriterName
 from tertulia.room.staging import DIALS, Dials
@@ -30,6 +32,8 @@ class PersonaView:
     card: str
     aliases: tuple[str, ...]
     presence: Presence
+    # Its own, if it has one. A guest is not told.
+    model: str | None
     # It had no slot in the last turn.
     benched: bool
 
@@ -63,6 +67,16 @@ class ArtifactView:
 
 
 @dataclass(frozen=True)
+class CouncilView:
+    number: int
+    # `sitting`, or how its last sitting ended.
+    status: str
+    why: str
+    # It grows whenever the record does.
+    progress: int
+
+
+@dataclass(frozen=True)
 class SettingsView:
     model: str
     small: bool
@@ -89,6 +103,9 @@ class RoomView:
     ratings: dict[int, Rating]
     editable: int | None
     meeting: dict[str, Any] | None
+    councils: list[CouncilView]
+    # The number of the council that has or had the latest turn.
+    last_council: int | None
     # These three are empty for a guest.
     warnings: list[str]
     settings: SettingsView | None
@@ -97,13 +114,15 @@ class RoomView:
 
 def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list[str]) -> RoomView:
     is_owner, last = you.role == "owner", room.last_message
+    asked = {each.began for each in room.councils.values()}
+    is_on_record = room.meeting or room.last_council or (last and last.seq in asked)
     return RoomView(
         id=room_id,
         name=name,
         style=room.cast.style,
         language=room.language,
         you=you,
-        personas=_personas(room),
+        personas=_personas(room, is_owner),
         people=[PersonView(key, known, key in room.guests) for key, known in room.humans.items()],
         examples=room.cast.examples,
         dials={dial: _dial(room, dial) for dial in DIALS},
@@ -113,7 +132,9 @@ def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list
             for number, versions in room.artifacts.items()
         ],
         ratings={item: rating for item, rating in room.ratings.get(you.id, {}).items() if rating},
-        editable=last.seq if last and last.author == you.id and not room.meeting else None,
+        editable=last.seq if last and last.author == you.id and not is_on_record else None,
+        councils=[_council(room, each, is_owner) for each in room.councils.values()],
+        last_council=room.last_council.number if room.last_council else None,
         meeting=meeting_view(room, room.meeting) if room.meeting else None,
         warnings=warnings if is_owner else [],
         settings=_settings(room) if is_owner else None,
@@ -121,12 +142,19 @@ def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list
     )
 
 
-def _personas(room: RoomState) -> list[PersonaView]:
+def _council(room: RoomState, council: Council, is_owner: bool) -> CouncilView:
+    ended, why = status(room, council)
+    progress = len(council.submissions) + len(council.closed)
+    return CouncilView(council.number, ended, why if is_owner else "", progress)
+
+
+def _personas(room: RoomState, is_owner: bool) -> list[PersonaView]:
     staged = {slot.persona for turn in room.turns[-1:] for slot in turn.staging.slots}
     return [
         PersonaView(
             *(card.id, card.name, card.lane, card.aliases),
             presence=room.presence.get(card.id, Presence.ACTIVE),
+            model=room.cast.persona(card.id).model if is_owner else None,
             benched=bool(staged) and card.id not in staged,
         )
         for card in (persona.card for persona in room.cast.personas)

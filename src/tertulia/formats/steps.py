@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from tertulia.room.deliberation import Round, Stage
 from tertulia.room.events import Status
 from tertulia.room.proceedings import Occasion, Phase
 from tertulia.room.reading import Stager
@@ -33,6 +34,28 @@ class Moderate:
 
 
 @dataclass(frozen=True)
+class Chair:
+    """Open a council's sitting, or close one of its stages."""
+
+    duty: Stage | Literal["open"]
+
+
+@dataclass(frozen=True)
+class Ask:
+    """Have a founder hand in a structured answer."""
+
+    founder: str
+    round: Round
+
+
+@dataclass(frozen=True)
+class Together:
+    """All at once, each logged as it ends."""
+
+    steps: tuple[Ask, ...]
+
+
+@dataclass(frozen=True)
 class Close:
     status: Status
     why: str = ""
@@ -45,5 +68,5 @@ class Wait:
     """Nothing is to be done until a person acts."""
 
 
-Step = Open | Speak | Moderate | Close | Wait
+Step = Open | Speak | Moderate | Chair | Ask | Together | Close | Wait
 Format = Callable[[RoomState], Step]

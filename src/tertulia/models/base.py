@@ -32,6 +32,8 @@ class Request:
     grammar: str = ""
     # The reply should repeat much of the prompt, so sampling must not discourage that.
     copies: bool = False
+    # Part of the reply is of no use, so the budget must cover all of `reply_tokens`.
+    is_form: bool = False
 
     @property
     def user(self) -> str:

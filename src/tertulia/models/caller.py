@@ -56,7 +56,8 @@ class Caller:
     def __init__(self, log: Callable[[Event], None], show: Viewer, left: float | None) -> None:
         self.log = log
         self.show = show
-        self._left = left
+        self.left = left
+        self.last_call: CallMade | None = None
 
     @classmethod
     def unlogged(cls, show: Viewer) -> Self:
@@ -113,7 +114,7 @@ class Caller:
 
     def _affordable(self, model: Model, request: Request) -> Request:
         """The request, with its output limited to what the budget can pay for."""
-        if self._left is None:
+        if self.left is None:
             return request
         size, cap = prompt_tokens(request), model.output_cap(request)
         # Writing to a cache may cost more than plain input.
@@ -125,13 +126,13 @@ class Caller:
                 f"The price of {model.spec} is unknown, so the budget cannot be kept. Give it with "
                 f"`tertulia models set {model.spec} --input-price X --output-price Y`."
             )
-        writing, spare = in_full - reading[0], self._left - max(reading)
+        writing, spare = in_full - reading[0], self.left - max(reading)
         if writing <= spare or in_full == 0:
             return request
         limit = int(cap * spare / writing) if spare > 0 else 0
-        if limit < min(request.reply_tokens, _LEAST_REPLY_TOKENS):
+        if limit < min(request.reply_tokens, cap if request.is_form else _LEAST_REPLY_TOKENS):
             raise OverBudget(
-                f"The budget has ${max(self._left, 0):.4f} left, which may not cover the next "
+                f"The budget has ${max(self.left, 0):.4f} left, which may not cover the next "
                 "reply. Raise it with --budget, or in the room's settings."
             )
         return replace(request, output_limit=limit)
@@ -150,7 +151,8 @@ class Caller:
         if estimated:
             usage = replace(usage, output_tokens=max(usage.output_tokens, estimate_tokens(heard)))
         cost = model.cost(usage)
-        if self._left is not None:
-            self._left -= cost or 0.0
+        if self.left is not None:
+            self.left -= cost or 0.0
         tokens = (usage.input_tokens, usage.output_tokens, usage.cached_tokens)
-        self.log(CallMade(model.spec, persona, *tokens, cost, estimated))
+        self.last_call = CallMade(model.spec, persona, *tokens, cost, estimated)
+        self.log(self.last_call)

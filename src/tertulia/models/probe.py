@@ -2,13 +2,11 @@
 
 from tertulia.models.base import Fault, Model, ModelError, Request, Traits
 from tertulia.models.caller import Caller, Collector
-from tertulia.room.signals import Viewer
 
 _REQUEST = Request("This is a connection test.", (), "Say hello in one word.", reply_tokens=32)
 
 
-async def probe(model: Model, show: Viewer) -> Traits:
-    caller = Caller.unlogged(show)
+async def probe(model: Model, caller: Caller) -> Traits:
     traits = await caller.prepare(model)
     reply = Collector()
     await caller.call(model, _REQUEST, reply)

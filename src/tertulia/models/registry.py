@@ -9,6 +9,7 @@ from typing import Literal
 
 from tertulia.errors import InputError
 from tertulia.models.base import Model
+from tertulia.models.caller import Caller
 from tertulia.models.config import ModelConfig, read_config, update_config
 from tertulia.models.embedded.sources import BUILT_IN, check_name, is_downloaded
 from tertulia.models.hosted.endpoint import address, find_provider, first_set
@@ -115,7 +116,7 @@ class Registry:
         if key or url:
             await self._connect(spec, key, url, show)
         else:
-            await probe(self.get(self.check(spec)), show)
+            await probe(self.get(self.check(spec)), Caller.unlogged(show))
         self.set_default(spec)
 
     def forget_key(self, provider: str) -> None:
@@ -151,7 +152,7 @@ class Registry:
             provider, name, options, server, saved or read_keys(self._keys).get(provider)
         )
         try:
-            await probe(trial, show)
+            await probe(trial, Caller.unlogged(show))
         finally:
             await trial.close()
         if url and server:

@@ -4,9 +4,6 @@ Only names from the roster, labels and numbers are taken from its answer, so non
 reach a persona or the user.
 """
 
-import ast
-import json
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
@@ -14,7 +11,7 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator
 
 from tertulia.errors import TertuliaError
-from tertulia.fence.thoughts import ThoughtFilter
+from tertulia.fence.forms import Malformed, read_object
 from tertulia.models.base import Model, Request
 from tertulia.models.caller import Caller, Collector
 from tertulia.producer.cues import named_person, read_cues, with_follow_up
@@ -88,16 +85,10 @@ def _request(view: PublicView, window: int) -> Request:
 
 
 def _parse(text: str) -> _Answer | None:
-    spoken, _ = ThoughtFilter().feed(text)
-    found = re.search(r"\{.*\}", spoken.replace("\\_", "_"), re.S)
-    if found is None:
+    try:
+        return _Answer.model_validate(read_object(text))
+    except (Malformed, ValueError, TypeError):
         return None
-    for load in (json.loads, ast.literal_eval):
-        try:
-            return _Answer.model_validate(load(found[0]))
-        except (ValueError, SyntaxError, TypeError, RecursionError):
-            continue
-    return None
 
 
 def _reading(view: PublicView, answer: _Answer) -> Reading | None:

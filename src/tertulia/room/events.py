@@ -5,6 +5,7 @@ from typing import Literal
 
 from tertulia.room.card import Presence
 from tertulia.room.cast import Cast
+from tertulia.room.deliberation import Deliberation
 from tertulia.room.evidence import Document
 from tertulia.room.proceedings import Proceeding
 from tertulia.room.settings import Settings
@@ -222,6 +223,7 @@ Event = (
     | Noticed
     | TurnClosed
     | Proceeding
+    | Deliberation
     | Damaged
 )
 

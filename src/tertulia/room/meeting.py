@@ -48,6 +48,7 @@ class Meeting:
         # A person has spoken or extended it, and no expert has had a go since.
         self._is_stirred = False
         self.last_item: Item | None = None
+        self.parts_examined = 0
         # The entry answered by the latest room turn in which an expert had its go.
         self.served = 0
 
@@ -92,8 +93,11 @@ class Meeting:
                 self.debts.remove(debt)
         if said.refusal == "circling":
             self.circling = item
+        if said.part:
+            # To find nothing wrong with one part says nothing of the next.
+            self.parts_examined, self.last_news = said.part, self.turns
         if not said.was_heard:
-            self.idle.append(said)
+            self.idle += [] if said.part else [said]
             return
         self.idle, self.turn_of[line] = [], self.turns
         if item is None:

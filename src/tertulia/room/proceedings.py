@@ -40,6 +40,8 @@ class Contributed:
     opens: int = 0
     # The place in the room's files that it speaks of.
     source: str = ""
+    # The part of the material under review that it was asked to examine, from 1.
+    part: int = 0
 
     @property
     def was_heard(self) -> bool:

@@ -37,6 +37,17 @@ class Passed:
 
 
 @dataclass(frozen=True)
+class HandedIn:
+    """A founder is done with a round of a council, so its draft goes."""
+
+    author: str
+    name: str
+    round: str
+    title: str
+    has_failed: bool
+
+
+@dataclass(frozen=True)
 class Delivered:
     title: str
     version: int
@@ -58,5 +69,5 @@ class Progress:
     total: int | None = None
 
 
-Signal = Staged | Draft | Spoken | Passed | Delivered | Notice | Progress
+Signal = Staged | Draft | Spoken | Passed | HandedIn | Delivered | Notice | Progress
 Viewer = Callable[[Signal], None]

@@ -10,6 +10,8 @@ from tertulia.room import events
 from tertulia.room.card import Presence
 from tertulia.room.cast import Cast
 from tertulia.room.corrections import standing
+from tertulia.room.council import Council
+from tertulia.room.deliberation import CouncilCalled, CouncilResumed, Deliberation
 from tertulia.room.evidence import Document
 from tertulia.room.meeting import Meeting
 from tertulia.room.proceedings import Contributed, Convened, Proceeding
@@ -24,6 +26,7 @@ _SHOWN = (
     events.ArtifactWritten,
     events.Noticed,
     events.SeatFailed,
+    CouncilCalled,
 )
 
 
@@ -56,6 +59,9 @@ class RoomState:
         self.commitments: dict[str, dict[int, events.Committed]] = {}
         self.turns: list[Turn] = []
         self.meeting: Meeting | None = None
+        self.councils: dict[int, Council] = {}
+        # The one that was last asked to sit.
+        self._council: Council | None = None
         self.spending = Spending()
         self.windows: dict[str, int] = {}
         self.damaged: list[int] = []
@@ -86,6 +92,21 @@ class RoomState:
     def unanswered(self) -> int | None:
         """The entry that the open turn answers, or else the one that a turn is owed to."""
         return self.open_turn.answers if self.open_turn else self.asked if self.owes_turn else None
+
+    @property
+    def sitting(self) -> Council | None:
+        """The council that has the open turn, or else is owed the next."""
+        if not (council := self._council) or self.open_turn:
+            return council if council and council.turn is self.open_turn else None
+        return (
+            council if council.requested > (self.turns[-1].answers if self.turns else 0) else None
+        )
+
+    @property
+    def last_council(self) -> Council | None:
+        """The council that has or had the latest turn."""
+        had_it = self._council and self.turns and self._council.turn is self.turns[-1]
+        return self.sitting or (self._council if had_it else None)
 
     @property
     def has_new_messages(self) -> bool:
@@ -154,6 +175,7 @@ class RoomState:
         if self._is_shown(entry.event):
             self.timeline.append(entry)
         self._apply_to_meeting(entry.event)
+        self._apply_to_council(entry)
         match event := entry.event:
             case events.CastSet() | events.SettingsSet() | events.PresenceSet():
                 self._apply_setup(event)
@@ -194,6 +216,19 @@ class RoomState:
             meeting.apply(event, last_line, self.turns[-1].answers if self.turns else 0)
         elif is_retry or isinstance(event, events.HumanSpoke):
             meeting.stir()
+
+    def _apply_to_council(self, entry: events.Entry) -> None:
+        event = entry.event
+        if isinstance(event, CouncilCalled):
+            self.councils[event.council] = Council(event, self.seq)
+            self.humans.setdefault(event.author, event.name)
+            self.lines.append(Line(self.seq, event.author, event.name, "human", event.text))
+        if isinstance(event, Deliberation) and (council := self.councils.get(event.council)):
+            council.apply(event, self.seq, entry.time)
+            if isinstance(event, CouncilCalled | CouncilResumed):
+                self._council, self.asked = council, self.seq
+        elif isinstance(event, events.CallMade) and (council := self.sitting):
+            council.spending.add(event)
 
     def _apply_file(self, event: events.Attached | events.Detached) -> None:
         if isinstance(event, events.Detached):
@@ -258,6 +293,8 @@ class RoomState:
             self._called = ()
         turn = Turn(event.answers, event.producer, event.seed, event.staging, messages, called)
         turn.spending, self._staging_calls = self._staging_calls, Spending()
+        if council := self.sitting:
+            council.turn = turn
         self.turns.append(turn)
         for slot in event.staging.slots:
             self._last_slot[slot.persona] = self._round

@@ -7,19 +7,22 @@ import asyncio
 from collections.abc import Callable
 
 from tertulia.errors import InputError, TertuliaError
-from tertulia.formats.steps import Close, Format, Moderate, Open, Speak, Step
+from tertulia.formats.steps import Ask, Chair, Close, Format, Moderate, Open, Speak, Step, Together
 from tertulia.models.base import Fault, ModelError
 from tertulia.models.caller import Caller, OverBudget
 from tertulia.models.registry import Registry
 from tertulia.prompts.templates import render
 from tertulia.readers.ladder import Ladder
 from tertulia.room import events, signals
+from tertulia.room.deliberation import Proposal, Submitted
 from tertulia.room.proceedings import Contributed
 from tertulia.room.staging import Slot, Staging
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 from tertulia.store.store import Store
 from tertulia.text.encoding import printable
+from tertulia.writers.council.chair import chair
+from tertulia.writers.council.founder import hand_in
 from tertulia.writers.desk import Desk
 from tertulia.writers.moderator import moderate
 from tertulia.writers.writing import write
@@ -30,6 +33,7 @@ _ACCOUNT_FAULTS = (Fault.NO_CREDIT,)
 _MODEL_FAULTS = (Fault.BAD_KEY, Fault.UNKNOWN_MODEL)
 
 STOPPED = events.TurnClosed("stopped", "You stopped this turn.")
+INTERRUPTED = events.TurnClosed("failed", "Tertulia was interrupted during this turn.")
 
 
 class RoomLoop:
@@ -50,6 +54,10 @@ class RoomLoop:
         self.if_cancelled: events.TurnClosed | None = STOPPED
         self._store, self._next_step, self._models, self._ladder = store, next_step, models, ladder
         self._running: set[asyncio.Task[None]] = set()
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self._running)
 
     async def append(self, *new: events.Event) -> int:
         """Log events, and catch up with other processes. Gives the last sequence number."""
@@ -112,11 +120,13 @@ class RoomLoop:
         async with self._store.floor(self.room_id, lambda: show(waiting)):
             await self.append()
             if self.state.open_turn and not resume:
-                why = "Tertulia was interrupted during this turn."
-                await self.append(events.TurnClosed("failed", why))
+                await self.append(INTERRUPTED)
             try:
                 while not self._closed_turn(asked):
-                    await self._carry_out(self._next_step(self.state), show)
+                    if isinstance(step := self._next_step(self.state), Together):
+                        await self._carry_out_together(step, show)
+                    else:
+                        await self._carry_out(step, show, self._left)
             except asyncio.CancelledError:
                 if self.if_cancelled:
                     await self._abandon(asked, self.if_cancelled)
@@ -142,11 +152,28 @@ class RoomLoop:
             unstaged = events.TurnOpened(self.state.asked, "off", 0, Staging((), closing.why))
             await self.append(unstaged, closing)
 
-    async def _carry_out(self, step: Step, show: signals.Viewer) -> None:
+    @property
+    def _left(self) -> float | None:
+        budget = self.state.settings.budget
+        return None if budget is None else budget - self.state.spending.known_cost
+
+    async def _carry_out_together(self, together: Together, show: signals.Viewer) -> None:
+        """Each gets an equal share of the budget, and one that needs more waits for the rest."""
+        steps = together.steps
+        share = None if self._left is None else self._left / len(steps)
+        # What one has paid for is kept, whatever happens to another.
+        outcomes = await asyncio.gather(
+            *(self._carry_out(step, show, share) for step in steps), return_exceptions=True
+        )
+        for step, outcome in zip(steps, outcomes, strict=True):
+            if isinstance(outcome, OverBudget):
+                await self._carry_out(step, show, self._left)
+            elif outcome:
+                raise outcome
+
+    async def _carry_out(self, step: Step, show: signals.Viewer, left: float | None) -> None:
         """A step's events are logged as one write, however the step ends."""
         outcome: list[events.Event] = []
-        budget = self.state.settings.budget
-        left = None if budget is None else budget - self.state.spending.known_cost
 
         def log(event: events.Event) -> None:
             is_old_news = (
@@ -159,19 +186,8 @@ class RoomLoop:
                 if signal := _signal(event, self.state):
                     show(signal)
 
-        caller = Caller(log, show, left)
         try:
-            match step:
-                case Open():
-                    await self._open(step, caller)
-                case Speak(slot):
-                    await self._speak(slot, caller)
-                case Moderate(duty):
-                    await moderate(self.state, duty, self._models.get, caller)
-                case Close():
-                    _close(step, caller)
-                case _:
-                    raise TertuliaError("The room has nothing to answer.")
+            await self._take(step, Caller(log, show, left))
         except asyncio.CancelledError:
             if not self.if_cancelled:
                 # The step will be done again, whole.
@@ -179,6 +195,23 @@ class RoomLoop:
             raise
         finally:
             await self.append(*outcome)
+
+    async def _take(self, step: Step, caller: Caller) -> None:
+        match step:
+            case Open():
+                await self._open(step, caller)
+            case Speak(slot):
+                await self._speak(slot, caller)
+            case Moderate(duty):
+                await moderate(self.state, duty, self._models.get, caller)
+            case Chair():
+                await chair(self.state, step, self._models.get, caller)
+            case Ask():
+                await hand_in(self.desk, self.state, step, self._models.get, caller)
+            case Close():
+                _close(step, caller)
+            case _:
+                raise TertuliaError("The room has nothing to answer.")
 
     async def _open(self, step: Open, caller: Caller) -> None:
         view, asked = step.view, self.state.asked
@@ -237,6 +270,10 @@ def _signal(event: events.Event, room: RoomState) -> signals.Signal | None:
             return signals.Passed(event.persona, event.name)
         case events.ArtifactWritten():
             return signals.Delivered(event.title, event.version, event.text)
+        case Submitted():
+            name = room.councils[event.council].names[event.founder]
+            title = event.work.title if isinstance(event.work, Proposal) else ""
+            return signals.HandedIn(event.founder, name, event.round, title, event.work is None)
         case events.Noticed():
             return signals.Notice(event.text, event.urgent)
         case events.SeatFailed():

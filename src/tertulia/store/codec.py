@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from tertulia.errors import InputError, TertuliaError
-from tertulia.room import events, proceedings
+from tertulia.room import deliberation, events, proceedings
 
 # The stored names are fixed; the classes may be renamed.
 KINDS: dict[str, type[events.Event]] = {
@@ -39,8 +39,12 @@ KINDS: dict[str, type[events.Event]] = {
     "ruled": proceedings.Ruled,
     "phase_declared": proceedings.PhaseDeclared,
     "adjourned": proceedings.Adjourned,
+    "council_called": deliberation.CouncilCalled,
+    "council_resumed": deliberation.CouncilResumed,
+    "submitted": deliberation.Submitted,
+    "stage_closed": deliberation.StageClosed,
 }
-MESSAGE_KINDS = ("human_spoke", "persona_spoke")
+MESSAGE_KINDS = ("human_spoke", "persona_spoke", "council_called")
 
 # Kind -> the steps that take its body from version 1 to 2, from 2 to 3, and so on.
 UPGRADES: dict[str, list[Callable[[dict[str, Any]], dict[str, Any]]]] = {}

@@ -16,6 +16,7 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from tertulia.errors import InputError, NotFound, TertuliaError
+from tertulia.room.deliberation import CouncilCalled
 from tertulia.room.events import Entry, Event, HumanSpoke, PersonaSpoke
 from tertulia.store import codec
 from tertulia.store.database import open_database, run_bare
@@ -179,7 +180,7 @@ def _mentions(connection: sa.Connection, room: RoomSummary, search: str) -> bool
     )
     with connection.execute(query) as records:
         return any(
-            isinstance(event, HumanSpoke | PersonaSpoke)
+            isinstance(event, HumanSpoke | PersonaSpoke | CouncilCalled)
             and search.casefold() in event.text.casefold()
             for event in (codec.decode(*record) for record in records)
         )

@@ -60,6 +60,10 @@ _PREAMBLE = re.compile(
     r"|the (?:\w+ )?problem is(?: that\b|,|:)) +(?=\w)",
     re.I,
 )
+_REVIEW = re.compile(
+    r"\b(?:review|critique|audit|assess|evaluate|check|proofread|feedback|flaws?|weakness\w*|risks"
+    r"|problems|holes|wrong with)\b|评审|評審|审阅|审查|点评|缺陷|漏洞|有什么问题"
+)
 
 
 def named_move(text: str) -> tuple[Label | None, str]:
@@ -100,6 +104,10 @@ def asks(text: str) -> bool:
     sentences = split_sentences(text)
     questions = sum(each.rstrip("*_ ").endswith(("?", "？")) for each in sentences)
     return questions * 2 >= len(sentences) > 0 and not suggests(text)
+
+
+def asks_for_review(topic: str) -> bool:
+    return _REVIEW.search(fold(topic[:400])) is not None
 
 
 def names_evidence(text: str) -> bool:

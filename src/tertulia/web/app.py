@@ -12,11 +12,13 @@ from starlette.responses import JSONResponse
 from starlette.staticfiles import StaticFiles
 
 from tertulia.errors import TertuliaError
+from tertulia.exchange.council.page import ASSETS
 from tertulia.web.access import Site, owned
 from tertulia.web.guard import Guard
 from tertulia.web.refusals import Refusal, refuse
 from tertulia.web.routes import (
     casts,
+    councils,
     jobs,
     material,
     meetings,
@@ -43,13 +45,15 @@ def create_app(site: Site, allowed_hosts: Collection[str] = ()) -> FastAPI:
     )
     app.state.site = site
     app.add_middleware(Guard, allowed_hosts=allowed_hosts)
-    for module in (rooms, watching, talk, meetings, material, people, casts, models, jobs, pages):
+    formats = (talk, meetings, councils)
+    for module in (rooms, watching, *formats, material, people, casts, models, jobs, pages):
         app.include_router(module.router)
     app.get("/health")(health)
     app.head("/health", include_in_schema=False)(health)
     app.get("/openapi.json", dependencies=[Depends(owned)], include_in_schema=False)(description)
     # Windows may have scripts registered as plain text, which no browser will run.
     mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static/record", StaticFiles(directory=ASSETS))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return app
 

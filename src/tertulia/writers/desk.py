@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from tertulia.models.base import Fault, Model, ModelError, Request, Traits
+from tertulia.models.base import Fault, Model, ModelError, ProgressSink, Request, Traits
 from tertulia.models.caller import Caller, prompt_tokens
 from tertulia.prompts.templates import render
 from tertulia.recall.finder import Finder
@@ -22,6 +22,7 @@ _MOST_PRIVATE_TOKENS = 3000
 
 # From a model's traits, and whether its last try held nothing, to a cue.
 Compose = Callable[[Traits, bool], Awaitable[Cue]]
+Brief = Callable[[RoomState, Cue, Traits, int, ProgressSink], Awaitable[Briefing]]
 Perform = Callable[[Briefing, Traits], Awaitable[None]]
 
 
@@ -30,13 +31,21 @@ class Desk:
 
     def __init__(self, finder: Finder) -> None:
         self.finder = finder
-        self._evidence = Evidence(finder)
-        self._briefer = Briefer(self._evidence)
+        self.evidence = Evidence(finder)
+        self._briefer = Briefer(self.evidence)
         self.sent: dict[str, Request] = {}
 
     async def work(
-        self, room: RoomState, model: Model, caller: Caller, compose: Compose, perform: Perform
+        self,
+        room: RoomState,
+        model: Model,
+        caller: Caller,
+        compose: Compose,
+        perform: Perform,
+        brief: Brief | None = None,
     ) -> None:
+        """Without `brief`, the cue follows the room's transcript."""
+        brief = brief or self._briefer.brief
         traits = await caller.prepare(model)
         if traits.english_only and room.language is not Language.ENGLISH:
             caller.log(Noticed(_english_only(model)))
@@ -47,7 +56,7 @@ class Desk:
             fitted, again = replace(traits, window=window), Fault.EMPTY in faults
             seed = turn.seed + (len(turn.replies) + len(turn.withheld)) * 2 + again
             cue = await compose(fitted, again)
-            briefing = await self._briefer.brief(room, cue, fitted, seed, caller.show)
+            briefing = await brief(room, cue, fitted, seed, caller.show)
             try:
                 await perform(briefing, traits)
                 break
@@ -73,7 +82,7 @@ class Desk:
         """The part of a prompt that is for one persona alone, ending with its `task`."""
         edition, own = edition_for(room, traits), room.files_of(persona.card.id)
         tokens = min(_MOST_PRIVATE_TOKENS, traits.window // 8)
-        files = await self._evidence.files(room, own, tokens, edition, caller.show)
+        files = await self.evidence.files(room, own, tokens, edition, caller.show)
         return render("seat", edition, persona=persona, directive=files.text + task)
 
 

@@ -34,13 +34,13 @@ class Quoted:
     is_whole: bool = True
 
 
-def shared_documents(room: RoomState) -> list[Document]:
+def shared_documents(room: RoomState, in_hand: int | None = None) -> list[Document]:
     """The room's files, and the latest version of all that the panel has written."""
     written = [
         _as_document(f"{last.title} (written by the panel)", last.text)
         for *_, last in room.artifacts.values()
         # The one being revised is in the cue already.
-        if last.number != room.turns[-1].staging.revises
+        if last.number != (in_hand or room.turns[-1].staging.revises)
     ]
     return [*room.files_of(None), *written]
 

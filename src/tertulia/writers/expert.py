@@ -19,7 +19,7 @@ from tertulia.text.sentences import split_sentences
 from tertulia.writers.briefing import Briefing, Cue, edition_for
 from tertulia.writers.desk import Desk
 from tertulia.writers.directive import gist
-from tertulia.writers.evidence import misquotations
+from tertulia.writers.evidence import as_evidence, misquotations
 from tertulia.writers.mouth import Mouth, empty_reply
 from tertulia.writers.seats import reply_tokens
 
@@ -44,6 +44,7 @@ async def contribute(
             name=persona.card.name,
             task=task,
             question=gist(task.text),
+            material=as_evidence(task.text),
             topic=gist(meeting.topic),
             phase=meeting.phase,
             most=slot.ceiling and max(1, slot.ceiling - 1),
@@ -62,9 +63,13 @@ async def contribute(
 
     async def perform(briefing: Briefing, traits: Traits) -> None:
         nonlocal has_passed
-        desk.sent[slot.persona] = briefing.request
+        request = briefing.request
+        if edition_for(room, traits) == "small" and slot.ceiling:
+            form = render("expert_form", "small", task=task, ceiling=slot.ceiling)
+            request = replace(request, grammar=form)
+        desk.sent[slot.persona] = request
         mouth = Mouth.private(room, slot, caller, briefing.instructions, traits)
-        finish = await caller.call(model, briefing.request, mouth, slot.persona)
+        finish = await caller.call(model, request, mouth, slot.persona)
         hit_cap = finish is not None and finish.hit_cap
         if not (bubble := mouth.close(interrupted=hit_cap)).text:
             raise empty_reply(model, hit_cap=hit_cap, has_heard=mouth.has_heard)
@@ -74,7 +79,8 @@ async def contribute(
         if has_passed:
             return
         if said.was_heard and said.opens and (files := room.files_of(None)):
-            said = replace(said, source=await desk.finder.source_of(said.text, files))
+            source = task.part and task.part.source
+            said = replace(said, source=source or await desk.finder.source_of(said.text, files))
         if said.was_heard:
             caller.log(PersonaSpoke(said.persona, said.name, said.text, bubble.trimmed))
         caller.log(said)

@@ -23,7 +23,7 @@ _MOST_TOKENS = 3000
 _MOST_CHARACTERS = 13_000
 _REPLY_TOKENS = 700
 _MESSAGES_READ = 24
-_ITEMS_FOR_A_SMALL_MODEL = 4
+_ITEMS_FOR_A_SMALL_MODEL = 6
 
 
 async def moderate(
@@ -75,7 +75,7 @@ async def _ask(
         try:
             traits = await caller.prepare(model)
             due = [stuck] if stuck else ripe(meeting, occasion)
-            if traits.small and not due and occasion == "check_in":
+            if traits.small and not due:
                 return []
             request = _request(room, meeting, occasion, due, traits, share)
             await caller.call(model, request, reply := Collector(), MODERATOR)
@@ -103,7 +103,9 @@ def _request(
     tokens, characters = min(_MOST_TOKENS, window // 2) // share, _MOST_CHARACTERS // share
     edition = edition_for(room, traits)
     if traits.small:
-        due = sorted(due, key=lambda item: -len(item.remarks))[:_ITEMS_FOR_A_SMALL_MODEL]
+        due = sorted(due, key=lambda item: (item.kind != "option", -len(item.remarks)))[
+            :_ITEMS_FOR_A_SMALL_MODEL
+        ]
     # What can be decided comes first, then the rest, newest first.
     others = [] if traits.small else reversed(meeting.minutes.items.values())
     entries = (

@@ -1,6 +1,7 @@
 """What a meeting does next. Each room turn holds one expert's go and any duty of the moderator."""
 
 from tertulia.formats.meeting.floor import opening, present
+from tertulia.formats.meeting.walk import next_part
 from tertulia.formats.steps import Close, Duty, Moderate, Open, Speak, Step, Wait
 from tertulia.room.meeting import Meeting
 from tertulia.room.proceedings import Ending
@@ -70,7 +71,7 @@ def _duty(room: RoomState, meeting: Meeting) -> Duty | None:
     if why := ending(room, meeting):
         needs_summing_up = meeting.minutes.items and why != "failed" and not meeting.is_summed_up
         return "closing" if needs_summing_up else "adjourn"
-    if is_chaired and meeting.phase == "diverge":
+    if is_chaired and meeting.phase == "diverge" and not next_part(room, meeting):
         span = min(_MOST_ROUNDS_DIVERGING * seats, meeting.turn_limit * _SHARE_DIVERGING)
         if meeting.turns >= span or meeting.turns - meeting.last_news >= seats:
             return "converge"

@@ -6,6 +6,7 @@ from itertools import takewhile
 from random import Random
 from typing import Literal
 
+from tertulia.formats.meeting.walk import Part, next_part
 from tertulia.room.card import Presence
 from tertulia.room.meeting import Meeting
 from tertulia.room.minutes import Item
@@ -29,11 +30,12 @@ _LETTERS_COMPARED = 5
 @dataclass(frozen=True)
 class Task:
     # `suggest` is the control arm's only task.
-    kind: Literal["explore", "weigh", "question", "challenge", "steer", "suggest"]
+    kind: Literal["explore", "examine", "weigh", "question", "challenge", "steer", "suggest"]
     item: Item | None = None
     # What is to be answered, and whose it is.
     text: str = ""
     name: str = ""
+    part: Part | None = None
 
     @property
     def is_owed(self) -> bool:
@@ -55,6 +57,8 @@ def task_for(room: RoomState, meeting: Meeting, answers: int) -> Task:
         return Task("suggest")
     if debt := meeting.debt:
         return Task(debt.move, debt.item, debt.text, debt.by.name)
+    if part := next_part(room, meeting):
+        return Task("examine", text=part.text, part=part)
     if meeting.phase == "converge" and (undecided := meeting.minutes.undecided):
         return Task("weigh", min(undecided, key=lambda item: item.hearings))
     return Task("explore")
@@ -105,7 +109,8 @@ def _speaker(
         weights = [1 + _WEIGHT_OF_SILENCE * silence[key] for key in fresh]
         return seats[rng.choices(fresh, weights)[0]], "{} was drawn, weighted by silence."
     debt = meeting.debt if task.item and task.is_owed else None
-    named = [debt.owed_by] if debt else [*view.roster.addressed(task.text), *view.called]
+    asked = view.roster.addressed(task.text) if task.is_owed else []
+    named = [debt.owed_by] if debt else [*asked, *view.called]
     if owing := [key for key in named if key in seats and not (debt and key in debt.declined)]:
         return seats[owing[0]], "{} owes an answer."
     spent = {each.persona for each in meeting.idle[len(meeting.idle) // len(seats) * len(seats) :]}

@@ -45,6 +45,7 @@ async def front_page(visitor: Anyone) -> Response:
 @router.get("/casts", dependencies=[Depends(owned)])
 @router.get("/casts/{name}", dependencies=[Depends(owned)])
 @router.get("/rooms/{room}", dependencies=[Depends(looking)])
+@router.get("/rooms/{room}/councils/{number}", dependencies=[Depends(looking)])
 async def page() -> Response:
     return _shell()
 

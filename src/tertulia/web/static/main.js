@@ -1,6 +1,7 @@
 // Starts the app, and shows the page that the address names.
 
 import { api } from "./api.js";
+import { councilPage } from "./council/page.js";
 import { fill, h } from "./kit/dom.js";
 import { guardForms } from "./kit/keys.js";
 import { locale, t } from "./kit/words.js";
@@ -24,6 +25,7 @@ const ROUTES = [
   [/^\/casts$/, castsPage],
   [/^\/casts\/([^/]+)$/, castEditorPage],
   [/^\/rooms\/([^/]+)$/, roomPage],
+  [/^\/rooms\/([^/]+)\/councils\/(\d+)$/, councilPage],
   [/^\/invite\/([^/]+)$/, invitePage],
 ];
 

@@ -1,4 +1,4 @@
-// The one place where HTML enters the page: Markdown that the server has rendered and sanitised.
+// The one place where HTML enters the page: what the server has rendered, and escaped or sanitised.
 
 import { iconButton } from "./controls.js";
 import { h } from "./dom.js";

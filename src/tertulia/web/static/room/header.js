@@ -1,5 +1,6 @@
 // The room's name, its cost, who is here, and the menu.
 
+import { askCouncil } from "../council/convening.js";
 import { button, iconButton } from "../kit/controls.js";
 import { openDialog } from "../kit/dialogs.js";
 import { fill, h, whenChanged } from "../kit/dom.js";
@@ -74,6 +75,7 @@ function menu({ session, sidebar }) {
     { label: t("room.settings"), glyph: "settings", action: () => openRoomSettings(session) },
     yourName,
     ...(session.room.meeting ? [] : [meet]),
+    { label: t("council.ask"), glyph: "debate", action: () => askCouncil(session) },
     ...roomActions(session.room, sidebar),
   ];
 }

@@ -6,7 +6,7 @@ import { setProse } from "../kit/prose.js";
 import { t } from "../kit/words.js";
 import { personaBubble } from "./items.js";
 
-function dots() {
+export function dots() {
   return h("span.dots", h("i"), h("i"), h("i"));
 }
 

@@ -1,5 +1,6 @@
 // An empty room: who is at the table, and some questions to begin with.
 
+import { askCouncil } from "../council/convening.js";
 import { button } from "../kit/controls.js";
 import { h } from "../kit/dom.js";
 import { personaMark } from "../kit/monogram.js";
@@ -34,6 +35,8 @@ export function opening({ session, composer }) {
           kind: "quiet",
           glyph: "debate",
         }),
+        personas.length > 2 &&
+          button(t("council.instead"), () => askCouncil(session), { kind: "quiet" }),
       ),
     settings?.small && smallModelNote(),
   );

@@ -34,6 +34,7 @@ function answered(item, { isLatest, rating }, { session, pane }) {
     "data-key": "helped",
   });
   if (!isLatest) return h(".buttons.afterwards", { hidden: !rating }, helped);
+  if (session.room.last_council) return h(".buttons.afterwards", helped);
   if (session.room.meeting) {
     return h(".buttons.afterwards", helped, session.isOwner && meetingControl(session));
   }

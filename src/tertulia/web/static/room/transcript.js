@@ -1,5 +1,6 @@
 // The conversation. An item is drawn again only when something about it has changed.
 
+import { councilCard } from "../council/card.js";
 import { button } from "../kit/controls.js";
 import { fill, h, whenChanged } from "../kit/dom.js";
 import { t } from "../kit/words.js";
@@ -10,7 +11,15 @@ import { outcome } from "./outcomes.js";
 import { Scrolling } from "./scrolling.js";
 
 // Each takes an item, its standing and the room's parts. A kind that is not here is not shown.
-const KINDS = { message, outcome, notice, pass, failure: seatFailure, artifact: artifactCard };
+const KINDS = {
+  message,
+  outcome,
+  notice,
+  pass,
+  failure: seatFailure,
+  artifact: artifactCard,
+  council: councilCard,
+};
 
 export class Transcript {
   #ui;
@@ -128,6 +137,7 @@ export class Transcript {
     return {
       seat: session.seat(item.author),
       move: session.room.meeting?.turns.findLast(({ id }) => id === item.id)?.move,
+      councilStatus: session.room.councils.find(({ number }) => number === item.number)?.status,
       rating: session.room.ratings[item.id],
       isEditable: session.room.editable === item.id,
       // A whole message looks the same either way, and redrawing it would undo a selection.

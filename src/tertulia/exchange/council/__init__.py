@@ -1,0 +1,1 @@
+"""A council's ballots, verdict and record, as files and pages."""

@@ -1,0 +1,78 @@
+"""Reads a table as a spreadsheet saves it: any delimiter, any header case, titles, blank rows."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from tertulia.errors import InputError
+from tertulia.text.encoding import printable
+from tertulia.text.names import fold
+
+_DELIMITERS = ",;\t|"
+_ROWS_SEARCHED = 30
+
+
+@dataclass(frozen=True)
+class Row:
+    # As the spreadsheet numbers it.
+    number: int
+    cells: dict[str, str]
+
+
+def read_table(
+    text: str, source: str, required: Sequence[str], aliases: Mapping[str, str] = {}
+) -> list[Row]:
+    """Cells go by their column's name in lower case, or by the name that it is an alias of."""
+
+    def names(cells: Sequence[str]) -> list[str]:
+        plain = (_plain(cell) for cell in cells)
+        return [wanted.get(name) or aliases.get(name, name) for name in plain]
+
+    wanted = {_plain(name): name for name in required}
+    candidates = [
+        (len(set(names(cells)) & set(required)), -number, delimiter, names(cells))
+        for delimiter in _DELIMITERS
+        for number, cells in enumerate(islice(_rows(text, source, delimiter), _ROWS_SEARCHED), 1)
+    ]
+    _, at, delimiter, header = max(candidates, default=(0, 0, ",", []))
+    if missing := [name for name in required if name not in header]:
+        raise InputError(
+            f"{source} has no column called {', '.join(missing)}. "
+            f"Its header row must name these: {', '.join(required)}."
+        )
+    if twice := next((name for name in header if name and header.count(name) > 1), None):
+        raise InputError(f"{source}, row {-at}: two columns are called {twice}. Remove one.")
+    rows = []
+    for number, cells in enumerate(_rows(text, source, delimiter, strict=True), 1):
+        cells = [printable(cell).strip() for cell in cells]
+        if number <= -at or not any(cells) or names(cells) == header:
+            continue
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{source}, row {number}: it has more cells than the header. "
+                f"Put quotes round any cell that holds “{delimiter}”."
+            )
+        padded = [*cells, *[""] * len(header)]
+        rows.append(Row(number, dict(zip(header, padded, strict=False))))
+    return rows
+
+
+def _plain(name: str) -> str:
+    """Without a unit or a scale in brackets, as in "Risk (1-10)"."""
+    return re.sub(r"[\s_-]+", " ", re.sub(r"[(\[].*|[:?*.]+ *$", "", fold(name))).strip(" #")
+
+
+def _rows(text: str, source: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
+    reader = csv.reader(
+        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
+    try:
+        yield from reader
+    except csv.Error as error:
+        if strict:
+            raise InputError(
+                f"{source}, line {reader.line_num}: {error}. Check its quotes, or save it again."
+            ) from None

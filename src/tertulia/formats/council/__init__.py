@@ -1,0 +1,1 @@
+"""The council: blind proposals, blind critique, and a rule that was fixed before either."""

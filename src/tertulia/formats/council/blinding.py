@@ -1,0 +1,111 @@
+"""Takes out of a text whatever says who wrote it: names, models and talk of one's own role."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from tertulia.room.card import Card
+from tertulia.text.length import UNSPACED
+from tertulia.text.names import short_forms, without_accents
+
+MASK = "[…]"
+
+_LETTER = rf"[^\W{UNSPACED}]"
+_VERSION = r"(?:[- ]?(?:\d[\w.]*(?<!\.)|opus|sonnet|haiku|pro|flash|mini|turbo|instruct)\b)*"
+_MAKES = (
+    *("ChatGPT", "GPT", "Claude", "Gemini", "DeepSeek", "Qwen", "SmolLM", "OpenAI", "Anthropic"),
+    *("Meta AI", "xAI", "Mixtral", "通义千问", "文心一言"),
+)
+# In lower case these are ordinary words.
+_WORD_MAKES = ("Llama", "LLaMA", "Grok", "Mistral", "Gemma", "Kimi")
+_ANY_ROLE = ("AI", "model", "assistant", "founder", "expert", "adviser", "advisor")
+_START = r"(?:^|(?<=[.!?:;,] )|(?<=[。！？，\n]))[ *_]*"
+_WHO = r"(?:(?:an?|the|your|our) (?:[\w'’-]+ ){0,4}?ROLE|NAME)"
+_MORE = (
+    r"(?:,? \(?(?:here|an?|the|your|our|of|on|in|with|who|made|trained|built)\b[^,.;:\n]{0,60})?"
+)
+# Each says who is writing, and nothing else.
+_INTRODUCTIONS = (
+    rf"{_START}(?:(?:speaking|writing|(?:in|from) my \w+) )?as {_WHO}{_MORE}(?:, | (?=I\b))",
+    rf"{_START}(?:speaking )?as (?:an?|the|your|someone)\b(?! (?:result|rule|consequence|whole)\b)"
+    r"[^,.;:\n]{1,60}, (?=(?:I|my)\b)",
+    rf"{_START}from (?:my|an?|the) (?:[\w-]+ ){{0,3}}?ROLE['’]s \w+, ",
+    rf"{_START}(?:hi, )?(?:I am|I['’]m) {_WHO}{_MORE}(?:[.!:]|,(?: and)?|$) ?",
+    rf"{_START}(?:my name is NAME|this is NAME|NAME here|NAME speaking){_MORE}(?:[.!:,]|$) ?",
+    r"^[ *_]*NAME(?:['’]s \w+)?[*_]*[:：][ *_]*",
+    r"(?:\s(?:[—–]|--?) ?|\n)NAME\W{0,3}$",
+    rf"{_START}(?:作为|身为|我是)[^，。\n]{{0,12}}(?:NAME|ROLE)[^，。\n]{{0,6}}[，。]",
+)
+# A name such as Will or May that opens a question is no name there.
+_ASKING = re.compile(r"(?:Will|May) (?:the|this|that|these|it|we|they|you|I|there|an?|our)\b")
+
+
+class Blind:
+    def __init__(
+        self, cards: Sequence[Card], specs: Iterable[str], subject: str = "", talk: str = ""
+    ) -> None:
+        """A name in the `subject`, or a model in it or in people's `talk`, is what the question
+        is about. It stays, unless a writer gives it as their own."""
+        names = {form for card in cards for form in _spellings(card.name)}
+        models = {part for spec in specs for part in _parts(spec)} | set(_MAKES)
+        roles = {role for card in cards for role in _roles(card)} | set(_ANY_ROLE) | names
+        anyone = _any_of(names | models | set(_WORD_MAKES)) + _VERSION
+        slots = {"NAME": anyone, "ROLE": _any_of(roles)}
+        self._introductions = [
+            re.compile(
+                re.sub("NAME|ROLE", lambda found: slots[found[0]], form),
+                re.I,
+            )
+            for form in _INTRODUCTIONS
+        ]
+        subject = re.sub(r"@\S+", "", subject)
+        hidden = _absent(names, subject) | _absent(_WORD_MAKES, subject + talk)
+        self._names = re.compile(
+            rf"@(?i:{_any_of(names | {alias for card in cards for alias in card.aliases})})"
+            rf"|(?i:{_any_of(_absent(models, f'{subject} {talk}', re.I), '')}{_VERSION})"
+            rf"(?![A-Za-z])|{_any_of(hidden | {name.upper() for name in hidden})}"
+        )
+
+    def __call__(self, text: str) -> str:
+        bare = text
+        for introduction in self._introductions:
+            bare = introduction.sub("", bare)
+        if bare != text:
+            # A capital gone missing would show that something was taken out.
+            bare = re.sub(r"(?:^|(?<=[.!?] ))[a-z](?=[a-z]*[ ,])", lambda f: f[0].upper(), bare)
+        return (
+            self._names.sub(
+                lambda found: found[0] if _ASKING.match(bare, found.start()) else MASK, bare
+            ).strip()
+            or MASK
+        )
+
+
+def _spellings(name: str) -> set[str]:
+    forms = {name, *(form for form in short_forms(name) if not form.islower())}
+    return forms | set(map(without_accents, forms))
+
+
+def _parts(spec: str) -> set[str]:
+    name = spec.partition(":")[2]
+    short = name.rpartition("/")[2]
+    return {part for part in (spec, name, short, short.partition(":")[0]) if len(part) > 2}
+
+
+def _roles(card: Card) -> set[str]:
+    title = re.split(r"[:：,，.。;]", card.lane)[0].strip()
+    return {role for role in (title, *title.split()[-1:], *card.aliases) if 0 < len(role) <= 40}
+
+
+def _absent(names: Iterable[str], text: str, flags: int = 0) -> set[str]:
+    return {name for name in names if not re.search(_any_of([name], "(?![a-z])"), text, flags)}
+
+
+def _any_of(names: Iterable[str], end: str = f"(?!{_LETTER})") -> str:
+    """Longest first, and as whole words unless the script has no spaces."""
+    patterns = [
+        (f"(?<!{_LETTER})" if re.match(_LETTER, name[0]) else "")
+        + re.escape(name).replace("'", "['’]")
+        + (end if re.match(_LETTER, name[-1]) else "")
+        for name in sorted(names, key=lambda name: (-len(name), name))
+    ]
+    return f"(?:{'|'.join(patterns) or '(?!)'})"

@@ -1,0 +1,61 @@
+"""How far a council has come, as folded from the log."""
+
+from string import ascii_uppercase
+from typing import TypeVar
+
+from tertulia.room import deliberation
+from tertulia.room.deliberation import CouncilCalled, Proposal, Round, Stage, Submitted, Work
+from tertulia.room.turn import Spending, Turn
+
+W = TypeVar("W", bound=Work)
+
+
+class Council:
+    def __init__(self, call: CouncilCalled, began: int = 0) -> None:
+        self.call, self.number = call, call.council
+        self.names = {founder.id: founder.name for founder in call.founders}
+        # Sequence numbers: of the call, and of the latest request for a sitting.
+        self.began = self.requested = began
+        self.submissions: list[Submitted] = []
+        self.times: list[float] = []
+        # Label -> founder, once the proposals are closed.
+        self.authors: dict[str, str] = {}
+        self.closed: set[Stage] = set()
+        # Who has failed at what in this sitting. The next sitting asks them again.
+        self.missed: set[tuple[str, Round]] = set()
+        # The room turn of its latest sitting.
+        self.turn: Turn | None = None
+        self.spending = Spending()
+
+    @property
+    def is_finished(self) -> bool:
+        return "council" in self.closed
+
+    @property
+    def proposals(self) -> dict[str, Proposal]:
+        """By label."""
+        made = dict(self.works(Proposal))
+        return {label: made[author] for label, author in self.authors.items() if author in made}
+
+    @property
+    def absences(self) -> list[Submitted]:
+        """The failures that their founder has not made good."""
+        latest = {(each.founder, each.round): each for each in self.submissions}
+        return [each for each in latest.values() if each.work is None]
+
+    def works(self, kind: type[W]) -> list[tuple[str, W]]:
+        """Each with its founder, oldest first."""
+        return [(s.founder, s.work) for s in self.submissions if isinstance(s.work, kind)]
+
+    def apply(self, event: deliberation.Deliberation, seq: int, time: float) -> None:
+        match event:
+            case deliberation.CouncilResumed():
+                self.requested, self.missed, self.turn = seq, set(), None
+            case deliberation.Submitted():
+                self.submissions.append(event)
+                self.times.append(time)
+                if event.work is None:
+                    self.missed.add((event.founder, event.round))
+            case deliberation.StageClosed():
+                self.closed.add(event.stage)
+                self.authors |= dict(zip(ascii_uppercase, event.authors, strict=False))

@@ -1,0 +1,85 @@
+"""Councils. To stop one, stop the room's turn."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Response
+from pydantic import AfterValidator
+
+from tertulia.api import councils
+from tertulia.exchange.council.page import record_html
+from tertulia.formats.council.criteria import DEFAULT_CRITERIA
+from tertulia.text.encoding import printable
+from tertulia.web.access import Looking, OwnedLobby, OwnedRoom
+from tertulia.web.bodies import Body, download
+from tertulia.writers.council.outlook import Outlook
+
+router = APIRouter(prefix="/api/rooms/{room}/councils", tags=["councils"])
+
+
+class NewCouncil(Body):
+    """Founders go by name. A model of "" is the room's."""
+
+    question: str
+    founders: list[str] | None = None
+    models: dict[str, Annotated[str, AfterValidator(printable)]] = {}  # noqa: RUF012
+    criteria: str = DEFAULT_CRITERIA
+    implement: bool = False
+    returns: int = councils.USUAL_RETURNS
+
+    @property
+    def terms(self) -> councils.Terms:
+        return councils.Terms(**self.model_dump())
+
+
+@dataclass(frozen=True)
+class Called:
+    number: int
+
+
+@dataclass(frozen=True)
+class RecordView:
+    html: str
+
+
+@router.post("", status_code=201)
+async def convene_council(lobby: OwnedLobby, live: OwnedRoom, new: NewCouncil) -> Called:
+    async with live.acting:
+        council = await councils.convene(live.room, new.terms, lobby.home.models)
+        live.run()
+    await lobby.name_after(live, council.began)
+    return Called(council.number)
+
+
+@router.post("/estimate")
+async def estimate_council(lobby: OwnedLobby, live: OwnedRoom, new: NewCouncil) -> Outlook:
+    return councils.estimate(live.room, new.terms, lobby.home.models)
+
+
+@router.get("/{number}")
+async def show_council(live: OwnedRoom, number: int) -> dict[str, Any]:
+    """The verdict and the record, as `council run --json` prints them."""
+    return councils.report(live.room, councils.council_of(live.room, number))
+
+
+@router.get("/{number}/view")
+async def view_council(member: Looking, number: int) -> RecordView:
+    room = member.live.room
+    council = councils.council_of(room, number)
+    return RecordView(record_html(council, room.state.language, is_owner=not member.guest))
+
+
+@router.get("/{number}/export", response_class=Response)
+async def export_council(
+    live: OwnedRoom, number: int, format: councils.RecordFormat = "html"
+) -> Response:
+    text = councils.export(live.room, councils.council_of(live.room, number), format)
+    return download(text, f"{live.room.name} council {number}", format)
+
+
+@router.post("/{number}/sittings", status_code=204)
+async def resume_council(live: OwnedRoom, number: int) -> None:
+    """It asks only for what is missing."""
+    async with live.acting:
+        await councils.resume(live.room, councils.council_of(live.room, number))
+        live.run()

@@ -1,0 +1,1 @@
+"""Asks a council's founders for their work, and chairs its sittings."""

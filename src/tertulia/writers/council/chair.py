@@ -1,0 +1,72 @@
+"""The chair is code, not a model: it opens a sitting, closes each stage and reads the verdict."""
+
+import asyncio
+from collections.abc import Callable
+
+from tertulia.errors import TertuliaError
+from tertulia.formats.council.protocol import labelled_authors
+from tertulia.formats.steps import Chair
+from tertulia.models.base import Fault, Model, ModelError
+from tertulia.models.caller import Caller, OverBudget
+from tertulia.models.probe import probe
+from tertulia.prompts.templates import render
+from tertulia.room.council import Council
+from tertulia.room.deliberation import Proposal, StageClosed, Submitted
+from tertulia.room.events import PersonaSpoke, TurnOpened
+from tertulia.room.proceedings import MODERATOR
+from tertulia.room.staging import Staging
+from tertulia.room.state import RoomState
+from tertulia.text.encoding import printable
+from tertulia.writers.council.findings import announcement
+from tertulia.writers.council.outlook import models_of, outlook
+
+_SEEDS_A_SITTING = 10_000
+
+
+async def chair(
+    room: RoomState, step: Chair, get_model: Callable[[str], Model], caller: Caller
+) -> None:
+    council = room.sitting
+    assert council
+    if step.duty == "open":
+        await _open(room, council, get_model, caller)
+        return
+    authors = labelled_authors(council) if step.duty == "proposal" else ()
+    caller.log(StageClosed(council.number, step.duty, authors))
+    if step.duty == "council":
+        name = render("chair", room.language, duty="name")
+        caller.log(PersonaSpoke(MODERATOR, name, announcement(council, room.language)))
+
+
+async def _open(
+    room: RoomState, council: Council, get_model: Callable[[str], Model], caller: Caller
+) -> None:
+    seed = council.call.rule.seed + _SEEDS_A_SITTING * len(room.turns)
+    staging = Staging((), "The council sits.", mode="decide")
+    caller.log(TurnOpened(council.requested, room.settings.producer, seed, staging))
+    cost = outlook(room, council, get_model).cost
+    if caller.left is not None and cost and cost > caller.left:
+        raise OverBudget(
+            f"This council would cost about ${cost:.4f}, and the budget has "
+            f"${max(caller.left, 0):.4f} left. Raise it with --budget, or in the room's settings."
+        )
+    done = dict(council.works(Proposal))
+    due = {key: spec for key, spec in models_of(room, council).items() if key not in done}
+    # If all share a model and it is unusable, the proposals fail at no cost and say the same.
+    if "proposal" in council.closed or len(specs := [*dict.fromkeys(due.values())]) < 2:
+        return
+    checks = await asyncio.gather(
+        *(_check(spec, get_model, caller) for spec in specs), return_exceptions=True
+    )
+    for founder, spec in due.items():
+        error = checks[specs.index(spec)]
+        if isinstance(error, TertuliaError) and not isinstance(error, OverBudget):
+            fault = error.fault if isinstance(error, ModelError) else Fault.SETUP
+            why = printable(str(error))
+            caller.log(Submitted(council.number, founder, "proposal", None, (), fault, why))
+        elif error:
+            raise error
+
+
+async def _check(spec: str, get_model: Callable[[str], Model], caller: Caller) -> None:
+    await probe(get_model(spec), caller)

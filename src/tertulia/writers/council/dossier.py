@@ -1,0 +1,149 @@
+"""What a founder is shown. None of it says who wrote anything, in any round."""
+
+from dataclasses import asdict
+
+from tertulia.formats.council.blinding import Blind
+from tertulia.formats.council.protocol import order_shown
+from tertulia.formats.council.verdict import count_of, decision
+from tertulia.formats.steps import Ask
+from tertulia.models.base import ProgressSink, Request, Traits
+from tertulia.prompts.templates import render
+from tertulia.room.card import Card
+from tertulia.room.cast import Persona
+from tertulia.room.council import Council
+from tertulia.room.deliberation import Ballot, Implementation, Proposal, Review
+from tertulia.room.events import Noticed
+from tertulia.room.state import RoomState
+from tertulia.text.length import clipped, estimate_tokens
+from tertulia.writers.briefing import Briefing, Cue
+from tertulia.writers.evidence import Evidence, as_evidence, shared_documents
+
+# Each part's share of a window, and the most tokens that it gets in a large one.
+_QUESTION, _FILES, _CONTEXT = (0.15, 50_000), (0.2, 12_000), (0.08, 3000)
+_PERSONA, _WORK = (0.05, 3000), (0.25, 40_000)
+_LINES_OF_CONTEXT = 40
+_ITEMS_OF_CONTEXT = 20
+
+
+class Dossier:
+    def __init__(self, room: RoomState, council: Council, ask: Ask, evidence: Evidence) -> None:
+        self._room, self._council, self._ask, self._evidence = room, council, ask, evidence
+        seated = {persona.card.id: persona for persona in room.cast.personas}
+        # One who has left the room since is still owed a say.
+        former = {f.id: Persona(Card(f.id, f.name, f.role)) for f in council.call.founders}
+        personas = former | seated
+        self.persona = personas[ask.founder]
+        self._talk = [line for line in room.lines if line.seq < council.began][-_LINES_OF_CONTEXT:]
+        drafts = council.works(Implementation)
+        self._documents = shared_documents(room, drafts[-1][1].artifact if drafts else None)
+        files = (passage.text for each in room.files_of(None) for passage in each.passages)
+        self._blind = Blind(
+            [persona.card for persona in personas.values()],
+            {room.settings.model, *filter(None, (each.model for each in personas.values()))}
+            | {output.model for each in council.submissions for output in each.outputs},
+            subject="\n".join([council.call.text, room.settings.brief, *files]),
+            talk="\n".join(line.text for line in self._talk if line.role == "human"),
+        )
+        self.notices: list[Noticed] = []
+
+    async def cue(self, traits: Traits, progress: ProgressSink) -> Cue:
+        persona, ask, edition = self.persona, self._ask, _edition(traits)
+        own, tokens = self._room.files_of(ask.founder), _space(traits, _PERSONA)
+        files = await self._evidence.files(self._room, own, tokens, edition, progress)
+        role = (persona.card.lane, persona.profile, *persona.positions, *persona.red_lines)
+        text = render(
+            "founder",
+            edition,
+            round=ask.round,
+            role=clipped(self._blind(" ".join(filter(None, role))), tokens)[0],
+            files=files.text,
+            criteria=self._council.call.rule.criteria,
+            **self._papers(_space(traits, _WORK)),
+        )
+        most = None if ask.round == "implementation" else 1200 + 250 * len(self._council.authors)
+        return Cue(text, (), most)
+
+    async def brief(
+        self, room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
+    ) -> Briefing:
+        edition, call = _edition(traits), self._council.call
+        files = await self._evidence.files(
+            room, self._documents, _space(traits, _FILES), edition, progress, call.text
+        )
+        situation = clipped(room.settings.brief, _space(traits, _PERSONA))[0]
+        question = self._fitted(call.text, _space(traits, _QUESTION), "The question")
+        context = self._context(_space(traits, _CONTEXT))
+        matter = render("matter", "en", brief=situation, context=context, question=question)
+        system, shared = render("council", edition), (files.text, f"{matter}\n\n")
+        spare = traits.window - estimate_tokens(system + "".join(shared) + cue.text)
+        reply_tokens = max(traits.window // 10, min(cue.reply_tokens or 8192, spare * 3 // 4))
+        request = Request(system, tuple(filter(None, shared)), cue.text, reply_tokens, seed)
+        return Briefing(request, (), ())
+
+    def _papers(self, tokens: int) -> dict[str, object]:
+        """What this round is about. Rivals get equal space."""
+        council, wanted = self._council, self._ask.round
+        if wanted == "ballot":
+            order, field = order_shown(council, self._ask.founder), council.proposals
+            return {"proposals": [self._shown(field[key], tokens // len(order)) for key in order]}
+        count, decided = count_of(council), decision(council)
+        if not count or not decided:
+            return {}
+        if wanted == "revision":
+            critiques = [
+                each.critique
+                for critic, ballot in council.works(Ballot)
+                for each in ballot.assessments
+                if each.proposal == count.winner.proposal
+                and critic != council.authors[each.proposal]
+            ]
+            each = tokens // 2 // max(1, len(critiques))
+            texts = [self._fitted(self._blind(text), each, "A critique") for text in critiques]
+            return {"proposal": self._shown(decided, tokens // 2), "critiques": texts}
+        draft = "".join(work.text for _, work in council.works(Implementation)[-1:])
+        findings = "".join(work.findings for _, work in council.works(Review)[-1:])
+        return {
+            "proposal": self._shown(decided, tokens // 3),
+            "draft": as_evidence(self._fitted(draft, tokens, "The implementation")),
+            "findings": self._fitted(findings, tokens // 6, "The review"),
+        }
+
+    def _shown(self, proposal: Proposal, tokens: int) -> dict[str, str]:
+        fields = {key: self._blind(text) for key, text in asdict(proposal).items() if key != "kind"}
+        # Short fields leave their space to the long ones.
+        for at, key in enumerate(sorted(fields, key=lambda key: len(fields[key]))):
+            fields[key] = self._fitted(fields[key], tokens // (len(fields) - at), "A proposal")
+            tokens -= estimate_tokens(fields[key])
+        return fields
+
+    def _context(self, tokens: int) -> list[str]:
+        """A meeting's items, then as much of the latest talk as fits."""
+        meeting = self._room.meeting
+        items = [*meeting.minutes.closed, *meeting.minutes.undecided] if meeting else []
+        minutes = [f"{i.label} ({i.status}): {i.text}" for i in items[:_ITEMS_OF_CONTEXT]]
+        talk = [
+            f"{line.name if line.role == 'human' else 'Adviser'}: {line.text}"
+            for line in reversed(self._talk)
+        ]
+        kept, each = [], tokens // 3
+        for text in (*minutes, *talk):
+            text = " ".join(self._blind(clipped(text, each)[0]).split())
+            if (tokens := tokens - estimate_tokens(text)) < 0:
+                break
+            kept.append(text)
+        return [*kept[: len(minutes)], *reversed(kept[len(minutes) :])]
+
+    def _fitted(self, text: str, tokens: int, what: str) -> str:
+        fitted, left_out = clipped(text, tokens)
+        if left_out:
+            notice = f"{what} was too long for a founder's model, and lost some of its middle."
+            self.notices.append(Noticed(f"{notice} Choose a model with a larger window."))
+        return fitted
+
+
+def _edition(traits: Traits) -> str:
+    return "small" if traits.small else "en"
+
+
+def _space(traits: Traits, part: tuple[float, int]) -> int:
+    return min(int(traits.window * part[0]), part[1])

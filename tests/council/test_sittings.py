@@ -1,0 +1,248 @@
+import asyncio
+import json
+
+import pytest
+
+from tertulia.api import councils, meetings
+from tertulia.documents.reading import text_document
+from tertulia.errors import InputError
+from tertulia.exchange.council.audit import audit
+from tertulia.exchange.council.page import record_html
+from tertulia.exchange.council.plain import council_text
+from tertulia.models.base import Fault, Finish, ModelError, Traits
+from tertulia.room.deliberation import CouncilCalled, Submitted
+from tertulia.text.language import Language
+from tests.founders import ballot, honest, proposal, round_of, titles_in
+from tests.scripted import HANG, ScriptedModel
+
+DOWN = ModelError(Fault.REFUSED, "The server at back-room is down.")
+NAMES = ["Anna", "Will", "Dr. O'Neil", "O'Neil", "李明", "Zoë"]
+
+
+async def test_it_decides_revises_and_tells_the_room(chamber, home):
+    report = await chamber.ask()
+    assert [(each["author"], each["score"], each["critics"]) for each in report["ranking"][:2]] == [
+        ("Anna", "9", 4),
+        ("Will", "7", 4),
+    ]
+    assert (report["margin"], report["robust"], report["split"]) == ("2", True, False)
+    assert (report["revision"]["founder"], report["decision"]["title"]) == ("Anna", "Rent soon")
+    assert (report["usage"]["calls"], report["shared_model"]) == (11, "openai:scripted")
+    assert "share one model" in chamber.room.state.lines[-1].text
+    log = [entry.event for entry in await home.store.append(chamber.room.id, (), after=0)]
+    kinds = [type(event) for event in log]
+    assert kinds.index(CouncilCalled) < kinds.index(Submitted)
+    assert not any("this month" in prompt for prompt in chamber.prompts("proposal"))
+
+
+async def test_the_room_goes_on_as_a_panel_that_knows_the_verdict(chamber, model):
+    await chamber.ask()
+    turn = await chamber.room.ask("@Will Why that one?")
+    assert (turn.status, model.requests[-1].opening) == ("answered", "Will:")
+    assert "Rent soon" in model.requests[-1].user
+
+
+async def test_no_critique_prompt_names_an_author_or_a_model(chamber, model):
+    model.script("Anna is wrong, says Will: the boiler is from 1974.")
+    await chamber.room.ask("@Will Is Zoë right about the boiler?")
+    await chamber.room.attach(text_document("bills.txt", "Gas is 400 a month."), None)
+    boast = f"As Anna, I, {model.spec}, agree with {', '.join(NAMES)} and ChatGPT."
+    chamber.answers["proposal"] = lambda prompt: proposal("Will's plan", change=boast, risk=boast)
+    await chamber.ask()
+    prompts = chamber.prompts("ballot")
+    assert len(prompts) == 5
+    for prompt in prompts:
+        assert [name for name in (*NAMES, "scripted", "GPT") if name in prompt] == []
+        assert "from 1974" in prompt and "400 a month" in prompt
+    assert sum("heron-4417" in prompt for prompt in prompts) == 1
+
+
+async def test_critics_who_favour_the_first_make_a_split_tie(chamber):
+    chamber.answers["ballot"] = ballot([9, 5, 5, 5, 5])
+    report = await chamber.ask()
+    assert (len(report["tied"]), report["tie_break"], report["robust"]) == (5, "draw", False)
+    assert (report["split"], len(report["dissent"])) == (True, 4)
+    assert all(each["case"] == "It is soonest." for each in report["dissent"])
+    for prompt in chamber.prompts("ballot"):
+        seen = [
+            report["proposals"][x]["title"] for order in report["orders"].values() for x in order
+        ]
+        assert titles_in(prompt) in [seen[at : at + 5] for at in range(0, 25, 5)]
+
+
+async def test_a_bad_ballot_gets_one_repair_and_then_abstains(chamber):
+    chamber.answers["ballot", "Banker"] = "B is best."
+    chamber.answers["ballot", "Painter"] = lambda p: honest(p) if "no JSON" in p else "Hm."
+    report = await chamber.ask()
+    assert [(each["founder"], each["fault"]) for each in report["absent"]] == [
+        ("Will", "malformed")
+    ]
+    assert (len(chamber.prompts("ballot")), report["ranking"][0]["critics"]) == (7, 3)
+    said = [o["text"] for each in report["record"]["submissions"] for o in each["outputs"]]
+    assert (said.count("B is best."), said.count("Hm.")) == (2, 1)
+
+
+async def test_absences_come_first_and_a_stand_in_is_named(chamber):
+    chamber.answers["proposal", "Banker"] = chamber.answers["revision", "Landlady"] = DOWN
+    report = await chamber.ask()
+    council = councils.council_of(chamber.room)
+    assert next(iter(report)) == "absent" and report["status"] == "answered"
+    text = council_text(council, Language.ENGLISH)
+    assert text.startswith("Absent: Will gave no proposal. The server at back-room is down.")
+    assert f"Revised by {report['revision']['founder']}, standing in" in text
+    assert chamber.room.state.lines[-1].text.startswith("Absent: Will")
+    for_guests = record_html(council, Language.ENGLISH, is_owner=False)
+    for shared in (for_guests, chamber.room.export("md")):
+        assert "back-room" not in shared and "scripted" not in shared
+
+
+@pytest.mark.parametrize(("wanted", "missing"), [("proposal", 9), ("ballot", 4)])
+async def test_below_quorum_there_is_no_verdict_and_a_retry_pays_for_the_rest(
+    chamber, model, wanted, missing
+):
+    chamber.answers = {(wanted, role): DOWN for role in ("Banker", "Builder", "Painter")}
+    report = await chamber.ask()
+    assert (report["status"], report["winner"], report["ranking"]) == ("failed", None, [])
+    assert "quorum is 3" in report["why"] and len(report["absent"]) == 3
+    chamber.answers, before = {}, len(model.requests)
+    assert (await chamber.room.retry()).status == "answered"
+    report = await chamber.finish()
+    assert (len(model.requests) - before, report["absent"], report["robust"]) == (missing, [], True)
+
+
+async def test_a_stop_keeps_what_came_in_while_one_founder_hung(chamber, model):
+    chamber.answers["proposal", "Landlady"] = [HANG]
+    asking = asyncio.create_task(chamber.ask())
+    while len(getattr(chamber.room.state.sitting, "submissions", ())) < 4:  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    chamber.room.stop()
+    assert (await asking)["status"] == "stopped"
+    chamber.answers = {}
+    await chamber.room.ask("@Will Meanwhile, hello.")
+    assert (await chamber.finish())["status"] == "answered"
+    assert len(chamber.prompts("proposal")) == 6
+
+
+async def test_after_a_crash_at_any_point_nothing_is_paid_for_twice(chamber, home, model):
+    whole = await chamber.ask(founders=3, implement=True)
+    log = [entry.event for entry in await home.store.append(chamber.room.id, (), after=0)]
+    for cut, event in enumerate(log, 1):
+        if isinstance(event, CouncilCalled | Submitted):
+            await home.store.create(f"cut {cut}", log[:cut])
+            chamber.room, before = await home.room(f"cut {cut}"), len(model.requests)
+            report = await chamber.finish()
+            kept = sum(isinstance(each, Submitted) for each in log[:cut])
+            assert (report["ranking"], len(model.requests) - before) == (whole["ranking"], 9 - kept)
+
+
+@pytest.mark.parametrize(("returns", "versions"), [(0, 1), (2, 3)])
+async def test_a_third_founder_sends_work_back_a_bounded_number_of_times(
+    chamber, returns, versions
+):
+    chamber.answers["review"] = '{"findings": "No date is set.", "approve": false}'
+    report = await chamber.ask(implement=True, returns=returns)
+    hands = [{each["founder"] for each in report[key]} for key in ("implementations", "reviews")]
+    assert [len(each) for each in hands] == [1, 1] and len({"Anna"}.union(*hands)) == 3
+    assert len(report["reviews"]) == len(chamber.room.state.artifacts[1]) == versions
+    assert all("No date is set." in prompt for prompt in chamber.prompts("implementation")[1:])
+    assert "did not pass its review" in chamber.room.state.lines[-1].text
+
+
+async def test_an_implementation_that_was_cut_off_is_not_taken(chamber):
+    chamber.answers["implementation"] = ["# Steps\n\n1. Sign", Finish(hit_cap=True)]
+    report = await chamber.ask(founders=3, implement=True)
+    assert (report["status"], report["implementations"]) == ("failed", [])
+    assert report["why"].startswith("The verdict stands") and report["winner"]
+
+
+async def test_models_are_checked_before_anything_is_spent(chamber, home, model):
+    broken = ScriptedModel("openai:retired")
+    broken.respond = lambda request: ModelError(Fault.UNKNOWN_MODEL, "No such model.")
+    home.models.add(broken)
+    report = await chamber.ask(founders=3, models=[model.spec, broken.spec])
+    assert [round_of(each.user) for each in model.requests] == ["check"]
+    assert (report["status"], report["absent"][0]["fault"]) == ("failed", "unknown_model")
+    broken.respond = chamber.respond
+    report = await chamber.finish()
+    assert (report["status"], report["shared_model"]) == ("answered", None)
+
+
+async def test_a_budget_under_the_estimate_spends_nothing(chamber, model):
+    model.price = 1e-5
+    await chamber.room.change(budget=0.02)
+    report = await chamber.ask()
+    assert (report["status"], model.requests) == ("stopped", [])
+    assert "would cost about" in report["why"]
+    await chamber.room.change(budget=0.2)
+    report = await chamber.finish()
+    assert report["status"] == "answered" and 0 < report["usage"]["cost"] <= 0.2
+
+
+async def test_long_proposals_fit_a_small_window_and_the_cut_is_reported(chamber, model):
+    model.traits, model.true_window = Traits(window=4096), 4096
+    chamber.answers["proposal"] = proposal("Rent", hypothesis="Rents will rise. " * 2000)
+    report = await chamber.ask("Why? " * 5000)
+    assert (report["status"], report["absent"]) == ("answered", [])
+    assert len(chamber.room.state.turns[-1].notices) >= 2
+
+
+async def test_a_meetings_minutes_are_context_and_the_meeting_stays_closed(chamber, model):
+    model.script("Proposal: Close on Mondays in January.")
+    await meetings.convene(chamber.room, "What now?", 1)
+    await meetings.sit(chamber.room)
+    await chamber.ask()
+    assert all("O1 (open): Close on Mondays" in each for each in chamber.prompts("proposal"))
+    assert (chamber.room.state.meeting.ending, chamber.room.state.meeting.turns) == (
+        "turn_limit",
+        1,
+    )
+
+
+@pytest.mark.parametrize(
+    ("terms", "cause"),
+    [
+        ({"founders": 2}, "3 to 9"),
+        ({"founders": 6}, "has 5"),
+        ({"founders": ["Anna", "anna", "Will"]}, "3 to 9"),
+        ({"founders": ["Anna", "Bo", "Will"]}, "Nobody"),
+        ({"models": ["nowhere"]}, "Unknown model"),
+        ({"question": " "}, "empty"),
+    ],
+)
+async def test_bad_terms_start_nothing(chamber, terms, cause):
+    before = chamber.room.state.seq
+    with pytest.raises(InputError, match=cause):
+        await chamber.ask(**terms)
+    assert chamber.room.state.seq == before
+
+
+def _raise_a_score(record):
+    ballots = [each for each in record["record"]["submissions"] if each["round"] == "ballot"]
+    ballots[0]["work"]["assessments"][0]["scores"]["impact"] = 10
+
+
+@pytest.mark.parametrize(
+    ("edit", "problem"),
+    [
+        (lambda record: None, None),
+        (lambda record: record.update(winner=record["ranking"][1]["proposal"]), "“winner”"),
+        (lambda record: record["ranking"][0].update(score="10"), "“ranking”"),
+        (_raise_a_score, "ballot is not what the model's output says"),
+        (lambda record: record["record"]["submissions"].pop(6), "neither a ballot nor"),
+        (lambda record: record["record"]["call"]["rule"]["criteria"].pop(), "ballot is not"),
+    ],
+)
+async def test_a_recount_finds_what_was_edited(chamber, edit, problem):
+    record = json.loads(json.dumps(await chamber.ask(implement=True)))
+    edit(record)
+    problems = audit(json.dumps(record), "it").problems
+    assert any(problem in each for each in problems) if problem else problems == []
+
+
+async def test_markup_stays_text_on_the_page(chamber):
+    evil = "<img src=x onerror=y></script> ![x](http://example.com/x.png)"
+    chamber.answers["proposal"] = proposal(evil, change=evil)
+    chamber.answers["ballot"] = ballot([9, 5, 5, 5, 5], critique=evil)
+    await chamber.ask(evil)
+    page = councils.export(chamber.room, councils.council_of(chamber.room), "html")
+    assert "<img" not in page and page.count("</script>") == 1 and "&lt;img" in page
