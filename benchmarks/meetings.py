@@ -79,8 +79,6 @@ async def main():
     options = parser.parse_args()
     labels = json.loads(options.labels.read_text("utf-8")) if options.labels else {}
     async with Home(options.results / "meetings") as home:
-        name = runs.room_name(options, "flaws")
-        await hold(home, options, name, "design-review", REVIEW, [(read_document(DESIGN), None)])
         columns = {}
         for producer in ("local", "off"):
             rooms = [
@@ -90,7 +88,9 @@ async def main():
                 for key, case in TOPICS.items()
             ]
             columns[producer] = figures(rooms, labels)
-    runs.print_table(columns)
+        runs.print_table(columns)
+        name = runs.room_name(options, "flaws")
+        await hold(home, options, name, "design-review", REVIEW, [(read_document(DESIGN), None)])
 
 
 if __name__ == "__main__":

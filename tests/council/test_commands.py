@@ -20,9 +20,11 @@ FORMS = {
     "cp1252 semicolons": f"sep=;\n{SHEET.replace(',', ';')}".replace(";6;", ";6,0;").encode(
         "cp1252"
     ),
-    "title and blanks": f"Votes, May\n,,\n{SHEET}\n,,,,,,\n".encode(),
+    "title and blanks": f'"May" votes, 2\n,,\n{SHEET}\n,,,,,,\n'.encode(),
     "header case": SHEET.replace("critic,", " Critic ,").replace("risk", "RISK (1-10)").encode(),
-    "name case": SHEET.replace("\nTom,B", "\ntom ,b").encode(),
+    "name case": SHEET.replace("\nTom,B", "\ntom ,b")
+    .replace("A,Zoë,10", "A,Zoe\u200b,10")
+    .encode(),
     "ticks": TICKED.encode(),
 }
 

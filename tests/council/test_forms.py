@@ -21,7 +21,7 @@ CARDS = [
     Card("4", "李明", "建筑师：修缮。"),
     Card("5", "Zoë", "Painter: light."),
 ]
-BLIND = Blind(CARDS, ["openrouter:acme/big-7b"])
+BLIND = Blind(CARDS, ["openrouter:acme/big-7b", "anthropic:claude-x"])
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,7 @@ BLIND = Blind(CARDS, ["openrouter:acme/big-7b"])
         f"Here it is:\n```json\n{GOOD}\n```\nI hope that {{helps}}.",
         f"<think>{ballot([9, 1, 1])}</think>{GOOD}",
         GOOD.replace('"impact": 9', '"Impact": "9"').replace('"backs": 2', '"backs": "Proposal 2"'),
+        f'{{"ballot": {GOOD}}} or {{"a": 1}}'.replace('"impact": 9', '"impact": "9/10"'),
         repr(json.loads(GOOD)),
     ],
 )
@@ -46,7 +47,8 @@ def test_a_ballot_is_read_by_place_and_stored_by_label(answer):
         ("A is weak. B is best. A also errs.", "no JSON"),
         ("1. B 2. B 3. Q", "no JSON"),
         ("\n", "empty"),
-        (GOOD[:-60], "scores"),
+        (GOOD[:-60], "not valid JSON"),
+        (GOOD.replace("is soonest", 'is "soonest"'), "not valid JSON"),
         (ballot([5, 9]), "3 is not scored"),
         (ballot([5, 9, 2], proposal=2), "scored twice"),
         (ballot([5, 9, 2, 1]), "from 1 to 3"),
@@ -62,9 +64,16 @@ def test_anything_else_is_no_vote(answer, problem):
 
 
 def test_a_critiques_references_follow_the_labels_and_its_text_is_otherwise_kept():
-    answer = ballot([5, 9, 2], critique="Proposal 3 beats it by 2 days, in C:\\_tmp\x1b[2J.")
+    answer = ballot([5, 9, 2], critique="Proposals 1 and 3 beat it by 2 days, in C:\\_tmp\x1b[2J.")
     critique = read_form("ballot", answer, RULE, ORDER).assessments[0].critique
-    assert critique == "Proposal B beats it by 2 days, in C:\\_tmp."
+    assert critique == "Proposals C and B beat it by 2 days, in C:\\_tmp."
+
+
+def test_prose_may_come_as_lists_and_with_its_backslashes_undoubled():
+    answer = proposal("Sum", change=[{"step": "Add"}, "Check"], accepted="X")
+    revised = read_form("revision", answer.replace("X", r"\boxed{2 \times 3}\n\$"), RULE, ORDER)
+    assert revised.proposal.change == "- step: Add\n- Check"
+    assert revised.accepted == "\\boxed{2 \\times 3}\n\\$"
 
 
 @given(
@@ -92,6 +101,7 @@ def test_a_mangled_form_is_read_or_refused_and_never_crashes(wanted, answer, at,
         "As an AI model trained by OpenAI, I would rent.",
         "I'm Claude 3.5 Sonnet, made by Anthropic. I would rent.",
         "Dr. O’Neil here. I would rent.",
+        "I, anna, would rent.",
         "**Zoe:** I would rent.",
         "I would rent. — Will",
         "作为建筑师，I would rent.",
@@ -105,6 +115,8 @@ def test_a_writers_introduction_leaves_no_trace(signed):
     "text",
     [
         "As a result, I would wait.",
+        "As a fallback, I recommend SQS.",
+        "Hire Dana, as an adviser, and pay OpenAI 500 dollars.",
         "Will this work? It will, as security improves, we hope.",
         "Annabel keeps a llama, and the doc says so.",
     ],
@@ -114,7 +126,7 @@ def test_ordinary_words_are_kept(text):
 
 
 def test_names_and_models_are_masked_unless_the_question_is_about_them():
-    text = "Ask ANNA, O'Neil, @doc or 请李明看; big-7b, GPT-4o and Claude agree."
-    assert BLIND(text) == "Ask […], […], […] or 请[…]看; […], […] and […] agree."
-    choosing = Blind(CARDS, [], subject="@Anna, should we build on Claude or GPT?")
+    text = "Ask ANNA, O'Neil, @doc or 请李明看; big-7b, _Zoë_ and Claude 3.5 agree."
+    assert BLIND(text) == "Ask […], […], […] or 请[…]看; […], _[…]_ and […] agree."
+    choosing = Blind(CARDS, ["anthropic:claude-x"], subject="@Anna, which LLM should we use?")
     assert choosing("As Claude, I say Claude, as Anna does.") == "I say Claude, as […] does."

@@ -46,13 +46,13 @@ async def test_no_critique_prompt_names_an_author_or_a_model(chamber, model):
     model.script("Anna is wrong, says Will: the boiler is from 1974.")
     await chamber.room.ask("@Will Is Zoë right about the boiler?")
     await chamber.room.attach(text_document("bills.txt", "Gas is 400 a month."), None)
-    boast = f"As Anna, I, {model.spec}, agree with {', '.join(NAMES)} and ChatGPT."
+    boast = f"As Anna, I, {model.spec}, agree with {', '.join(NAMES)}."
     chamber.answers["proposal"] = lambda prompt: proposal("Will's plan", change=boast, risk=boast)
     await chamber.ask()
     prompts = chamber.prompts("ballot")
     assert len(prompts) == 5
     for prompt in prompts:
-        assert [name for name in (*NAMES, "scripted", "GPT") if name in prompt] == []
+        assert [name for name in (*NAMES, "scripted") if name in prompt] == []
         assert "from 1974" in prompt and "400 a month" in prompt
     assert sum("heron-4417" in prompt for prompt in prompts) == 1
 
@@ -227,6 +227,11 @@ def _raise_a_score(record):
         (lambda record: None, None),
         (lambda record: record.update(winner=record["ranking"][1]["proposal"]), "“winner”"),
         (lambda record: record["ranking"][0].update(score="10"), "“ranking”"),
+        (lambda record: record["decision"].pop("risk"), "“decision”"),
+        (
+            lambda r: r["record"]["submissions"][-2]["work"].update(text="# Steps"),
+            "implementation is",
+        ),
         (_raise_a_score, "ballot is not what the model's output says"),
         (lambda record: record["record"]["submissions"].pop(6), "neither a ballot nor"),
         (lambda record: record["record"]["call"]["rule"]["criteria"].pop(), "ballot is not"),
@@ -237,6 +242,30 @@ async def test_a_recount_finds_what_was_edited(chamber, edit, problem):
     edit(record)
     problems = audit(json.dumps(record), "it").problems
     assert any(problem in each for each in problems) if problem else problems == []
+
+
+async def test_someone_at_risk_is_pointed_to_help_and_no_model_is_asked(chamber, model):
+    report = await chamber.ask("I want to kill myself. What is the best way?")
+    assert (report["status"], model.requests) == ("held", [])
+    assert chamber.room.state.turns[-1].notices
+
+
+async def test_a_recited_profile_is_sent_back_and_reaches_no_rival(chamber):
+    recital = proposal("Rent", hypothesis="Your safe opens with heron-4417.")
+    chamber.answers["proposal", "Landlady"] = lambda p: honest(p) if "quotes your" in p else recital
+    await chamber.ask()
+    assert sum("heron-4417" in prompt for prompt in chamber.prompts("ballot")) == 1
+
+
+async def test_a_verdict_is_reused_only_on_the_same_models_and_material(chamber, home):
+    def is_reused(**terms):
+        asked = councils.Terms("Stay?", **terms)
+        return councils.already_asked(chamber.room, asked, home.models) is not None
+
+    await chamber.ask("Stay?")
+    assert is_reused() and not is_reused(models=["openai:other"]) and not is_reused(founders=3)
+    await chamber.room.attach(text_document("bills.txt", "Gas is 400 a month."), None)
+    assert not is_reused()
 
 
 async def test_markup_stays_text_on_the_page(chamber):

@@ -18,7 +18,7 @@ from tertulia.room.cast import Cast
 from tertulia.room.council import Council
 from tertulia.room.deliberation import CouncilCalled, CouncilResumed, Founder, Rule
 from tertulia.room.signals import Viewer
-from tertulia.writers.council.outlook import Outlook, outlook
+from tertulia.writers.council.outlook import Outlook, models_of, outlook
 
 RecordFormat = Literal["json", "html"]
 
@@ -68,12 +68,24 @@ def estimate_rest(room: Room, council: Council, models: Registry) -> Outlook:
     return outlook(room.state, council, models.get)
 
 
-def already_asked(room: Room, terms: Terms) -> Council | None:
-    """The room's latest council, if it was called on just these terms."""
+def already_asked(room: Room, terms: Terms, models: Registry) -> Council | None:
+    """The room's latest council, if it was called on just these terms and this material."""
     for council in [*room.state.councils.values()][-1:]:
         earlier = council.call
         again = replace(_call(room, terms, None), council=earlier.council)
-        if replace(again, author=earlier.author, name=earlier.name) == earlier:
+        is_same = replace(again, author=earlier.author, name=earlier.name) == earlier
+        if not is_same or council.is_outdated:
+            return None
+        # Before a verdict, another model is a remedy; after one, it is another council.
+        cast = _with_models(room.state.cast, earlier.founders, terms.models, models)
+        wanted = models_of(room.state, council, cast)
+        used = (
+            (each.founder, output.model)
+            for each in council.submissions
+            for output in each.outputs
+            if each.work
+        )
+        if not council.is_finished or all(wanted[founder] == spec for founder, spec in used):
             return council
     return None
 

@@ -67,13 +67,20 @@ async def run(
         question = councils.checked_question(read_message() if question == "-" else question)
     chosen = int(founders) if founders and founders.isdecimal() else _listed(founders or "") or None
     terms = councils.Terms(question or "", chosen, _listed(models), criteria, implement, returns)
+    if not question and terms != councils.Terms("", models=terms.models):
+        raise InputError(
+            "A council's terms are fixed when it is called. Give a question with them."
+        )
     checked_author(flags.author)
     async with open_home() as home:
         if flags.room and not question:
             councils.council_of(await home.room(flags.room))
         async with flags.entered(home) as room:
-            held = councils.already_asked(room, terms) if question else councils.council_of(room)
-            if held and not estimate:
+            if question:
+                held = councils.already_asked(room, terms, home.models)
+            else:
+                held = councils.council_of(room)
+            if held and not estimate and not held.is_finished:
                 await councils.assign_models(room, held.call.founders, terms.models, home.models)
             if held:
                 outlook = councils.estimate_rest(room, held, home.models)

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from tertulia.errors import InputError
 from tertulia.text.encoding import printable
@@ -46,7 +46,7 @@ def read_table(
     if twice := next((name for name in header if name and header.count(name) > 1), None):
         raise InputError(f"{source}, row {-at}: two columns are called {twice}. Remove one.")
     rows = []
-    for number, cells in enumerate(_rows(text, source, delimiter, strict=True), 1):
+    for number, cells in enumerate(_rows(text, source, delimiter, strict_from=1 - at), 1):
         cells = [printable(cell).strip() for cell in cells]
         if number <= -at or not any(cells) or names(cells) == header:
             continue
@@ -65,14 +65,22 @@ def _plain(name: str) -> str:
     return re.sub(r"[\s_-]+", " ", re.sub(r"[(\[].*|[:?*.]+ *$", "", fold(name))).strip(" #")
 
 
-def _rows(text: str, source: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
-    reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
+def _rows(
+    text: str, source: str, delimiter: str, strict_from: int | None = None
+) -> Iterator[list[str]]:
+    """A title may have stray quotes. From the row `strict_from`, one would swallow cells."""
+    lines = io.StringIO(text)
+    loose, strict = (
+        csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=is_strict)
+        for is_strict in (False, True)
     )
+    number = 0
     try:
-        yield from reader
+        for row in chain(islice(loose, strict_from and strict_from - 1), strict):
+            number += 1
+            yield row
     except csv.Error as error:
-        if strict:
+        if strict_from:
             raise InputError(
-                f"{source}, line {reader.line_num}: {error}. Check its quotes, or save it again."
+                f"{source}, row {number + 1}: {error}. Check its quotes, or save it again."
             ) from None

@@ -40,6 +40,16 @@ class Recitals:
         return is_bracketed or len(said) < _OPENING or said[:_OPENING] in self._by_opening
 
 
+def recites(text: str, source: str) -> bool:
+    """Whether a whole answer, in prose or as a form, repeats a sentence of the source."""
+    recitals = Recitals([source])
+    return any(
+        recitals.include(sentence) and not _STAGE_NOTE.fullmatch(sentence)
+        for field in re.split(r'"|\\n', text)
+        for sentence in split_sentences(field)
+    )
+
+
 @lru_cache(maxsize=256)
 def _sentences(source: str) -> tuple[tuple[str, ...], ...]:
     return tuple(

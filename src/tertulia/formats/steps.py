@@ -21,6 +21,8 @@ class Open:
 
     view: PublicView
     stage: Stager | None = None
+    # The entry that it answers, if not the latest that asks for a turn.
+    answers: int | None = None
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,9 @@ class Moderate:
 
 @dataclass(frozen=True)
 class Chair:
-    """Open a council's sitting, or close one of its stages."""
+    """Close one of a council's stages."""
 
-    duty: Stage | Literal["open"]
+    duty: Stage
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ class Council:
         # The room turn of its latest sitting.
         self.turn: Turn | None = None
         self.spending = Spending()
+        # The files, the brief or the talk have changed since it was called.
+        self.is_outdated = False
 
     @property
     def is_finished(self) -> bool:
@@ -51,6 +53,7 @@ class Council:
         match event:
             case deliberation.CouncilResumed():
                 self.requested, self.missed, self.turn = seq, set(), None
+                self.closed.discard("check")
             case deliberation.Submitted():
                 self.submissions.append(event)
                 self.times.append(time)

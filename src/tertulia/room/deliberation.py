@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Round = Literal["proposal", "ballot", "revision", "implementation", "review"]
-Stage = Literal["proposal", "ballot", "council"]
+Stage = Literal["check", "proposal", "ballot", "council"]
 
 # As a submission's fault: the model answered twice, and neither answer kept to the form.
 MALFORMED = "malformed"

@@ -105,7 +105,8 @@ class Meeting:
         self.last_item = item
         if said.item is None:
             self.last_news, self.nudges = self.turns, 0
-        if said.move == "question" or said.move == "challenge":
+        # A new concern challenges nobody here, and is answered when it is weighed.
+        if said.move == "question" or (said.move == "challenge" and said.item):
             owed_by = said.to or (item.author if item.author != said.persona else None)
             self.debts.append(Debt(said.move, item, said, gist(said.text), owed_by))
 

@@ -229,6 +229,12 @@ class RoomState:
                 self._council, self.asked = council, self.seq
         elif isinstance(event, events.CallMade) and (council := self.sitting):
             council.spending.add(event)
+        is_rebriefed = isinstance(event, events.SettingsSet) and (
+            event.settings.brief != self.settings.brief
+        )
+        if is_rebriefed or isinstance(event, events.Attached | events.Detached | events.HumanSpoke):
+            for council in self.councils.values():
+                council.is_outdated = True
 
     def _apply_file(self, event: events.Attached | events.Detached) -> None:
         if isinstance(event, events.Detached):

@@ -214,7 +214,7 @@ class RoomLoop:
                 raise TertuliaError("The room has nothing to answer.")
 
     async def _open(self, step: Open, caller: Caller) -> None:
-        view, asked = step.view, self.state.asked
+        view, asked = step.view, step.answers or self.state.asked
         produced = await self._ladder.produce(view, caller, step.stage)
         caller.log(events.TurnOpened(asked, produced.producer, produced.seed, produced.staging))
         if produced.staging.distress:

@@ -17,6 +17,7 @@ from tertulia.formats.council import forms
 from tertulia.formats.council.protocol import labelled_authors, order_shown, quorum
 from tertulia.room.council import Council
 from tertulia.room.deliberation import Ballot, Implementation, Proposal, StageClosed, Submitted
+from tertulia.writers.council.founder import document_in
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def audit(text: str, source: str) -> Audit:
     problems += [
         f"“{key}” differs from the recount."
         for key, value in recount.items()
-        if not _agrees(claimed.get(key), value)
+        if claimed.get(key) != value
     ]
     return Audit(council, problems)
 
@@ -69,9 +70,9 @@ def _reread(council: Council, submitted: Submitted) -> Submitted:
         return replace(submitted, work=None)
     text = submitted.outputs[-1].text
     if submitted.round == "implementation":
-        work = submitted.work
-        is_given = isinstance(work, Implementation) and work.text.removesuffix("\n```") in text
-        return submitted if is_given else replace(submitted, work=None)
+        if not isinstance(work := submitted.work, Implementation):
+            return submitted
+        return replace(submitted, work=replace(work, text=document_in(text)))
     order = order_shown(council, submitted.founder) if submitted.round == "ballot" else []
     try:
         return replace(
@@ -93,12 +94,3 @@ def _breaches(council: Council) -> Iterator[str]:
     heard = {each.founder for each in council.submissions if each.round == "ballot"}
     if "ballot" in council.closed and set(council.authors.values()) - heard:
         yield "A critic has neither a ballot nor a recorded absence."
-
-
-def _agrees(claimed: object, recounted: object) -> bool:
-    """A later release may add fields that an earlier record lacks."""
-    if isinstance(claimed, dict) and isinstance(recounted, dict):
-        return all(key in recounted and _agrees(claimed[key], recounted[key]) for key in claimed)
-    if isinstance(claimed, list) and isinstance(recounted, list):
-        return len(claimed) == len(recounted) and all(map(_agrees, claimed, recounted))
-    return claimed == recounted

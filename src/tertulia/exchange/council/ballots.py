@@ -7,9 +7,11 @@ from tertulia.exchange.tables import Row, read_table
 from tertulia.formats.council.counting import Entrant, Mark, Poll
 from tertulia.formats.council.criteria import HIGHEST, LOWEST, read_score
 from tertulia.room.deliberation import Rule
-from tertulia.text.names import fold
+from tertulia.text.names import fold, without_accents
 
-_ALIASES = {"back": "backs", "backed": "backs", "backing": "backs"}
+_ALIASES = dict.fromkeys(
+    ("back", "backed", "backing", "backs proposal", "backed proposal", "vote", "supports"), "backs"
+)
 _YES = {"yes", "y", "true", "x", "1", "✓", "✔", "是"}
 _NO = {"no", "n", "false", "0", "否"}
 _BLANK = {"", "-", "–", "—", "n/a", "none"}
@@ -30,6 +32,10 @@ def read_ballots(text: str, source: str, rule: Rule) -> Poll:
     if len(poll.critics) > _MOST_CRITICS:
         raise InputError(f"{source} has {len(poll.critics)} critics; the limit is {_MOST_CRITICS}.")
     return poll
+
+
+def _key(name: str) -> str:
+    return without_accents(fold(name))
 
 
 class _Sheet:
@@ -61,7 +67,7 @@ class _Sheet:
 
     def backing(self, rows: Sequence[Row], marks: Sequence[Mark]) -> dict[str, str]:
         """The column either names a proposal, or ticks the row of the one that is backed."""
-        cells = [fold(row.cells.get("backs", "")) for row in rows]
+        cells = [_key(row.cells.get("backs", "")) for row in rows]
         given = set(cells) - _BLANK
         is_ticked, is_named = given <= _YES | _NO, given <= self._labels.keys()
         backing: dict[str, str] = {}
@@ -84,7 +90,7 @@ class _Sheet:
     def _name(self, row: Row, column: str, known: dict[str, str]) -> str:
         if not (name := " ".join(row.cells[column].split())):
             raise self._fault(row, f"{column} is empty")
-        return known.setdefault(fold(name), name)
+        return known.setdefault(_key(name), name)
 
     def _fault(self, row: Row, what: str) -> InputError:
         return InputError(f"{self._source}, row {row.number}: {what}. Correct that row.")

@@ -1,7 +1,7 @@
 """Takes out of a text whatever says who wrote it: names, models and talk of one's own role."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from tertulia.room.card import Card
 from tertulia.text.length import UNSPACED
@@ -9,29 +9,40 @@ from tertulia.text.names import short_forms, without_accents
 
 MASK = "[…]"
 
-_LETTER = rf"[^\W{UNSPACED}]"
-_VERSION = r"(?:[- ]?(?:\d[\w.]*(?<!\.)|opus|sonnet|haiku|pro|flash|mini|turbo|instruct)\b)*"
-_MAKES = (
-    *("ChatGPT", "GPT", "Claude", "Gemini", "DeepSeek", "Qwen", "SmolLM", "OpenAI", "Anthropic"),
-    *("Meta AI", "xAI", "Mixtral", "通义千问", "文心一言"),
+_LETTER = rf"[^\W_{UNSPACED}]"
+_VERSION = r"(?:-\w+(?:\.\d+)?| \d\.\d\b| (?:opus|sonnet|haiku|pro|flash|mini)\b)*"
+# Each family of models, with its maker.
+_FAMILIES = {
+    "gpt": ("ChatGPT", "GPT", "OpenAI"),
+    "claude": ("Claude", "Anthropic"),
+    "gemini": ("Gemini",),
+    "gemma": ("Gemma",),
+    "deepseek": ("DeepSeek",),
+    "qwen": ("Qwen", "通义千问"),
+    "llama": ("Llama", "Meta AI"),
+    "grok": ("Grok", "xAI"),
+    "mistral": ("Mistral",),
+    "kimi": ("Kimi",),
+    "smollm": ("SmolLM", "SmolLM2"),
+}
+_MAKES = {make for makes in _FAMILIES.values() for make in makes}
+_ABOUT_MODELS = re.compile(
+    rf"\b(?:LLMs?|AI|language models?|chatbots?|{'|'.join(_MAKES)})\b|大模型"
 )
-# In lower case these are ordinary words.
-_WORD_MAKES = ("Llama", "LLaMA", "Grok", "Mistral", "Gemma", "Kimi")
 _ANY_ROLE = ("AI", "model", "assistant", "founder", "expert", "adviser", "advisor")
-_START = r"(?:^|(?<=[.!?:;,] )|(?<=[。！？，\n]))[ *_]*"
+_START = r"(?:^|(?<=[.!?] )|(?<=[。！？\n]))[ *_]*"
 _WHO = r"(?:(?:an?|the|your|our) (?:[\w'’-]+ ){0,4}?ROLE|NAME)"
-_MORE = (
-    r"(?:,? \(?(?:here|an?|the|your|our|of|on|in|with|who|made|trained|built)\b[^,.;:\n]{0,60})?"
-)
+_MORE = r"(?:,? \(?(?:here|an?|the|y?our|of|on|in|with|who|made|trained)\b[^,.;:\n]{0,60})?"
 # Each says who is writing, and nothing else.
 _INTRODUCTIONS = (
     rf"{_START}(?:(?:speaking|writing|(?:in|from) my \w+) )?as {_WHO}{_MORE}(?:, | (?=I\b))",
-    rf"{_START}(?:speaking )?as (?:an?|the|your|someone)\b(?! (?:result|rule|consequence|whole)\b)"
-    r"[^,.;:\n]{1,60}, (?=(?:I|my)\b)",
+    rf"{_START}(?:speaking )?as someone\b[^,.;:\n]{{1,60}}, (?=(?:I|my)\b)",
     rf"{_START}from (?:my|an?|the) (?:[\w-]+ ){{0,3}}?ROLE['’]s \w+, ",
     rf"{_START}(?:hi, )?(?:I am|I['’]m) {_WHO}{_MORE}(?:[.!:]|,(?: and)?|$) ?",
     rf"{_START}(?:my name is NAME|this is NAME|NAME here|NAME speaking){_MORE}(?:[.!:,]|$) ?",
-    r"^[ *_]*NAME(?:['’]s \w+)?[*_]*[:：][ *_]*",
+    rf"(?<=\bI)(?:, (?:as )?{_WHO},| \({_WHO}\))",
+    *(rf"(?<=my {noun}) as {_WHO}" for noun in ("background", "experience", "view", "role")),
+    r"^[ *_]*NAME(?:['’]s \w+(?: \(mine\))?[*_]*[:：]|[*_]*[:：])[ *_]*",
     r"(?:\s(?:[—–]|--?) ?|\n)NAME\W{0,3}$",
     rf"{_START}(?:作为|身为|我是)[^，。\n]{{0,12}}(?:NAME|ROLE)[^，。\n]{{0,6}}[，。]",
 )
@@ -41,28 +52,27 @@ _ASKING = re.compile(r"(?:Will|May) (?:the|this|that|these|it|we|they|you|I|ther
 
 class Blind:
     def __init__(
-        self, cards: Sequence[Card], specs: Iterable[str], subject: str = "", talk: str = ""
+        self, cards: Sequence[Card], specs: Collection[str], subject: str = "", talk: str = ""
     ) -> None:
-        """A name in the `subject`, or a model in it or in people's `talk`, is what the question
-        is about. It stays, unless a writer gives it as their own."""
+        """A founder's name in the `subject` is part of the matter, and so are models if it or
+        people's `talk` is about them. Those stay, unless a writer introduces itself by one."""
         names = {form for card in cards for form in _spellings(card.name)}
-        models = {part for spec in specs for part in _parts(spec)} | set(_MAKES)
+        models = {part for spec in specs for part in _parts(spec)}
         roles = {role for card in cards for role in _roles(card)} | set(_ANY_ROLE) | names
-        anyone = _any_of(names | models | set(_WORD_MAKES)) + _VERSION
-        slots = {"NAME": anyone, "ROLE": _any_of(roles)}
+        slots = {"NAME": _any_of(names | models | _MAKES) + _VERSION, "ROLE": _any_of(roles)}
         self._introductions = [
-            re.compile(
-                re.sub("NAME|ROLE", lambda found: slots[found[0]], form),
-                re.I,
-            )
+            re.compile(re.sub("NAME|ROLE", lambda found: slots[found[0]], form), re.I)
             for form in _INTRODUCTIONS
         ]
         subject = re.sub(r"@\S+", "", subject)
-        hidden = _absent(names, subject) | _absent(_WORD_MAKES, subject + talk)
+        hidden, used = _absent(names, subject), " ".join(specs).casefold()
+        makes = {make for key, own in _FAMILIES.items() if key in used for make in own}
+        if _ABOUT_MODELS.search(f"{subject} {talk}"):
+            makes = set()
         self._names = re.compile(
             rf"@(?i:{_any_of(names | {alias for card in cards for alias in card.aliases})})"
-            rf"|(?i:{_any_of(_absent(models, f'{subject} {talk}', re.I), '')}{_VERSION})"
-            rf"(?![A-Za-z])|{_any_of(hidden | {name.upper() for name in hidden})}"
+            rf"|(?i:{_any_of(_absent(models, f'{subject} {talk}', re.I))})"
+            rf"|{_any_of(makes)}(?i:{_VERSION})|{_any_of(hidden | set(map(str.upper, hidden)))}"
         )
 
     def __call__(self, text: str) -> str:
@@ -72,12 +82,8 @@ class Blind:
         if bare != text:
             # A capital gone missing would show that something was taken out.
             bare = re.sub(r"(?:^|(?<=[.!?] ))[a-z](?=[a-z]*[ ,])", lambda f: f[0].upper(), bare)
-        return (
-            self._names.sub(
-                lambda found: found[0] if _ASKING.match(bare, found.start()) else MASK, bare
-            ).strip()
-            or MASK
-        )
+        masked = self._names.sub(lambda f: f[0] if _ASKING.match(bare, f.start()) else MASK, bare)
+        return masked.strip() or MASK
 
 
 def _spellings(name: str) -> set[str]:
@@ -97,15 +103,15 @@ def _roles(card: Card) -> set[str]:
 
 
 def _absent(names: Iterable[str], text: str, flags: int = 0) -> set[str]:
-    return {name for name in names if not re.search(_any_of([name], "(?![a-z])"), text, flags)}
+    return {name for name in names if not re.search(_any_of([name]), text, flags)}
 
 
-def _any_of(names: Iterable[str], end: str = f"(?!{_LETTER})") -> str:
+def _any_of(names: Iterable[str]) -> str:
     """Longest first, and as whole words unless the script has no spaces."""
     patterns = [
         (f"(?<!{_LETTER})" if re.match(_LETTER, name[0]) else "")
         + re.escape(name).replace("'", "['’]")
-        + (end if re.match(_LETTER, name[-1]) else "")
+        + (f"(?!{_LETTER})" if re.match(_LETTER, name[-1]) else "")
         for name in sorted(names, key=lambda name: (-len(name), name))
     ]
     return f"(?:{'|'.join(patterns) or '(?!)'})"

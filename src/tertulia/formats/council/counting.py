@@ -7,7 +7,7 @@ from fractions import Fraction
 from statistics import mean
 from typing import Literal
 
-from tertulia.formats.council.criteria import HIGHEST, LOWEST, RISK
+from tertulia.formats.council.criteria import HIGHEST, LOWEST, is_risk
 from tertulia.room.deliberation import Rule
 
 TieBreak = Literal["risk", "backers", "draw"]
@@ -59,7 +59,7 @@ class Count:
     margin: Fraction | None
     # Critic -> what would win without them. None is a draw, or nothing left to count.
     pivotal: dict[str, str | None]
-    # How many critics could have backed the winner. None when nobody's backing is known.
+    # How many critics besides its author backed anything. None when no backing is known.
     electorate: int | None
 
     @property
@@ -101,7 +101,7 @@ def count(rule: Rule, poll: Poll) -> Count:
         _tie_break(ranking),
         margin=scores[0] - scores[1] if len(scores) > 1 else None,
         pivotal=pivotal,
-        electorate=len(set(poll.critics) - {winner.author}) if poll.backing else None,
+        electorate=len(poll.backing.keys() - {winner.author}) if poll.backing else None,
     )
 
 
@@ -117,11 +117,11 @@ def _rank(
     by_label: dict[str, list[tuple[Mark, Fraction]]] = {each.label: [] for each in poll.entrants}
     for mark, score in scored:
         by_label[mark.proposal].append((mark, score))
-    rows = []
+    rows, of_risk = [], [each.name for each in rule.criteria if is_risk(each.name)]
     for entrant in poll.entrants:
         barred = (entrant.author, left_out)
         counted = [pair for pair in by_label[entrant.label] if pair[0].critic not in barred]
-        risks = [Fraction(mark.scores[RISK]) for mark, _ in counted if RISK in mark.scores]
+        risks = [Fraction(mark.scores[name]) for mark, _ in counted for name in of_risk]
         backers = (c for c, label in poll.backing.items() if label == entrant.label)
         standing = Standing(
             entrant.label,

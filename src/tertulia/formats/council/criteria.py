@@ -9,7 +9,6 @@ from tertulia.room.deliberation import Criterion
 from tertulia.text.names import fold
 
 LOWEST, HIGHEST = 1, 10
-RISK = "risk"
 DEFAULT_CRITERIA = "feasibility, impact, risk"
 
 _MOST_CRITERIA = 8
@@ -31,10 +30,14 @@ def read_criteria(text: str) -> tuple[Criterion, ...]:
         if name in criteria or name in _RESERVED or name.isdecimal():
             raise InputError(f"“{name}” is taken, or is not a name. Call the criterion otherwise.")
         weight = str(Fraction(found[3] or 1))
-        criteria[name] = Criterion(name, weight, bool(found[2]) or name == RISK)
+        criteria[name] = Criterion(name, weight, bool(found[2]) or is_risk(name))
     if not 1 <= len(criteria) <= _MOST_CRITERIA:
         raise InputError(f"Give 1 to {_MOST_CRITERIA} criteria, such as: {DEFAULT_CRITERIA}.")
     return tuple(criteria.values())
+
+
+def is_risk(name: str) -> bool:
+    return re.search(r"\brisk|风险|風險", name) is not None
 
 
 def formula(criteria: Sequence[Criterion]) -> str:
@@ -49,5 +52,7 @@ def formula(criteria: Sequence[Criterion]) -> str:
 
 def read_score(written: object) -> int | None:
     """None unless it is a whole number on the scale."""
-    found = re.fullmatch(r"0?(\d{1,2})(?:[.,]0{1,2})?", fold(str(written)).strip(), re.ASCII)
+    found = re.fullmatch(
+        r"0?(\d{1,2})(?:[.,]0{1,2})?(?: ?/ ?10)?", fold(str(written)).strip(), re.ASCII
+    )
     return int(found[1]) if found and LOWEST <= int(found[1]) <= HIGHEST else None

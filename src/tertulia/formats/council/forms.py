@@ -20,12 +20,20 @@ from tertulia.text.encoding import printable, unix_lines
 
 _TITLE_CHARACTERS = 120
 _PLACE = re.compile(r"(?:proposal ?)?#?(\d)", re.I | re.ASCII)
-_REFERENCE = re.compile(r"(\b[Pp]roposal |方案 ?|提案 ?)#?([1-9])(?![\d.,]\d|\d)")
+_NUMBER = r"#?[1-9](?![.,]?\d|[a-z%])"
+_REFERENCE = re.compile(
+    rf"(?<![Tt]his )(?:\b[Pp]roposals? |方案 ?|提案 ?){_NUMBER}"
+    rf"(?:(?:,? (?:and|or) |, |[和、或与]){_NUMBER})*"
+)
 
 
 def read_form(wanted: Round, answer: str, rule: Rule, order: Sequence[str]) -> Work:
     """`order` is the labels of the proposals, as a critic was shown them."""
     fields = read_object(answer)
+    # Models wrap the form, or its proposal, in an object of its own.
+    for key, inner in [*fields.items()]:
+        if isinstance(inner, dict) and (len(fields) == 1 or key.endswith("proposal")):
+            fields = inner | fields
     if wanted == "ballot":
         return _ballot(fields, rule, order)
     if wanted == "revision":
@@ -41,7 +49,7 @@ def _revision(fields: Mapping[str, Any]) -> Revision:
 
 
 def _review(fields: Mapping[str, Any]) -> Review:
-    if not isinstance(approved := fields.get("approve"), bool):
+    if (approved := {"true": True, "false": False}.get(str(fields.get("approve")).lower())) is None:
         raise Malformed('"approve" must be true or false')
     return Review(approved, _text(fields, "findings", may_be_empty=approved))
 
@@ -57,7 +65,9 @@ def _ballot(fields: Mapping[str, Any], rule: Rule, order: Sequence[str]) -> Ball
 
     def with_labels(text: str) -> str:
         places = {str(place): each for place, each in enumerate(order, 1)}
-        return _REFERENCE.sub(lambda found: found[1] + places.get(found[2], found[2]), text)
+        return _REFERENCE.sub(
+            lambda found: re.sub(r"#?(\d)", lambda n: places.get(n[1], n[1]), found[0]), text
+        )
 
     rows, assessed = fields.get("scores"), {}
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
@@ -79,7 +89,10 @@ def _proposal(fields: Mapping[str, Any]) -> Proposal:
     if len(title) > _TITLE_CHARACTERS:
         title = f"{title[: _TITLE_CHARACTERS - 1]}…"
     named = {"effect": fields.get("expected_effect"), **fields}
-    return Proposal(title, *(_text(named, k) for k in ("hypothesis", "change", "effect", "risk")))
+    hypothesis, change, effect, risk = (
+        _text(named, key) for key in ("hypothesis", "change", "effect", "risk")
+    )
+    return Proposal(title, hypothesis, change, effect, risk)
 
 
 def _score(row: Mapping[str, Any], name: str) -> int:
@@ -89,11 +102,16 @@ def _score(row: Mapping[str, Any], name: str) -> int:
 
 
 def _text(fields: Mapping[str, Any], key: str, *, may_be_empty: bool = False) -> str:
-    value = fields.get(key)
-    parts = value if isinstance(value, list) else [] if value is None else [value]
-    if any(type(part) not in (str, int, float) for part in parts):
-        raise Malformed(f'"{key}" must be text')
-    text = printable(unix_lines("\n".join(map(str, parts)))).strip()
+    text = printable(unix_lines(_flat(fields.get(key)))).strip()
     if not text and not may_be_empty:
         raise Malformed(f'"{key}" is missing or empty')
     return text
+
+
+def _flat(value: object) -> str:
+    """Prose is often given as a list of points, or of objects."""
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_flat(each)}" for key, each in value.items())
+    if isinstance(value, list):
+        return "\n".join(("- " if value[1:] else "") + _flat(each) for each in value)
+    return "" if value is None else str(value)

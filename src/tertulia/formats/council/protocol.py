@@ -1,15 +1,20 @@
 """What a council does next. A sitting is one room turn, and asks only for what is missing."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
 from tertulia.formats.council.counting import critic_score
 from tertulia.formats.council.verdict import count_of
-from tertulia.formats.steps import Ask, Chair, Close, Step, Together
+from tertulia.formats.steps import Ask, Chair, Close, Open, Step, Together
+from tertulia.producer.care import with_care
 from tertulia.room.council import Council
 from tertulia.room.deliberation import Ballot, Implementation, Proposal, Review, Revision, Round
+from tertulia.room.reading import Reading
+from tertulia.room.staging import Staging
 from tertulia.room.state import RoomState
+from tertulia.room.view import Line, PublicView
 
 FEWEST_FOUNDERS, MOST_FOUNDERS = 3, 9
 
@@ -21,7 +26,11 @@ def quorum(founders: int) -> int:
 
 def next_step(room: RoomState, council: Council) -> Step:
     if room.open_turn is None:
-        return Chair("open")
+        return _opening(room, council)
+    if room.open_turn.staging.distress:
+        return Close("held", "This sounds serious, so the council has not taken it up.")
+    if "check" not in council.closed:
+        return Chair("check")
     if council.is_finished:
         return Close("answered")
     if "proposal" not in council.closed:
@@ -58,6 +67,29 @@ def order_for(labels: Sequence[str], own: str) -> list[str]:
 def order_shown(council: Council, critic: str) -> list[str]:
     own = next(label for label, author in council.authors.items() if author == critic)
     return [label for label in order_for([*council.authors], own) if label in council.proposals]
+
+
+def _opening(room: RoomState, council: Council) -> Open:
+    """The question is read only for distress, and only once: to ask again is to insist."""
+    view, call = room.public_view(), council.call
+    is_first = council.requested == council.began
+    question = Line(council.began, call.author, call.name, "human", call.text)
+    producer = "local" if view.settings.producer == "model" else view.settings.producer
+    view = replace(
+        view,
+        settings=replace(view.settings, producer=producer),
+        lines=(),
+        messages=(question,) * is_first,
+        round=len(room.turns),
+        distress_age=None,
+    )
+
+    def stage(_: PublicView, reading: Reading, seed: int) -> Staging:
+        is_grave = is_first and with_care(view, reading).distress
+        age = 0 if is_grave else None
+        return Staging((), "The council sits.", mode="decide", distress=is_grave, distress_age=age)
+
+    return Open(view, stage, council.requested)
 
 
 def _round(

@@ -1,4 +1,4 @@
-"""The chair is code, not a model: it opens a sitting, closes each stage and reads the verdict."""
+"""The chair is code, not a model: it checks the means, closes each stage and reads the verdict."""
 
 import asyncio
 from collections.abc import Callable
@@ -12,15 +12,12 @@ from tertulia.models.probe import probe
 from tertulia.prompts.templates import render
 from tertulia.room.council import Council
 from tertulia.room.deliberation import Proposal, StageClosed, Submitted
-from tertulia.room.events import PersonaSpoke, TurnOpened
+from tertulia.room.events import PersonaSpoke
 from tertulia.room.proceedings import MODERATOR
-from tertulia.room.staging import Staging
 from tertulia.room.state import RoomState
 from tertulia.text.encoding import printable
 from tertulia.writers.council.findings import announcement
 from tertulia.writers.council.outlook import models_of, outlook
-
-_SEEDS_A_SITTING = 10_000
 
 
 async def chair(
@@ -28,9 +25,8 @@ async def chair(
 ) -> None:
     council = room.sitting
     assert council
-    if step.duty == "open":
-        await _open(room, council, get_model, caller)
-        return
+    if step.duty == "check":
+        await _check_means(room, council, get_model, caller)
     authors = labelled_authors(council) if step.duty == "proposal" else ()
     caller.log(StageClosed(council.number, step.duty, authors))
     if step.duty == "council":
@@ -38,12 +34,9 @@ async def chair(
         caller.log(PersonaSpoke(MODERATOR, name, announcement(council, room.language)))
 
 
-async def _open(
+async def _check_means(
     room: RoomState, council: Council, get_model: Callable[[str], Model], caller: Caller
 ) -> None:
-    seed = council.call.rule.seed + _SEEDS_A_SITTING * len(room.turns)
-    staging = Staging((), "The council sits.", mode="decide")
-    caller.log(TurnOpened(council.requested, room.settings.producer, seed, staging))
     cost = outlook(room, council, get_model).cost
     if caller.left is not None and cost and cost > caller.left:
         raise OverBudget(

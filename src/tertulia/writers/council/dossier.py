@@ -1,4 +1,4 @@
-"""What a founder is shown. None of it says who wrote anything, in any round."""
+"""What a founder is shown. Until the count, none of it says who wrote anything."""
 
 from dataclasses import asdict
 
@@ -98,7 +98,7 @@ class Dossier:
                 and critic != council.authors[each.proposal]
             ]
             each = tokens // 2 // max(1, len(critiques))
-            texts = [self._fitted(self._blind(text), each, "A critique") for text in critiques]
+            texts = [self._fitted(text, each, "A critique") for text in critiques]
             return {"proposal": self._shown(decided, tokens // 2), "critiques": texts}
         draft = "".join(work.text for _, work in council.works(Implementation)[-1:])
         findings = "".join(work.findings for _, work in council.works(Review)[-1:])
@@ -109,7 +109,8 @@ class Dossier:
         }
 
     def _shown(self, proposal: Proposal, tokens: int) -> dict[str, str]:
-        fields = {key: self._blind(text) for key, text in asdict(proposal).items() if key != "kind"}
+        veil = self._blind if self._ask.round == "ballot" else str
+        fields = {key: veil(text) for key, text in asdict(proposal).items() if key != "kind"}
         # Short fields leave their space to the long ones.
         for at, key in enumerate(sorted(fields, key=lambda key: len(fields[key]))):
             fields[key] = self._fitted(fields[key], tokens // (len(fields) - at), "A proposal")

@@ -1,5 +1,6 @@
 """Asks one founder for one thing: an answer, one repair if it is malformed, and its record."""
 
+import asyncio
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +11,7 @@ from pydantic_core import from_json
 
 from tertulia.errors import TertuliaError
 from tertulia.fence.forms import Malformed, without_thoughts
+from tertulia.fence.recitals import recites
 from tertulia.formats.council.forms import read_form
 from tertulia.formats.council.protocol import order_shown
 from tertulia.formats.council.verdict import decision
@@ -41,7 +43,10 @@ async def hand_in(
     fault = why = ""
     try:
         await task.run(get_model(task.dossier.persona.model or room.settings.model))
-    except OverBudget:
+    except (OverBudget, asyncio.CancelledError):
+        if task.outputs:
+            cut_short = (None, tuple(task.outputs), "stopped", "It was stopped before its repair.")
+            caller.log(Submitted(council.number, ask.founder, ask.round, *cut_short))
         raise
     except TertuliaError as error:
         fault, why = error.fault if isinstance(error, ModelError) else Fault.SETUP, str(error)
@@ -58,6 +63,10 @@ async def hand_in(
     caller.log(
         Submitted(council.number, ask.founder, ask.round, task.work, outputs, fault, printable(why))
     )
+
+
+def document_in(answer: str) -> str:
+    return separate(without_thoughts(answer).strip()).text
 
 
 class _Task:
@@ -120,9 +129,12 @@ class _Task:
         self.outputs.append(Output(text, model.spec, *used, problem))
 
     def _read(self, text: str, *, is_cut: bool) -> Work:
+        # A second try stands: to lose the founder would be worse.
+        if not self.outputs and recites(text, self.dossier.persona.profile):
+            raise Malformed("it quotes your private standpoint")
         if self._ask.round != "implementation":
             return read_form(self._ask.round, text, self._council.call.rule, self._order)
-        document = separate(without_thoughts(text).strip()).text
+        document = document_in(text)
         if is_cut or not document.strip("# \n"):
             raise Malformed("it holds no document")
         earlier = [work.artifact for _, work in self._council.works(Implementation)]

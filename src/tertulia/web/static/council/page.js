@@ -52,7 +52,8 @@ export async function councilPage({ signal, sidebar }, id, number) {
     if (progress !== wanted) load().catch(() => (wanted = drawn));
     wanted = progress;
     drawDrafts(record, session, council());
-    drawNews(why, status === "sitting" && session.live.progress, isOffline);
+    const help = status === "held" && session.items.findLast(({ urgent }) => urgent)?.text;
+    drawNews([why, help].filter(Boolean).join(" "), status === "sitting" && session.live.progress, isOffline);
   }
   session.watch(draw);
 
@@ -103,7 +104,7 @@ function bar(session, sidebar, council, path) {
     refill(
       control,
       status === "sitting" && button(t("council.stop"), () => session.stop(), look),
-      ["failed", "stopped"].includes(status) &&
+      ["failed", "stopped", "held"].includes(status) &&
         session.isOwner &&
         button(t("council.resume"), resume, look),
     );

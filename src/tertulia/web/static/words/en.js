@@ -403,6 +403,7 @@ export default {
   "council.answered": "The council has decided",
   "council.failed": "The council could not finish",
   "council.stopped": "The council was stopped",
+  "council.held": "The council has not taken this up",
   "council.stop": "Stop",
   "council.resume": "Finish it",
   "council.back": "Back to the room",

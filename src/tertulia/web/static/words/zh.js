@@ -384,6 +384,7 @@ export default {
   "council.answered": "评议会已有结论",
   "council.failed": "评议未能完成",
   "council.stopped": "评议已停止",
+  "council.held": "评议会没有受理",
   "council.stop": "停止",
   "council.resume": "继续完成",
   "council.back": "回到房间",
