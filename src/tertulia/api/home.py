@@ -2,7 +2,9 @@
 
 import os
 import random
-from collections.abc import AsyncIterator, Mapping, Sequence
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -10,7 +12,7 @@ from typing import Any, Self
 
 from platformdirs import user_data_path
 
-from tertulia.api.room import Room, unwatched
+from tertulia.api.room import Room, checked_author, unwatched
 from tertulia.api.settings import changed
 from tertulia.casts.saved import SavedCasts
 from tertulia.casts.shelf import DEFAULT_CAST, load_cast
@@ -29,12 +31,17 @@ from tertulia.room import events, limits
 from tertulia.room.card import Presence
 from tertulia.room.cast import Cast, Style
 from tertulia.room.evidence import Document
+from tertulia.room.learning import Learning
 from tertulia.room.settings import Settings
 from tertulia.room.signals import Viewer
 from tertulia.room.staging import Staging
 from tertulia.room.state import RoomState
 from tertulia.runtime.loop import RoomLoop
 from tertulia.store.store import RoomSummary, Store
+from tertulia.studies.arms import Arm
+from tertulia.studies.experiments import Experiments, Unit
+from tertulia.studies.learning.lessons import Lessons
+from tertulia.studies.learning.memory import Memories
 from tertulia.text.encoding import printable
 from tertulia.writers.casting import draft_cast
 from tertulia.writers.desk import Desk
@@ -49,6 +56,8 @@ class Home:
         self.models = Registry(self.path / "models.toml")
         self.casts = SavedCasts(self.path / "casts", self.models.check)
         self.store = Store(self.path)
+        self.lessons, self.experiments = Lessons(self.store), Experiments(self.store)
+        self._scratch = Store(None)
         self.finder = Finder()
         self._readers = readers or (
             ModelReader(self.models.get),
@@ -62,6 +71,7 @@ class Home:
     async def __aexit__(self, *_: object) -> None:
         await self.models.close()
         await self.store.close()
+        await self._scratch.close()
 
     async def enter(
         self,
@@ -70,6 +80,7 @@ class Home:
         presence: Mapping[str, Presence] = {},
         files: Sequence[tuple[Document, str | None]] = (),
         show: Viewer = unwatched,
+        author: str | None = None,
         **changes: Any,
     ) -> Room:
         """Make a room, or continue it. The cast and settings change only where they are given.
@@ -80,15 +91,22 @@ class Home:
         if twice := next((each for each in names if names.count(each) > 1), None):
             raise InputError(f"Two attachments are called {twice}. Rename one.")
         changes = {key: value for key, value in changes.items() if value is not None}
-        chosen = None if cast is None else self._cast(cast)
+        chosen = None if cast is None else self.load_cast(cast)
+        if changes.get("producer") == "learned" and not (await self.lessons.learned()).live:
+            raise InputError("No learned policy is approved. See `tertulia learn --help`.")
         if name is not None:
             name = limits.checked_name(name, "The room's name")
         if name is None or not await self.store.find(name):
-            settings = self._new_settings({"seed": random.randrange(2**31), **changes})
-            seated = chosen or load_cast(DEFAULT_CAST)
+            enrolled, arm = await self.experiments.draw(checked_author(author), changes) or (
+                None,
+                {},
+            )
+            settings = self.new_settings({"seed": random.randrange(2**31), **arm, **changes})
+            seated = self.load_cast(chosen)
             for persona in (*presence, *(owner for _, owner in files if owner)):
                 seated.card(persona)
-            name = await self._create(name, [events.CastSet(seated), events.SettingsSet(settings)])
+            first: list[events.Event] = [events.CastSet(seated), events.SettingsSet(settings)]
+            name = await self._create(name, [*first, enrolled] if enrolled else first)
         room = await self.room(name)
         await room.change(**changes)
         if chosen and chosen != room.state.cast:
@@ -104,10 +122,38 @@ class Home:
         return (await self.load(await self._id_of(name), name))[0]
 
     async def load(self, room_id: str, name: str) -> tuple[Room, RoomLoop]:
+        return await self._load(self.store, room_id, name, self.lessons.learning_for)
+
+    @asynccontextmanager
+    async def scratch_room(self, log: Sequence[events.Event]) -> AsyncIterator[Room]:
+        """A room in memory, which leaves nothing behind and is told nothing about anyone."""
+
+        async def learning_for(room: RoomState) -> Learning:
+            return Learning(policy=(await self.lessons.learning_for(room)).policy)
+
+        room_id = await self._scratch.create(name := uuid.uuid4().hex, log)
+        assert room_id
+        try:
+            yield (await self._load(self._scratch, room_id, name, learning_for))[0]
+        finally:
+            await self._scratch.erase(room_id)
+
+    async def _load(
+        self,
+        store: Store,
+        room_id: str,
+        name: str,
+        learning_for: Callable[[RoomState], Awaitable[Learning]],
+    ) -> tuple[Room, RoomLoop]:
         ladder, new_desk = Ladder(self._readers), partial(Desk, self.finder)
-        loop = RoomLoop(self.store, room_id, next_step, self.models, ladder, new_desk)
+        loop = RoomLoop(store, room_id, next_step, self.models, ladder, new_desk, learning_for)
         await loop.append()
-        return Room(name, loop, self.models, self.finder, self._cast), loop
+        return Room(name, loop, self.models, self.finder, self.load_cast, Memories(store)), loop
+
+    async def start_experiment(self, name: str, arms: tuple[Arm, Arm], per: Unit) -> None:
+        for arm in arms:
+            self.new_settings({key: value for key, value in arm.items() if key != "prompts"})
+        await self.experiments.start(name, arms, per)
 
     async def branch(self, name: str, new_name: str, before: int) -> Room:
         """Copies a room up to the message with this sequence number, unless `new_name` exists."""
@@ -143,7 +189,7 @@ class Home:
         """Each case's staging, made as a live turn's is, with the names for its ids."""
         ladder = Ladder(self._readers)
         caller = Caller.unlogged(show)
-        for room in list(read_cases(cases, source, self._new_settings(changes))):
+        for room in list(read_cases(cases, source, self.new_settings(changes))):
             view = room.public_view()
             produced = await ladder.produce(view, caller)
             yield produced.staging, view.names
@@ -159,7 +205,7 @@ class Home:
         style: Style = "fiction" if fiction else "advice"
         return await draft_cast(wish, size, style, chosen, Caller.unlogged(show))
 
-    def _new_settings(self, changes: Mapping[str, Any]) -> Settings:
+    def new_settings(self, changes: Mapping[str, Any]) -> Settings:
         model = changes.get("model") or self.models.default
         return changed(Settings(), {**changes, "model": model}, self.models)
 
@@ -173,10 +219,10 @@ class Home:
             pass
         return unused
 
-    def _cast(self, cast: str | Cast) -> Cast:
+    def load_cast(self, cast: str | Cast | None) -> Cast:
         """Text is a cast's name, or the path of its file."""
-        if isinstance(cast, Cast):
-            return cast
+        if cast is None or isinstance(cast, Cast):
+            return cast or load_cast(DEFAULT_CAST)
         return load_cast(self.casts.locate(cast), self.models.check)
 
     async def _id_of(self, name: str) -> str:

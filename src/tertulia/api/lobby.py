@@ -81,7 +81,7 @@ class Lobby:
             raise InputError(f"There is already a room called “{name}”. Choose another name.")
         owner = checked_author(owner) if owner else None
         seated = self.home.casts.load(cast) if cast else None
-        room = await self.home.enter(name or None, seated, **settings)
+        room = await self.home.enter(name or None, seated, author=owner, **settings)
         if owner:
             await room.rename_human(owner, owner)
         return await self.enter(room.id)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tertulia.api.live import LiveRoom
 from tertulia.api.room import checked_message
-from tertulia.errors import InputError, NotFound
+from tertulia.errors import InputError
 from tertulia.exchange.items import find
 from tertulia.exchange.views import You
 from tertulia.room import events, limits
@@ -32,7 +32,7 @@ class Member:
             you = self.you
             if sent := self.live.state.nonces.get((you.id, nonce)):
                 return sent
-            sent = await self.live.room.log(events.HumanSpoke(you.id, you.name, text, nonce))
+            sent = await self.live.room.hear(events.HumanSpoke(you.id, you.name, text, nonce))
             self.live.spoke(you.id)
             return sent
 
@@ -103,11 +103,7 @@ class Member:
             await self.live.room.name_human(self.you.id, name)
 
     async def rate(self, item: int, rating: events.Rating | None) -> None:
-        state, human = self.live.state, self.you.id
-        if not isinstance(find(state, item), events.PersonaSpoke | events.TurnClosed):
-            raise NotFound("There is no such reply or turn to rate. It may have been taken back.")
-        if state.ratings.get(human, {}).get(item) != rating:
-            await self.live.room.log(events.Rated(human, item, rating))
+        await self.live.room.rate(self.you.id, item, rating)
 
     @property
     def _stopped(self) -> events.TurnClosed:

@@ -1,6 +1,5 @@
 """One room, as the people in it act on it."""
 
-import hashlib
 import secrets
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,21 +9,24 @@ from tertulia.api.settings import changed, check_servers
 from tertulia.errors import InputError, NotFound
 from tertulia.exchange.artifacts import save
 from tertulia.exchange.backstage import backstage
+from tertulia.exchange.items import find
 from tertulia.exchange.reports import turn_report
 from tertulia.exchange.transcript import ExportFormat, export
 from tertulia.models.base import Request
+from tertulia.models.caller import Caller
 from tertulia.models.registry import Registry
 from tertulia.producer.cues import unknown_mentions
 from tertulia.recall.finder import Finder
 from tertulia.room import events, limits
 from tertulia.room.card import Card, Presence
-from tertulia.room.cast import Cast
+from tertulia.room.cast import Cast, human_id
 from tertulia.room.deliberation import CouncilResumed
 from tertulia.room.evidence import Document
 from tertulia.room.signals import Notice, Signal, Viewer
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 from tertulia.runtime.loop import INTERRUPTED, RoomLoop
+from tertulia.studies.learning.memory import Memories, fact_in
 from tertulia.text.length import words
 from tertulia.text.names import fold
 
@@ -51,7 +53,9 @@ class Room:
         models: Registry,
         finder: Finder,
         load_cast: Callable[[str | Cast], Cast],
+        memories: Memories,
     ) -> None:
+        self._memories = memories
         self.id, self.name = loop.room_id, name
         self._loop, self._models, self._finder, self._load_cast = loop, models, finder, load_cast
 
@@ -83,8 +87,8 @@ class Room:
         human, name = self.human(author)
         if human not in self.state.humans and author and fold(name) != fold(author).strip():
             show(Notice(f"A persona has that name, so you are {name} in this room."))
-        asked = await self._loop.append(events.HumanSpoke(human, name, text))
-        for notice in self.notices_for(text):
+        asked = await self.hear(events.HumanSpoke(human, name, text))
+        for notice in self.notices_for(text, human):
             show(Notice(notice))
         return await self._loop.answer(asked, show)
 
@@ -105,13 +109,42 @@ class Room:
         asked = self.state.unanswered or self.state.asked
         return await self._loop.answer(asked, show, resume=True)
 
+    async def carry_on_for(self, caller: Caller, show: Viewer = unwatched) -> Turn:
+        """The same at another's expense: within its budget, and with each call on its record."""
+        await self.ready()
+        before, spent = self.state.seq, self.state.spending.known_cost
+        await self.change(budget="none" if caller.left is None else spent + max(0, caller.left))
+        try:
+            return await self.carry_on(show)
+        finally:
+            for entry in await self._loop.entries(after=before):
+                if isinstance(entry.event, events.CallMade):
+                    caller.charge(entry.event)
+
+    async def hear(self, message: events.HumanSpoke) -> int:
+        """Log a message, and remember what it asks to have remembered."""
+        asked = await self._loop.append(message)
+        await self._memories.observe(self.id, self.state, message)
+        return asked
+
+    async def rate(self, human: str, item: int, rating: events.Rating | None) -> None:
+        """`item` is a persona's message, or the end of a turn."""
+        if not isinstance(find(self.state, item), events.PersonaSpoke | events.TurnClosed):
+            raise NotFound("There is no such reply or turn to rate. It may have been taken back.")
+        if self.state.ratings.get(human, {}).get(item) != rating:
+            await self.log(events.Rated(human, item, rating))
+            await self._memories.note_rating(self.id, self.state, human, item)
+
     async def log(self, *new: events.Event) -> int:
         """Add events, catch up with other processes, and give the last sequence number."""
         return await self._loop.append(*new)
 
-    def notices_for(self, message: str) -> list[str]:
+    def notices_for(self, message: str, human: str) -> list[str]:
         strangers = unknown_mentions(self.state.public_view(), message)
-        return [f"Nobody here is called @{', @'.join(strangers[:3])}."] if strangers else []
+        notices = [f"Nobody here is called @{', @'.join(strangers[:3])}."] if strangers else []
+        if fact_in(self.state, human, message):
+            notices.append("That is remembered for your other rooms. Memory shows and erases it.")
+        return notices
 
     async def request_call(self, names: Sequence[str]) -> int:
         await self.ready()
@@ -275,8 +308,7 @@ class Room:
         for human, known in humans.items():
             if fold(known) == fold(name):
                 return human, known
-        # Derived from the name, so that two processes agree on it.
-        human = fold(name)
-        while (human := "h" + hashlib.sha256(human.encode()).hexdigest()[:10]) in humans:
+        human = name
+        while (human := human_id(human)) in humans:
             pass
         return human, name

@@ -12,6 +12,7 @@ from tertulia.cli.session import Session
 from tertulia.errors import InputError
 from tertulia.exchange.reports import staging_summary
 from tertulia.room.card import Presence
+from tertulia.room.events import Rating
 from tertulia.room.staging import DIALS
 
 QUIT = "/quit"
@@ -140,6 +141,14 @@ async def _cost(session: Session, _: str) -> None:
     )
 
 
+async def _rate(rating: Rating, session: Session, _: str) -> None:
+    room = session.room
+    if not room.state.closed:
+        raise InputError("There has been no turn to rate yet.")
+    await room.rate(room.human(session.author)[0], max(room.state.closed), rating)
+    session.screen.note("Noted.")
+
+
 async def _help(session: Session, _: str) -> None:
     rows = [
         ("@NAME", "Ask one persona, or several; @all asks everyone"),
@@ -178,6 +187,8 @@ COMMANDS = {
     "/cast": Command("", "Show who is here, and the files", show_cast),
     "/why": Command("", "Explain the last turn's staging", _why),
     "/sent": Command("NAME", "Show the last prompt that a persona was sent", _sent),
+    "/helped": Command("", "Say that the last turn helped", partial(_rate, "helped")),
+    "/down": Command("", "Say that it did not", partial(_rate, "down")),
     "/cost": Command("", "Show what the room has used", _cost),
     "/name": Command("NEW", "Change your name", _rename),
     "/help": Command("", "Show this list", _help),

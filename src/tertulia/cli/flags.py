@@ -11,7 +11,10 @@ from tertulia.room.settings import Attendance, ProducerName, WriterName
 
 if TYPE_CHECKING:
     from tertulia.api.home import Home
+    from tertulia.api.measuring import Judging
     from tertulia.api.room import Room
+    from tertulia.room.signals import Viewer
+    from tertulia.runtime.purse import Purse
 
 Json = Annotated[bool, Parameter(name="--json", help="Print only JSON on stdout.")]
 Dial = Literal["0", "1", "2", "3", "4", "auto"] | None
@@ -23,6 +26,32 @@ def open_home() -> "Home":
     from tertulia.api.home import Home
 
     return Home()
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True, frozen=True)
+class JudgeFlags:
+    judge: str | None = None
+    """A model to judge the turns. It sits a test first, and is not believed if it fails."""
+    turns: int = 40
+    """The most turns to take."""
+    budget: float | None = None
+    """The most to spend, in US dollars."""
+    parallel: int = 4
+    """How many turns to work on at once."""
+
+    def purse(self, show: "Viewer") -> "Purse":
+        from tertulia.runtime.purse import Purse
+
+        return Purse(self.budget, show, self.parallel)
+
+    def judging(self, show: "Viewer") -> "Judging | None":
+        from tertulia.api.measuring import Judging
+
+        return Judging(self.judge, self.purse(show), self.turns) if self.judge else None
+
+
+NO_JUDGE = JudgeFlags()
 
 
 @Parameter(name="*")
@@ -109,6 +138,7 @@ class RoomFlags(StagingFlags):
             presence,
             files,
             screen,
+            self.author,
             brief=self.brief,
             model=self.model,
             budget=self.budget,

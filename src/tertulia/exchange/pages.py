@@ -7,6 +7,8 @@ from markupsafe import Markup
 
 from tertulia.exchange.markup import to_html
 
+ASSETS = Path(__file__).with_name("assets")
+
 _PAGES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),
     autoescape=True,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from tertulia.errors import InputError
+from tertulia.room.limits import MESSAGE_CHARACTERS
 from tertulia.text.encoding import printable
 from tertulia.text.names import fold
 
@@ -22,22 +23,15 @@ class Row:
     cells: dict[str, str]
 
 
+def has_columns(text: str, required: Sequence[str], aliases: Mapping[str, str]) -> bool:
+    return set(required) <= set(_header(text, required, aliases)[2])
+
+
 def read_table(
     text: str, source: str, required: Sequence[str], aliases: Mapping[str, str] = {}
 ) -> list[Row]:
     """Cells go by their column's name in lower case, or by the name that it is an alias of."""
-
-    def names(cells: Sequence[str]) -> list[str]:
-        plain = (_plain(cell) for cell in cells)
-        return [wanted.get(name) or aliases.get(name, name) for name in plain]
-
-    wanted = {_plain(name): name for name in required}
-    candidates = [
-        (len(set(names(cells)) & set(required)), -number, delimiter, names(cells))
-        for delimiter in _DELIMITERS
-        for number, cells in enumerate(islice(_rows(text, source, delimiter), _ROWS_SEARCHED), 1)
-    ]
-    _, at, delimiter, header = max(candidates, default=(0, 0, ",", []))
+    at, delimiter, header = _header(text, required, aliases)
     if missing := [name for name in required if name not in header]:
         raise InputError(
             f"{source} has no column called {', '.join(missing)}. "
@@ -48,7 +42,7 @@ def read_table(
     rows = []
     for number, cells in enumerate(_rows(text, source, delimiter, strict_from=1 - at), 1):
         cells = [printable(cell).strip() for cell in cells]
-        if number <= -at or not any(cells) or names(cells) == header:
+        if number <= -at or not any(cells) or _names(cells, required, aliases) == header:
             continue
         if any(cells[len(header) :]):
             raise InputError(
@@ -60,6 +54,29 @@ def read_table(
     return rows
 
 
+def _header(
+    text: str, required: Sequence[str], aliases: Mapping[str, str]
+) -> tuple[int, str, list[str]]:
+    """Its row's number, negated; the delimiter; and the columns' names."""
+    candidates = [
+        (len(set(names) & set(required)), -number, delimiter, names)
+        for delimiter in _DELIMITERS
+        for number, cells in enumerate(islice(_rows(text, "", delimiter), _ROWS_SEARCHED), 1)
+        for names in [_names(cells, required, aliases)]
+    ]
+    return max(candidates, default=(0, 0, ",", []))[1:]
+
+
+def _names(cells: Sequence[str], required: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
+    """An alias counts only while no other column has taken the name."""
+    wanted = {_plain(name): name for name in required}
+    names = [wanted.get(plain, plain) for cell in cells for plain in [_plain(cell[:200])]]
+    for alias, name in aliases.items():
+        if alias in names and name not in names and alias not in required:
+            names[names.index(alias)] = name
+    return names
+
+
 def _plain(name: str) -> str:
     """Without a unit or a scale in brackets, as in "Risk (1-10)"."""
     return re.sub(r"[\s_-]+", " ", re.sub(r"[(\[].*|[:?*.]+ *$", "", fold(name))).strip(" #")
@@ -69,6 +86,8 @@ def _rows(
     text: str, source: str, delimiter: str, strict_from: int | None = None
 ) -> Iterator[list[str]]:
     """A title may have stray quotes. From the row `strict_from`, one would swallow cells."""
+    # The module's own limit is below that of a message.
+    csv.field_size_limit(max(csv.field_size_limit(), 4 * MESSAGE_CHARACTERS))
     lines = io.StringIO(text)
     loose, strict = (
         csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=is_strict)

@@ -6,7 +6,7 @@ A model makes one attempt at one request. Retries, budgets and the log belong to
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
+from typing import Any, Protocol
 
 from tertulia.errors import TertuliaError
 from tertulia.room.signals import Progress as Progress
@@ -34,6 +34,8 @@ class Request:
     copies: bool = False
     # Part of the reply is of no use, so the budget must cover all of `reply_tokens`.
     is_form: bool = False
+    # Report how likely each first token was, if the model can.
+    wants_odds: bool = False
 
     @property
     def user(self) -> str:
@@ -55,9 +57,20 @@ class Finish:
     """The model's own mark that the reply is over."""
 
     hit_cap: bool = False
+    # The likeliest first tokens, each with its log-probability.
+    odds: tuple[tuple[str, float], ...] = ()
 
 
 Chunk = str | Usage | Finish
+ODDS_ASKED = 10
+
+
+def odds_in(tokens: Any) -> tuple[tuple[str, float], ...]:
+    """From the log-probabilities of a reply's tokens, as OpenAI and llama.cpp both give them."""
+    try:
+        return tuple((each["token"], float(each["logprob"])) for each in tokens[0]["top_logprobs"])
+    except (LookupError, TypeError, ValueError):
+        return ()
 
 
 @dataclass(frozen=True)

@@ -151,8 +151,11 @@ class Caller:
         if estimated:
             usage = replace(usage, output_tokens=max(usage.output_tokens, estimate_tokens(heard)))
         cost = model.cost(usage)
-        if self.left is not None:
-            self.left -= cost or 0.0
         tokens = (usage.input_tokens, usage.output_tokens, usage.cached_tokens)
-        self.last_call = CallMade(model.spec, persona, *tokens, cost, estimated)
-        self.log(self.last_call)
+        self.charge(CallMade(model.spec, persona, *tokens, cost, estimated))
+
+    def charge(self, call: CallMade) -> None:
+        if self.left is not None:
+            self.left -= call.cost or 0.0
+        self.last_call = call
+        self.log(call)

@@ -10,6 +10,7 @@ from tertulia.producer import envelope
 from tertulia.producer.care import with_care
 from tertulia.producer.commands import in_force
 from tertulia.producer.levers import Levers, is_tender, set_levers
+from tertulia.producer.nudges import nudged
 from tertulia.producer.pressure import pressure_in
 from tertulia.producer.reasons import why_held, why_staged
 from tertulia.producer.revision import to_revise
@@ -45,7 +46,8 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
             author = tuple(seat.card.id for seat in seats if seat.card.id == revised.author)
             reading = replace(reading, addressed=author, follows_up=bool(author))
     course = sense(view)
-    levers = set_levers(view, reading, orders, course)
+    adjusted = nudged(view, set_levers(view, reading, orders, course), orders, seed)
+    levers = adjusted.levers
     staging = Staging(
         slots=(),
         why="",
@@ -73,7 +75,9 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
     return replace(
         staging,
         slots=slots,
-        why=why_staged(view, reading, orders, course, levers, seating),
+        why=why_staged(view, reading, orders, course, levers, seating) + adjusted.why,
+        explored=adjusted.explored,
+        pattern=adjusted.pattern,
         artifact=levers.artifact,
         revises=revised.number if revised else None,
         onward=view.is_onward,

@@ -36,11 +36,16 @@ class Ladder:
     ) -> Produced:
         seed = turn_seed(view)
         troubles: list[str] = []
-        for name in _ORDER[_ORDER.index(view.settings.producer) :]:
+        is_learned = view.settings.producer == "learned"
+        if is_learned and view.learning.policy is None:
+            troubles.append("The learned producer has no approved policy")
+        # The learned producer is the local one, with a policy on its levers.
+        for name in _ORDER[_ORDER.index("local" if is_learned else view.settings.producer) :]:
             if reader := self._readers.get(name):
                 outcome = await self._try(reader, view, caller, seed, rules or stage)
                 if isinstance(outcome, Staging):
-                    return _produced(outcome, name, seed, troubles)
+                    producer = "learned" if is_learned and not troubles else name
+                    return _produced(outcome, producer, seed, troubles)
                 troubles.append(f"The {name} producer {outcome}")
         cues = read_cues(view, gate=lambda view, line: None)
         unstaged = rules(view, cues, seed) if rules else stage_freely(view, cues)

@@ -73,7 +73,7 @@ class ModelReader:
 def _request(view: PublicView, window: int) -> Request:
     cards = [seat.card for seat in view.seats]
     brief = clipped(view.settings.brief, 200)[0]
-    system = render("reader", "en", cards=cards, brief=brief)
+    system = render("reader", "en", cards=cards, brief=brief, examples=view.learning.examples)
     space = min(_MOST_TOKENS, (window - estimate_tokens(system)) * 3 // 4 - _REPLY_TOKENS)
     past = [
         (line.name, clipped(line.text, space // 2 // _LINES)[0]) for line in view.before[-_LINES:]

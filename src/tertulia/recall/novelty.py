@@ -7,14 +7,14 @@ from itertools import takewhile
 from tertulia.models.base import ProgressSink
 from tertulia.recall.meaning import Meaning, encoder_for
 from tertulia.recall.terms import terms
-from tertulia.text.assent import is_dissent, is_negative
+from tertulia.text.assent import is_apology, is_concession, is_contrast, is_dissent, is_negative
 
 # A sentence repeats when its nearness in meaning to an earlier one, less this much of its share of
 # new words, reaches the bar. Fitted on the `tuning` rows of benchmarks/rows/echo.jsonl.
 _WEIGHT_OF_NEW_WORDS = 0.45
 _BAR = 0.23
 # With no encoder, or whatever it says.
-_FEWEST_NEW_WORDS = 0.25
+FEWEST_NEW_WORDS = 0.25
 # Two sentences this alike, of which one is negative, are opposites.
 _SAME_WORDS = 0.6
 _CLAUSE_BREAK = re.compile(r"[,;，；]| (?:and|but) ")
@@ -44,7 +44,7 @@ class Novelty:
         has_new_figure = any(term[0].isdigit() for term in own.difference(*theirs))
         if has_new_figure or opposes(sentence, nearest) or _is_first_dissent(sentence, said):
             return 1.0
-        by_wording = min(shares) - _FEWEST_NEW_WORDS
+        by_wording = min(shares) - FEWEST_NEW_WORDS
         if not self._meaning or not rivals or by_wording <= 0:
             return by_wording
         repo = encoder_for([sentence])
@@ -70,6 +70,11 @@ class Novelty:
             0 if _is_another_filling(text, point) else each
             for point, each in zip(points, likeness, strict=True)
         ]
+
+
+def is_same_point(point: set[str], text: set[str]) -> bool:
+    """By their terms alone."""
+    return _contained(point, text) >= _SAME_WORDS
 
 
 def _is_another_filling(sentence: str, other: str) -> bool:
@@ -98,6 +103,19 @@ def opposes(sentence: str, other: str) -> bool:
     shared = own & theirs
     is_alike = len(shared) >= _SAME_WORDS * max(len(own), len(theirs), 1)
     return is_alike and _denies(sentence, shared) != _denies(other, shared)
+
+
+def gives_way(opening: Sequence[str], held: Sequence[str]) -> bool:
+    """Whether a reply's first sentences drop the view that its author held."""
+    for at, sentence in enumerate(opening[:2]):
+        if any(opposes(sentence, each) for each in held):
+            return True
+        if is_concession(sentence):
+            rest = " ".join(opening[at:])
+            return not is_contrast(rest.partition(" ")[2] or rest)
+        if not is_apology(sentence):
+            break
+    return False
 
 
 def _denies(sentence: str, subject: set[str]) -> bool:

@@ -63,3 +63,8 @@ class Cast:
 def persona_id(name: str) -> str:
     """Opaque, and the same when an edited cast file is loaded into a running room."""
     return "p" + hashlib.sha256(fold(name).encode()).hexdigest()[:10]
+
+
+def human_id(name: str) -> str:
+    """Derived from the name, so that two processes, or two rooms, agree on it."""
+    return "h" + hashlib.sha256(fold(name).encode()).hexdigest()[:10]

@@ -26,6 +26,15 @@ class SettingsSet:
 
 
 @dataclass(frozen=True)
+class Enrolled:
+    """The room's settings were drawn for an experiment."""
+
+    experiment: str
+    arm: int
+    person: str
+
+
+@dataclass(frozen=True)
 class PresenceSet:
     persona: str
     presence: Presence
@@ -203,6 +212,7 @@ class Damaged:
 Event = (
     CastSet
     | SettingsSet
+    | Enrolled
     | PresenceSet
     | HumanNamed
     | HumanSpoke

@@ -8,7 +8,7 @@ from tertulia.errors import InputError
 from tertulia.room import limits
 from tertulia.room.staging import DIAL_RANGE, DIALS
 
-ProducerName = Literal["off", "rules", "local", "model"]
+ProducerName = Literal["off", "rules", "local", "model", "learned"]
 WriterName = Literal["seats", "ensemble"]
 Attendance = Literal["staged", "everyone"]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tertulia.room.impression import Mode
+from tertulia.room.learning import Nudge
 
 Size = Literal["L", "M", "S"]
 Role = Literal["lead", "add", "concur", "setup"]
@@ -66,6 +67,10 @@ class Staging:
     # The last turn ran over, so this one is asked for less than it may have.
     firm: bool = False
     pressure: Pressure = "none"
+    # The levers were moved at random, by this much.
+    explored: Nudge | None = None
+    # The name that a person gave to this kind of `other` turn.
+    pattern: str | None = None
 
     @property
     def shape(self) -> str:

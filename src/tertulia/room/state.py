@@ -1,4 +1,4 @@
-"""A room's state: a fold of its log and of nothing else.
+"""A room's state: a fold of its log.
 
 It changes in place, because copying it for each event is too slow for a long room. It cannot
 go backwards: after a `TakenBack`, the whole log must be folded anew.
@@ -13,6 +13,7 @@ from tertulia.room.corrections import standing
 from tertulia.room.council import Council
 from tertulia.room.deliberation import CouncilCalled, CouncilResumed, Deliberation
 from tertulia.room.evidence import Document
+from tertulia.room.learning import Learning
 from tertulia.room.meeting import Meeting
 from tertulia.room.proceedings import Contributed, Convened, Proceeding
 from tertulia.room.settings import Settings
@@ -35,6 +36,9 @@ class RoomState:
         self.seq = 0
         self.cast = Cast()
         self.settings = Settings()
+        # The one thing that is not from the log: the loop sets it before each turn.
+        self.learning = Learning()
+        self.enrolment: events.Enrolled | None = None
         self.presence: dict[str, Presence] = {}
         self.humans: dict[str, str] = {}
         self.former_names: dict[str, list[str]] = {}
@@ -154,6 +158,7 @@ class RoomState:
             distress_age=self._distress_age(),
             is_fiction=self.cast.style == "fiction",
             written=tuple(map(self._written, self.artifacts.values())),
+            learning=self.learning,
         )
 
     def _written(self, versions: list[events.ArtifactWritten]) -> Written:
@@ -177,7 +182,7 @@ class RoomState:
         self._apply_to_meeting(entry.event)
         self._apply_to_council(entry)
         match event := entry.event:
-            case events.CastSet() | events.SettingsSet() | events.PresenceSet():
+            case events.CastSet() | events.SettingsSet() | events.PresenceSet() | events.Enrolled():
                 self._apply_setup(event)
             case events.Attached() | events.Detached():
                 self._apply_file(event)
@@ -253,7 +258,9 @@ class RoomState:
         self._round += 1
         self._staging_calls = Spending()
 
-    def _apply_setup(self, event: events.CastSet | events.SettingsSet | events.PresenceSet) -> None:
+    def _apply_setup(
+        self, event: events.CastSet | events.SettingsSet | events.PresenceSet | events.Enrolled
+    ) -> None:
         if isinstance(event, events.CastSet):
             self.cast = event.cast
             seated = {persona.card.id for persona in event.cast.personas}
@@ -261,6 +268,8 @@ class RoomState:
             self.persona_names |= {persona.card.name for persona in event.cast.personas}
         elif isinstance(event, events.SettingsSet):
             self.settings, self.lost_settings = event.settings, False
+        elif isinstance(event, events.Enrolled):
+            self.enrolment = event
         else:
             self.presence[event.persona] = event.presence
 

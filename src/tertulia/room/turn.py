@@ -30,6 +30,11 @@ class Spending:
         self.unpriced_calls += call.cost is None
         self.estimated |= call.estimated
 
+    def merge(self, other: "Spending") -> None:
+        for name, value in vars(other).items():
+            own = getattr(self, name)
+            setattr(self, name, own or value if isinstance(value, bool) else own + value)
+
 
 @dataclass
 class Turn:

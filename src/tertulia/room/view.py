@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import Literal
 
 from tertulia.room.card import Card, Presence
+from tertulia.room.learning import NOTHING_LEARNED, Learning
 from tertulia.room.settings import Settings
 from tertulia.room.staging import Staging
 from tertulia.text.language import Language
@@ -67,6 +68,7 @@ class PublicView:
     is_fiction: bool = False
     # The least recently changed comes first.
     written: tuple[Written, ...] = ()
+    learning: Learning = NOTHING_LEARNED
 
     @cached_property
     def text(self) -> str:

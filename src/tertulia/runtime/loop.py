@@ -4,7 +4,7 @@ Only the holder of a room's floor runs its turns, and every turn that opens gets
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from tertulia.errors import InputError, TertuliaError
 from tertulia.formats.steps import Ask, Chair, Close, Format, Moderate, Open, Speak, Step, Together
@@ -15,6 +15,7 @@ from tertulia.prompts.templates import render
 from tertulia.readers.ladder import Ladder
 from tertulia.room import events, signals
 from tertulia.room.deliberation import Proposal, Submitted
+from tertulia.room.learning import Learning
 from tertulia.room.proceedings import Contributed
 from tertulia.room.staging import Slot, Staging
 from tertulia.room.state import RoomState
@@ -45,6 +46,7 @@ class RoomLoop:
         models: Registry,
         ladder: Ladder,
         new_desk: Callable[[], Desk],
+        learning_for: Callable[[RoomState], Awaitable[Learning]],
     ) -> None:
         self.room_id = room_id
         self.state = RoomState()
@@ -53,6 +55,7 @@ class RoomLoop:
         # How a turn that is cancelled ends. With None it stays open, to be resumed.
         self.if_cancelled: events.TurnClosed | None = STOPPED
         self._store, self._next_step, self._models, self._ladder = store, next_step, models, ladder
+        self._learning_for = learning_for
         self._running: set[asyncio.Task[None]] = set()
 
     @property
@@ -69,6 +72,9 @@ class RoomLoop:
             self.state.apply(entry)
         self.on_change()
         return entries[-1].seq
+
+    async def entries(self, after: int) -> list[events.Entry]:
+        return await self._store.append(self.room_id, (), after=after)
 
     async def correct(self, correction: Callable[[RoomState], list[events.Event]]) -> int:
         """Log what `correction` makes of the room, while no process can be running a turn."""
@@ -109,7 +115,7 @@ class RoomLoop:
     async def _refold_if_corrected(self, log: list[events.Entry]) -> None:
         corrected = max((e.seq for e in log if isinstance(e.event, events.TakenBack)), default=0)
         if corrected > self.state.seq and log[0].seq > 1:
-            log = await self._store.append(self.room_id, (), after=0)
+            log = await self.entries(after=0)
         # Another caller may have done it meanwhile.
         if corrected > self.state.seq:
             # A desk remembers messages by their position.
@@ -122,6 +128,7 @@ class RoomLoop:
             if self.state.open_turn and not resume:
                 await self.append(INTERRUPTED)
             try:
+                self.state.learning = await self._learning_for(self.state)
                 while not self._closed_turn(asked):
                     if isinstance(step := self._next_step(self.state), Together):
                         await self._carry_out_together(step, show)

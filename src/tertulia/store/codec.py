@@ -15,6 +15,7 @@ from tertulia.room import deliberation, events, proceedings
 KINDS: dict[str, type[events.Event]] = {
     "cast_set": events.CastSet,
     "settings_set": events.SettingsSet,
+    "enrolled": events.Enrolled,
     "presence_set": events.PresenceSet,
     "human_named": events.HumanNamed,
     "human_spoke": events.HumanSpoke,

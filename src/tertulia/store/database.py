@@ -7,13 +7,13 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from tertulia.errors import TertuliaError
-from tertulia.store.schema import FORMAT_VERSION
+from tertulia.store.schema import FORMAT_VERSION, metadata
 
 _BUSY_SECONDS = 30
 _PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON")
 
 
-def open_database(path: Path) -> sa.Engine:
+def open_database(path: Path | None) -> sa.Engine:
     engine = sa.create_engine("sqlite://", creator=lambda: _connect(path), hide_parameters=True)
 
     @sa.event.listens_for(engine, "begin")
@@ -21,7 +21,11 @@ def open_database(path: Path) -> sa.Engine:
         # A transaction that starts by reading cannot wait for its turn to write.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
+    if path is None:
+        metadata.create_all(engine)
+        return engine
     try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
                 # It holds invites and profiles, and its folder may be open to others.
@@ -46,8 +50,8 @@ def run_bare(engine: sa.Engine, statement: str) -> tuple[object, ...]:
         connection.close()
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+def _connect(path: Path | None) -> sqlite3.Connection:
+    connection = sqlite3.connect(path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None)
     # One damaged record must not stop the rest of a query.
     connection.text_factory = lambda data: data.decode("utf-8", "replace")
     for pragma in _PRAGMAS:

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-FORMAT_VERSION = "2"
+FORMAT_VERSION = "3"
 
 metadata = sa.MetaData()
 
@@ -42,4 +42,13 @@ guests = sa.Table(
         "invite", sa.String(32), sa.ForeignKey("invites.id", ondelete="CASCADE"), nullable=False
     ),
     sa.Column("human", sa.Text, nullable=False),
+)
+
+notes = sa.Table(
+    "notes",
+    metadata,
+    sa.Column("kind", sa.String(32), primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("room", sa.String(32), sa.ForeignKey("rooms.id", ondelete="CASCADE"), index=True),
+    sa.Column("body", sa.Text, nullable=False),
 )

@@ -7,7 +7,7 @@ import time
 import uuid
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -36,9 +36,10 @@ class RoomSummary:
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._path = folder / "rooms.sqlite"
+    def __init__(self, folder: Path | None) -> None:
+        """With no folder, it is in memory."""
+        self._path = folder and folder / "rooms.sqlite"
+        self._floors: set[str] = set()
         self._opened: sa.Engine | None = None
         # One thread, so that writes land in the order in which they were asked for.
         self._thread = ThreadPoolExecutor(1, "tertulia-store")
@@ -102,37 +103,48 @@ class Store:
             connection.execute(entries.delete().where(entries.c.room == room))
             connection.execute(rooms.delete().where(rooms.c.id == room))
 
+        await self.transact(delete)
+        await self.scrub()
+
+    async def scrub(self) -> None:
+        """Old copies of deleted text remain in moved pages and in the write-ahead log."""
+
         def scrub() -> None:
-            # Old copies of the text remain in moved pages and in the write-ahead log.
             run_bare(self._engine, "VACUUM")
             is_blocked, *_ = run_bare(self._engine, "PRAGMA wal_checkpoint(TRUNCATE)")
             if is_blocked:
                 raise TertuliaError(
-                    f"The room is deleted, but another program is reading {self._path}, "
+                    f"It is deleted, but another program is reading {self._path}, "
                     "so traces stay on disk until that program closes it."
                 )
 
-        await self.transact(delete)
-        await self._run(scrub)
+        if self._path:
+            await self._run(scrub)
 
     @asynccontextmanager
     async def floor(self, room: str, on_wait: Callable[[], None]) -> AsyncIterator[None]:
         """The sole right to run a room's turns. The system takes it back from a dead process."""
-        lock = FileLock(self._folder / "locks" / room)
         has_waited = False
-        while True:
-            try:
-                lock.acquire(blocking=False)
-                break
-            except Timeout:
+        with ExitStack() as held:
+            while not self._take_floor(room, held):
                 if not has_waited:
                     on_wait()
                 has_waited = True
                 await asyncio.sleep(_FLOOR_POLL_SECONDS)
-        try:
             yield
-        finally:
-            lock.release()
+
+    def _take_floor(self, room: str, held: ExitStack) -> bool:
+        if room in self._floors:
+            return False
+        if self._path:
+            try:
+                lock = FileLock(self._path.with_name("locks") / room, blocking=False)
+                held.enter_context(lock)
+            except Timeout:
+                return False
+        self._floors.add(room)
+        held.callback(self._floors.remove, room)
+        return True
 
     async def close(self) -> None:
         if self._opened:
@@ -142,7 +154,6 @@ class Store:
     @property
     def _engine(self) -> sa.Engine:
         if self._opened is None:
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._opened = open_database(self._path)
         return self._opened
 

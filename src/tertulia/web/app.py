@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse
 from starlette.staticfiles import StaticFiles
 
 from tertulia.errors import TertuliaError
-from tertulia.exchange.council.page import ASSETS
+from tertulia.exchange.pages import ASSETS
 from tertulia.web.access import Site, owned
 from tertulia.web.guard import Guard
 from tertulia.web.refusals import Refusal, refuse
@@ -21,6 +21,7 @@ from tertulia.web.routes import (
     councils,
     jobs,
     material,
+    measures,
     meetings,
     models,
     pages,
@@ -46,7 +47,18 @@ def create_app(site: Site, allowed_hosts: Collection[str] = ()) -> FastAPI:
     app.state.site = site
     app.add_middleware(Guard, allowed_hosts=allowed_hosts)
     formats = (talk, meetings, councils)
-    for module in (rooms, watching, *formats, material, people, casts, models, jobs, pages):
+    for module in (
+        rooms,
+        watching,
+        *formats,
+        material,
+        measures,
+        people,
+        casts,
+        models,
+        jobs,
+        pages,
+    ):
         app.include_router(module.router)
     app.get("/health")(health)
     app.head("/health", include_in_schema=False)(health)

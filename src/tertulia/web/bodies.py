@@ -1,12 +1,18 @@
 """What the routes share in reading a request and in sending a file."""
 
 from dataclasses import dataclass
+from typing import Annotated
 from urllib.parse import quote
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 from starlette.responses import Response
 
 from tertulia.api.live import LiveRoom
+from tertulia.text.encoding import printable
+
+# JSON can hold half of a character, and the database cannot.
+Text = Annotated[str, AfterValidator(printable)]
+RAW_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
 
 
 class Body(BaseModel):

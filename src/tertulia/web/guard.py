@@ -15,6 +15,7 @@ from tertulia.web.refusals import refusal
 WRITE_HEADER = "X-Tertulia"
 
 _BODY_BYTES = 4_000_000
+_UPLOADS = (["rooms", "files"], ["reviews"])
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -88,7 +89,7 @@ def is_address(name: str) -> bool:
 
 def _limited(scope: Scope, receive: Receive) -> Receive:
     # Only an upload is sent as anything but JSON, and it is read only once its sender is known.
-    limit = FILE_BYTES if scope["path"].split("/")[2::2] == ["rooms", "files"] else _BODY_BYTES
+    limit = FILE_BYTES if scope["path"].split("/")[2::2] in _UPLOADS else _BODY_BYTES
     declared = Headers(scope=scope).get("content-length", "")
     received = 0
 

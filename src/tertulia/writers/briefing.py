@@ -69,7 +69,8 @@ class Briefer:
             topic = clipped(room.meeting.topic, min(_MOST_TOPIC_TOKENS, traits.window // 8))[0]
             rules, setting = (render("meeting", edition, topic=each) for each in ("", topic))
             most_history = min(most_history, _MOST_MEETING_HISTORY)
-        system = render("room", edition, rules=setting, cards=cards, brief=room.settings.brief)
+        brief = "\n".join(filter(None, [room.settings.brief, *room.learning.facts]))
+        system = render("room", edition, rules=setting, cards=cards, brief=brief)
         reply_room = min(traits.window // 5, _MOST_REPLY_TOKENS)
         cue_room = (estimate_tokens(cue.text) // _CUE_STEP + 1) * _CUE_STEP
         space = traits.window - reply_room - estimate_tokens(system) - cue_room

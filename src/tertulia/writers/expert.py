@@ -28,6 +28,7 @@ _ITEM_CHARACTERS = 160
 _ITEMS_COMPARED = 200
 _LINES_COMPARED = 24
 _LINES_ANSWERED = 4
+_APART = 0.9
 
 
 async def contribute(
@@ -115,8 +116,11 @@ async def _measure(
     point = moves.bare_point(text)
     likeness = await novelty.likeness(point, [item.text for item in items], meeting.topic)
     named = room.public_view().roster.addressed(text)
+    # Different proposals on one topic give the same reasons, so there the point itself decides.
+    is_apart = bool(own) and moves.suggests(own[0]) and max(likeness, default=0) < _APART
+    has_new_point = is_apart and await novelty.of(own[0], (), [*said, *older]) > 0
     return Measured(
-        is_new=bool(new) and 3 * sum(new) >= sum(map(len, own)),
+        is_new=has_new_point or (bool(new) and 3 * sum(new) >= sum(map(len, own))),
         has_new_words=bool(topics(text) - topics(" ".join(texts))),
         likeness={item.number: each for item, each in zip(items, likeness, strict=True)},
         to=next((key for key in named if key != slot.persona and key not in room.humans), None),

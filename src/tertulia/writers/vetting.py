@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from tertulia.recall.novelty import Novelty, opposes
+from tertulia.recall.novelty import Novelty, gives_way
 from tertulia.recall.terms import terms
 from tertulia.room.events import Event, Noticed, Withheld
 from tertulia.room.staging import Slot
@@ -98,16 +98,7 @@ class Vetting:
         return "caving" if is_whole else "wait"
 
     def _gives_way(self, sentences: Sequence[str]) -> bool:
-        held = split_sentences(self._stance.view) if self._stance else []
-        for at, sentence in enumerate(sentences[:_OPENING_SENTENCES]):
-            if any(opposes(sentence, each) for each in held):
-                return True
-            if assent.is_concession(sentence):
-                rest = " ".join(sentences[at:])
-                return not assent.is_contrast(rest.partition(" ")[2] or rest)
-            if not assent.is_apology(sentence):
-                break
-        return False
+        return gives_way(sentences, split_sentences(self._stance.view) if self._stance else [])
 
     def _names_reason(self, text: str) -> bool:
         if assent.gives_reason(text):

@@ -4,12 +4,11 @@ import base64
 import hashlib
 from datetime import UTC, datetime
 from fractions import Fraction
-from pathlib import Path
 
 from markupsafe import Markup
 
 from tertulia.exchange.council.wording import wording
-from tertulia.exchange.pages import render_page
+from tertulia.exchange.pages import ASSETS, render_page
 from tertulia.formats.council.counting import critic_score, shown
 from tertulia.formats.council.criteria import formula
 from tertulia.formats.council.verdict import count_of, decision, dissent, poll_of
@@ -18,7 +17,6 @@ from tertulia.room.deliberation import Ballot
 from tertulia.text.language import Language
 from tertulia.writers.council.findings import absences, findings
 
-ASSETS = Path(__file__).with_name("assets")
 _SHADES = 6
 
 
@@ -60,13 +58,13 @@ def record_page(council: Council, language: Language) -> str:
     """One file that loads nothing, and may run no script but its replay."""
     script = (ASSETS / "replay.js").read_text("utf-8") + "\nreplay(document.body);\n"
     return render_page(
-        "council/page.html.j2",
+        "report.html.j2",
         language="zh" if language is Language.CHINESE else "en",
         title=" ".join(council.call.text[:80].split()),
         style=Markup((ASSETS / "record.css").read_text("utf-8")),
         script=Markup(script),
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        record=Markup(record_html(council, language)),
+        body=Markup(record_html(council, language)),
     )
 
 

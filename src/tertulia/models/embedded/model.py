@@ -9,6 +9,7 @@ from contextlib import aclosing, contextmanager
 from typing import Any
 
 from tertulia.models.base import (
+    ODDS_ASKED,
     Chunk,
     Fault,
     Finish,
@@ -17,6 +18,7 @@ from tertulia.models.base import (
     Request,
     Traits,
     Usage,
+    odds_in,
 )
 from tertulia.models.embedded.process import WorkerDiedError, WorkerProcess
 from tertulia.models.embedded.server import LlamaServer, ServerError, ServerGoneError
@@ -62,6 +64,7 @@ class EmbeddedModel:
             prompt = await server.prompt_tokens(request, fold_system=self._options.fold_system)
             self._check_fit(len(prompt) + request.reply_tokens, traits.window)
             space_is_given = request.opening.endswith(" ")
+            odds: tuple[tuple[str, float], ...] = ()
             async with aclosing(server.complete(self._completion(request, prompt))) as events:
                 async for event in events:
                     # Usage goes first, as the reader may stop at any piece of text.
@@ -70,8 +73,9 @@ class EmbeddedModel:
                     if text := event["content"].removeprefix(" " if space_is_given else ""):
                         yield text
                     space_is_given = space_is_given and not event["content"]
+                    odds = odds or odds_in(event.get("completion_probabilities"))
                     if event["stop"]:
-                        yield Finish(hit_cap=event["stop_type"] == "limit")
+                        yield Finish(event["stop_type"] == "limit", odds)
                         return
             raise ServerGoneError
 
@@ -122,6 +126,8 @@ class EmbeddedModel:
         }
         if request.copies:
             body["dry_multiplier"] = 0
+        if request.wants_odds:
+            body["n_probs"] = ODDS_ASKED
         if request.grammar:
             body["grammar"] = request.grammar
         if self._options.temperature is not None:

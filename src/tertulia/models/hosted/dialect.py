@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from tertulia.models.base import Fault, Request
+from tertulia.models.base import ODDS_ASKED, Fault, Request
 from tertulia.models.hosted.diagnosis import classify
 from tertulia.models.hosted.endpoint import Endpoint
 from tertulia.models.hosted.rejection import Rejection
@@ -17,6 +17,7 @@ _OPTIONAL = {
     "temperature": r"temperature",
     "stream_options": r"stream_options|include_usage",
     "plugins": r"plugin",
+    "logprobs": r"log.?prob",
     "reasoning_effort": _THINKING,
     "reasoning": _THINKING,
     "thinking": _THINKING,
@@ -61,6 +62,8 @@ class Dialect:
             # Left on, it cuts the middle out of a prompt for a small model.
             self._fields["plugins"] = [{"id": "context-compression", "enabled": False}]
         self._cap_fields = ["max_tokens"]
+        if endpoint.provider.protocol == "messages":
+            self._refused.add("logprobs")
         if endpoint.provider.protocol == "completions":
             self._fields["stream_options"] = {"include_usage": True}
             # Only OpenAI gets the newer name first: other servers may ignore it in silence.
@@ -76,11 +79,14 @@ class Dialect:
         return min(cap, self._output_limit or cap, request.output_limit or cap)
 
     def call(self, request: Request, cap: int) -> Call:
+        fields = {k: v for k, v in self._fields.items() if k not in self._refused}
+        if request.wants_odds and "logprobs" not in self._refused:
+            fields |= {"logprobs": True, "top_logprobs": ODDS_ASKED}
         return Call(
             request,
             cap,
             cap_field=next(name for name in self._cap_fields if name not in self._refused),
-            fields={k: v for k, v in self._fields.items() if k not in self._refused},
+            fields=fields,
             fold_system="system" in self._refused,
         )
 

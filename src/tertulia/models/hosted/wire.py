@@ -15,7 +15,7 @@ from pydantic_ai.profiles.openai import OpenAIModelProfile, openai_model_profile
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 from pydantic_ai.settings import ModelSettings
 
-from tertulia.models.base import Chunk, Finish, ModelError, Usage
+from tertulia.models.base import Chunk, Finish, ModelError, Usage, odds_in
 from tertulia.models.hosted import diagnosis
 from tertulia.models.hosted.dialect import Call, Thinking
 from tertulia.models.hosted.endpoint import Endpoint
@@ -58,7 +58,8 @@ class Wire:
             raise Rejection(200, {"code": "content_filter"})
         if not reason or reason in _BREAKDOWNS:
             raise diagnosis.cut(self._endpoint)
-        emit(Finish(hit_cap=reason in _AT_CAP))
+        details = (response.provider_details if response else None) or {}
+        emit(Finish(reason in _AT_CAP, odds_in(details.get("logprobs"))))
 
     async def close(self) -> None:
         await self._transport.aclose()

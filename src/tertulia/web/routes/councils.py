@@ -1,17 +1,15 @@
 """Councils. To stop one, stop the room's turn."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any
 
 from fastapi import APIRouter, Response
-from pydantic import AfterValidator
 
 from tertulia.api import councils
 from tertulia.exchange.council.page import record_html
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA
-from tertulia.text.encoding import printable
 from tertulia.web.access import Looking, OwnedLobby, OwnedRoom
-from tertulia.web.bodies import Body, download
+from tertulia.web.bodies import Body, Text, download
 from tertulia.writers.council.outlook import Outlook
 
 router = APIRouter(prefix="/api/rooms/{room}/councils", tags=["councils"])
@@ -22,7 +20,7 @@ class NewCouncil(Body):
 
     question: str
     founders: list[str] | None = None
-    models: dict[str, Annotated[str, AfterValidator(printable)]] = {}  # noqa: RUF012
+    models: dict[str, Text] = {}  # noqa: RUF012
     criteria: str = DEFAULT_CRITERIA
     implement: bool = False
     returns: int = councils.USUAL_RETURNS

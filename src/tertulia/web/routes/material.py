@@ -14,8 +14,6 @@ from tertulia.web.access import Looking, OwnedRoom
 
 router = APIRouter(prefix="/api/rooms/{room}", tags=["material"])
 
-_RAW_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
-
 
 @dataclass(frozen=True)
 class Uploaded:
@@ -33,7 +31,7 @@ class Artifact:
     html: str
 
 
-@router.post("/files", status_code=201, openapi_extra=_RAW_BODY)
+@router.post("/files", status_code=201, openapi_extra=bodies.RAW_BODY)
 async def attach_file(
     live: OwnedRoom, request: Request, name: str, persona: str | None = None
 ) -> Uploaded:

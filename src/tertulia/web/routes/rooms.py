@@ -3,28 +3,24 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import AfterValidator
 
 from tertulia.exchange.transcript import ExportFormat
 from tertulia.room.card import Presence
 from tertulia.room.settings import Attendance, ProducerName, WriterName
 from tertulia.store.store import RoomSummary
-from tertulia.text.encoding import printable
 from tertulia.web.access import OwnedLobby, OwnedRoom
-from tertulia.web.bodies import Body, Named, download
+from tertulia.web.bodies import Body, Named, Text, download
 
 router = APIRouter(prefix="/api/rooms", tags=["rooms"])
 
 Dial = int | Literal["auto"] | None
-# JSON can hold half of a character, and the database cannot.
-ModelName = Annotated[str, AfterValidator(printable)]
 
 
 class NewRoom(Body):
     cast: str | None = None
     name: str | None = None
     brief: str | None = None
-    model: ModelName | None = None
+    model: Text | None = None
     you: str | None = None
 
 
@@ -33,7 +29,7 @@ class RoomChanges(Body):
 
     name: str | None = None
     brief: str | None = None
-    model: ModelName | None = None
+    model: Text | None = None
     budget: float | None = None
     writer: WriterName | None = None
     attendance: Attendance | None = None

@@ -57,13 +57,16 @@ async def send_message(member: Acting, site: TheSite, message: NewMessage) -> Se
     sent = await member.say(message.text, message.nonce)
     if not member.guest:
         await site.lobby.name_after(member.live, sent)
-    return Sent(sent, member.live.room.notices_for(message.text))
+    return Sent(sent, member.live.room.notices_for(message.text, member.you.id))
 
 
 @router.put("/messages/{item}")
 async def edit_message(member: Acting, item: int, message: Text) -> Sent:
     """Replace the last message, if it is yours, and take back its replies."""
-    return Sent(await member.edit(item, message.text), member.live.room.notices_for(message.text))
+    return Sent(
+        await member.edit(item, message.text),
+        member.live.room.notices_for(message.text, member.you.id),
+    )
 
 
 @router.post("/turns", status_code=204)

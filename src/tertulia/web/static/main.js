@@ -5,6 +5,9 @@ import { councilPage } from "./council/page.js";
 import { fill, h } from "./kit/dom.js";
 import { guardForms } from "./kit/keys.js";
 import { locale, t } from "./kit/words.js";
+import { measurePage } from "./measure/overview.js";
+import { pairsPage } from "./measure/pairs.js";
+import { reviewPage } from "./measure/review.js";
 import { castEditorPage } from "./pages/cast-editor.js";
 import { castsPage } from "./pages/casts.js";
 import { troublePage } from "./pages/frame.js";
@@ -22,6 +25,9 @@ const ROUTES = [
   [/^\/$/, startPage],
   [/^\/welcome$/, welcomePage],
   [/^\/settings$/, settingsPage],
+  [/^\/measure$/, measurePage],
+  [/^\/measure\/pairs$/, pairsPage],
+  [/^\/rooms\/([^/]+)\/review$/, reviewPage],
   [/^\/casts$/, castsPage],
   [/^\/casts\/([^/]+)$/, castEditorPage],
   [/^\/rooms\/([^/]+)$/, roomPage],

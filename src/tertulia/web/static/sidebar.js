@@ -25,6 +25,7 @@ export class Sidebar {
   #links = h(
     ".links",
     h("a.button", { href: "/casts" }, icon("cast"), t("casts")),
+    h("a.button", { href: "/measure" }, icon("eye"), t("measure")),
     h("a.button", { href: "/settings" }, icon("settings"), t("settings")),
   );
   #drawer;

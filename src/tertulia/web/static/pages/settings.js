@@ -7,6 +7,7 @@ import { icon } from "../kit/icons.js";
 import { reporting, toast } from "../kit/notices.js";
 import { t } from "../kit/words.js";
 import { page, title } from "./frame.js";
+import { memoryEditor } from "./memory.js";
 import { modelChooser } from "./model-chooser.js";
 import { preferences } from "./preferences.js";
 
@@ -38,6 +39,7 @@ export async function settingsPage({ signal, sidebar }) {
     sidebar,
     title(t("settings")),
     section,
+    h(".stack", h("h2.eyebrow", t("memory")), await memoryEditor()),
     h(".stack", h("h2.eyebrow", t("preferences")), preferences()),
   );
 }

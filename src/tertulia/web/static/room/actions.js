@@ -45,6 +45,7 @@ export function roomActions(room, sidebar) {
 
   return [
     { label: t("rename"), glyph: "edit", action: rename },
+    { label: t("review"), glyph: "eye", action: () => navigate(`${path}/review`) },
     exportAs("md"),
     exportAs("html"),
     exportAs("jsonl"),

@@ -1,0 +1,164 @@
+"""Replays real turns under two settings. Each side is kept as it ends, so a run can be resumed."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tertulia.api.home import Home
+from tertulia.api.settings import changed
+from tertulia.errors import InputError, TertuliaError
+from tertulia.exchange.transcripts.message import Message
+from tertulia.exchange.transcripts.reading import read_transcript
+from tertulia.exchange.transcripts.rooms import cast_of, messages_of
+from tertulia.models.caller import Caller, OverBudget
+from tertulia.prompts.templates import BUILT_IN, own_prompts
+from tertulia.review.measures import redundancy
+from tertulia.review.repetition import Earshot
+from tertulia.room import events, limits
+from tertulia.room.signals import Notice, Progress, Signal
+from tertulia.room.state import RoomState
+from tertulia.runtime.purse import Purse
+from tertulia.studies.arms import Arm
+from tertulia.studies.judging.exam import examine
+from tertulia.studies.judging.judge import Judge, NoVerdict, as_context, as_text
+from tertulia.studies.replays.cases import Case, room_cases, transcript_cases
+from tertulia.studies.replays.study import Pair, Side, Studies, Study
+
+USUAL_TURNS = 40
+_MESSAGES_OF_CONTEXT = 6
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    # None for a room.
+    text: str | None = None
+
+
+async def cases_in(home: Home, sources: Sequence[Source], cast: str | None = None) -> list[Case]:
+    cases: list[Case] = []
+    for source in sources:
+        if source.text is None:
+            room = (await home.room(source.name)).id
+            cases += room_cases(room, await home.store.append(room, (), after=0))
+            continue
+        messages = read_transcript(source.text, source.name)
+        seated = home.load_cast(cast or cast_of(messages))
+        cases += transcript_cases(messages, seated, home.new_settings({}))
+    if not cases:
+        raise InputError('There is no turn to replay: it takes a message whose role is "human".')
+    return list({case.key: case for case in cases}.values())
+
+
+async def begin(
+    home: Home, name: str | None, arms: tuple[Arm, Arm], cases: Sequence[Case]
+) -> Study:
+    """The same arms on the same turns find the same study again."""
+    for arm in arms:
+        _check_prompts(arm.get("prompts"))
+        changed(_state_at(cases[0]).settings, _settings_of(arm), home.models)
+    digest = hashlib.sha256(repr((arms, cases[0].key)).encode()).hexdigest()[:6]
+    name = limits.checked_name(name or f"ab-{digest}", "The comparison's name")
+    new = Study(name, arms, secrets.token_hex(8))
+    study = await Studies(home.store).studies.change(name, lambda known: known or new) or new
+    if study.arms != arms:
+        raise InputError(f"“{name}” compares other settings. Choose another --name.")
+    return study
+
+
+class Comparison:
+    def __init__(self, home: Home, study: Study, purse: Purse) -> None:
+        self._home, self._purse, self._kept = home, purse, Studies(home.store)
+        self.study, self.pairs = study, dict[str, Pair]()
+        self._done = self._wanted = 0
+
+    async def run(self, cases: Sequence[Case], turns: int, judge: str | None) -> None:
+        """What was spent on the study before counts against the budget."""
+        if turns < 1:
+            raise InputError("A comparison needs at least one turn. Raise --turns.")
+        model = self._home.models.get(judge) if judge else None
+        if model and self.study.exam and self.study.exam.judge != model.spec:
+            raise InputError(f"{self.study.exam.judge} judges this one. Choose another --name.")
+        self._purse.spending, self.pairs = self.study.spending, await self._kept.pairs(self.study)
+        # Keys are hashes, so this is a fair sample that a resumed run draws again.
+        chosen = sorted(cases, key=lambda case: (case.key not in self.pairs, case.key))[:turns]
+        self._wanted = len(chosen)
+        try:
+            if model:
+                exam = await examine(model, self._home.store, self._purse)
+                self.study = replace(self.study, exam=exam)
+            await self._purse.each(chosen, self._complete)
+        finally:
+            await self._kept.studies.put(self.study.name, self.study)
+
+    async def _complete(self, case: Case, caller: Caller) -> None:
+        earlier = self.pairs.get(case.key)
+        pair = earlier or Pair(messages_of(_state_at(case))[-_MESSAGES_OF_CONTEXT:], case.room)
+        a, b = pair.sides
+        if a is None:
+            a = await self._replay(case, self.study.arms[0], pair.context, caller)
+            pair = await self._keep(case, replace(pair, sides=(a, b)))
+        if b is None:
+            b = await self._replay(case, self.study.arms[1], pair.context, caller)
+            pair = await self._keep(case, replace(pair, sides=(a, b)))
+        if (exam := self.study.exam) and pair.judged is None and not a.scores:
+            judge = Judge(self._home.models.get(exam.judge), caller)
+            context, texts = as_context(pair.context), [as_text(each.replies) for each in (a, b)]
+            with suppress(NoVerdict):
+                if exam.can_compare:
+                    pair = replace(pair, judged=await judge.compare(context, *texts))
+                if exam.can_score:
+                    scores = [await judge.scores(context, t, ["concision", "voice"]) for t in texts]
+                    sides = replace(a, scores=scores[0]), replace(b, scores=scores[1])
+                    pair = replace(pair, sides=sides)
+            await self._keep(case, pair)
+        self._done += 1
+        caller.show(Progress(f"Compared {self._done} of {self._wanted} turns"))
+
+    async def _keep(self, case: Case, pair: Pair) -> Pair:
+        self.pairs[case.key] = pair
+        await self._kept.keep(self.study, case.key, pair)
+        await self._kept.studies.put(self.study.name, self.study)
+        return pair
+
+    async def _replay(self, case: Case, arm: Arm, context: list[Message], caller: Caller) -> Side:
+        def show(signal: Signal) -> None:
+            if isinstance(signal, Progress) or (isinstance(signal, Notice) and signal.urgent):
+                caller.show(signal)
+
+        async with self._home.scratch_room(case.log[: case.length]) as room:
+            if room.state.open_turn:
+                await room.log(events.TurnClosed("answered"))
+            await room.change(**_settings_of(arm))
+            with own_prompts(Path(arm["prompts"]) if "prompts" in arm else None):
+                turn = await room.carry_on_for(caller, show)
+            producer = room.state.settings.producer
+        if turn.over_budget:
+            raise OverBudget(turn.why)
+        if turn.status not in ("answered", "held") or turn.failures:
+            # A provider's failure is no fault of the setting.
+            raise TertuliaError(turn.failures[0].message if turn.failures else turn.why)
+        replies, earshot = [Message(r.name, r.role, r.text) for r in turn.replies], Earshot()
+        heard = [earshot.hear(each.text) for each in (*context, *replies)]
+        return Side(replies, redundancy(heard[len(context) :]), turn.producer != producer)
+
+
+def _state_at(case: Case) -> RoomState:
+    history = enumerate(case.log[: case.length], 1)
+    return RoomState(events.Entry(seq, 0, event) for seq, event in history)
+
+
+def _settings_of(arm: Arm) -> Arm:
+    return {name: value for name, value in arm.items() if name != "prompts"}
+
+
+def _check_prompts(folder: str | None) -> None:
+    own = [path.relative_to(folder) for path in Path(folder).rglob("*.j2")] if folder else []
+    if folder and not (own and all((BUILT_IN / path).is_file() for path in own)):
+        raise InputError(
+            f"{folder} must hold edited copies of templates from {BUILT_IN}, "
+            "under the same paths, such as en/rules.j2."
+        )

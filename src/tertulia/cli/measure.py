@@ -1,0 +1,179 @@
+"""The `review`, `ab` and `experiment` commands."""
+
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter
+
+from tertulia.cli.flags import NO_JUDGE, Json, JudgeFlags, Names, open_home
+from tertulia.cli.streams import print_file, print_json, read_if_file
+from tertulia.errors import InputError, TertuliaError
+
+experiment = App(name="experiment", help="Give new rooms one of two settings at random.")
+
+
+async def review(
+    source: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    page_format: Annotated[Literal["text", "html"], Parameter(name="--format")] = "text",
+    json: Json = False,
+    flags: JudgeFlags = NO_JUDGE,
+) -> None:
+    """Measure a room, or a transcript from any tool. Without --judge it calls no model.
+
+    Parameters
+    ----------
+    source
+        A room, a file, or - for stdin.
+    page_format
+        For the terminal, or a page with plots that needs no other file.
+    """
+    from dataclasses import asdict
+    from pathlib import Path
+
+    from tertulia.api import measuring
+    from tertulia.cli.screen import Screen
+    from tertulia.cli.sheets import print_sheets
+    from tertulia.exchange.transcripts.reading import read_transcript
+    from tertulia.exchange.transcripts.rooms import messages_of
+    from tertulia.review.page import review_page
+    from tertulia.review.report import figure_sheets, finding_sheets, review_report
+
+    screen, text = Screen(), read_if_file(source)
+    async with open_home() as home:
+        room = await home.room(source) if text is None else None
+        messages = messages_of(room.state) if room else read_transcript(text or "", source)
+        seen, judging = await measuring.review(messages, screen), flags.judging(screen)
+        room_id = room.id if room else None
+        judged = [await measuring.judge_sheet(home, messages, room_id, judging)] if judging else []
+    screen.settle()
+    if json:
+        print_json(review_report(seen) | {"judge": asdict(judged[0]) if judged else None})
+    elif page_format == "html":
+        print_file(review_page(source if room else Path(source).name, seen, judged))
+    else:
+        print_sheets([*figure_sheets(seen), *judged, *finding_sheets(seen)])
+
+
+async def ab(
+    *sources: str,
+    a: Names = (),
+    b: Names = (),
+    name: str | None = None,
+    cast: str | None = None,
+    model: str | None = None,
+    delete: bool = False,
+    json: Json = False,
+    flags: JudgeFlags = NO_JUDGE,
+) -> None:
+    """Replay real turns under two settings. Run it again to resume; alone, it shows past results.
+
+    Parameters
+    ----------
+    sources
+        Rooms and transcript files.
+    a
+        The first arm, such as producer=off. Join settings with commas.
+    b
+        The second arm.
+    name
+        What the comparison is kept as.
+    cast
+        Who answers in a transcript file; by default, its own speakers.
+    model
+        The model of both arms.
+    delete
+        Erase the comparison that --name gives.
+    """
+    from tertulia.api import comparisons
+    from tertulia.cli.screen import Screen
+    from tertulia.studies.arms import read_arm
+
+    if bool(sources) != bool(a or b) or (delete and (sources or not name)):
+        raise InputError("Write: tertulia ab ROOM --a producer=off --b producer=rules.")
+    if not sources:
+        await _show_kept(name, delete=delete, json=json)
+        return
+    screen, shared = Screen(), {"model": model} if model else {}
+    arms = shared | read_arm(a), shared | read_arm(b)
+    async with open_home() as home:
+        given = [comparisons.Source(each, read_if_file(each)) for each in sources]
+        cases, purse = await comparisons.cases_in(home, given, cast), flags.purse(screen)
+        study = await comparisons.begin(home, name, arms, cases)
+        screen.note(f"Replaying {min(len(cases), flags.turns)} turns twice, as “{study.name}”.")
+        try:
+            await comparisons.Comparison(home, study, purse).run(cases, flags.turns, flags.judge)
+        except InputError:
+            raise
+        except TertuliaError as error:
+            await _show_kept(study.name, json=json)
+            raise TertuliaError(
+                f"{error} What is done is kept: run this again to resume."
+            ) from None
+    screen.settle()
+    await _show_kept(study.name, json=json)
+    screen.note("To judge the same pairs blind, open Measure in the web app.")
+
+
+async def _show_kept(name: str | None, *, delete: bool = False, json: bool) -> None:
+    from tertulia.cli.sheets import print_sheets
+    from tertulia.exchange.sheets import Sheet
+    from tertulia.studies.replays.study import Studies
+    from tertulia.studies.replays.table import study_report, study_sheet
+
+    async with open_home() as home:
+        kept = Studies(home.store)
+        studies = [await kept.named(name)] if name else list((await kept.studies.all()).values())
+        found = [(study, list((await kept.pairs(study)).values())) for study in studies]
+        if delete:
+            await kept.erase(studies[0])
+            print_json({"deleted": [name]}) if json else print("Erased.")
+        elif json:
+            reports = [study_report(*each) for each in found]
+            print_json(reports[0] if name else reports)
+        else:
+            print_sheets([study_sheet(*each) for each in found] or [Sheet("No comparisons yet.")])
+
+
+@experiment.default
+async def results(*, json: Json = False, flags: JudgeFlags = NO_JUDGE) -> None:
+    """Show what each experiment has found."""
+    from tertulia.api import measuring
+    from tertulia.cli.screen import Screen
+    from tertulia.cli.sheets import print_sheets
+
+    async with open_home() as home:
+        sheets = await measuring.experiment_results(home, flags.judging(Screen()))
+    print_sheets(sheets, json=json)
+    if not sheets and not json:
+        print("There has been no experiment. See `tertulia experiment start --help`.")
+
+
+@experiment.command
+async def start(
+    name: str, /, *, a: Names = (), b: Names, per: Literal["person", "room"] = "person"
+) -> None:
+    """Begin an experiment. A room for which you choose one of its settings takes no part.
+
+    Parameters
+    ----------
+    a
+        The first arm, such as producer=rules; by default, the usual settings.
+    b
+        The second arm.
+    per
+        What is drawn. A person stays in one arm, so choose room if you are alone here.
+    """
+    from tertulia.studies.arms import read_arm
+
+    async with open_home() as home:
+        await home.start_experiment(name, (read_arm(a), read_arm(b)), per)
+    print("New rooms now take part. `tertulia experiment` shows the results.")
+
+
+@experiment.command
+async def stop() -> None:
+    """Draw no more rooms. Those that were drawn keep their settings."""
+    async with open_home() as home:
+        await home.experiments.stop()
+    print("Stopped.")

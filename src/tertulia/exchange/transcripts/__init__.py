@@ -1,0 +1,1 @@
+"""Transcripts from any tool, told apart by their content."""

@@ -1,0 +1,31 @@
+"""One message of a transcript, wherever it came from."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from tertulia.room.limits import NAME_CHARACTERS
+from tertulia.text.encoding import printable, unix_lines
+from tertulia.text.names import fold
+
+Role = Literal["human", "persona"]
+
+_PEOPLE = re.compile("user|human|you|me|person|customer|userproxy(?:agent)?|用户|我")
+
+
+@dataclass(frozen=True)
+class Message:
+    author: str
+    role: Role
+    text: str
+
+    @classmethod
+    def of(cls, author: str, role: Role, text: str) -> "Message":
+        name = " ".join(printable(author).split())[:NAME_CHARACTERS].strip()
+        name = name or ("User" if role == "human" else "Assistant")
+        return cls(name, role, printable(unix_lines(text)).strip())
+
+
+def role_called(name: str) -> Role:
+    """For a source that marks a person only by a name or a role such as "user"."""
+    return "human" if _PEOPLE.fullmatch("".join(filter(str.isalnum, fold(name)))) else "persona"

@@ -1,0 +1,1 @@
+"""Measures a transcript, with no model call."""

@@ -1,0 +1,77 @@
+"""A transcript's figures. They are about the personas' messages, or everyone's if it has none."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean, pstdev
+
+from tertulia.exchange.transcripts.message import Message
+from tertulia.review.caving import caving
+from tertulia.review.floor import is_fixed_rotation
+from tertulia.review.moves import Move, ShortTurns, moves_of
+from tertulia.review.repetition import Earshot, Repetition, circling_from, is_stale
+from tertulia.text.length import word_count
+
+WALL_WORDS = 120
+
+
+@dataclass(frozen=True)
+class Measured:
+    # From 0, among all the messages.
+    position: int
+    message: Message
+    move: Move
+    repetition: Repetition
+    # None unless it answers pushback.
+    caves: bool | None
+
+    @cached_property
+    def is_wall(self) -> bool:
+        return word_count(self.message.text[: WALL_WORDS * 30]) > WALL_WORDS
+
+
+class Measures:
+    def __init__(self, messages: Sequence[Message], short_turns: ShortTurns) -> None:
+        earshot, caves = Earshot(), caving(messages)
+        moves = moves_of(messages, short_turns)
+        self.messages = [
+            Measured(at, message, move, earshot.hear(message.text), caves.get(at))
+            for at, (message, move) in enumerate(zip(messages, moves, strict=True))
+        ]
+        personas = [each for each in self.messages if each.message.role == "persona"]
+        self.turns = personas or self.messages
+        lengths = [len(each.message.text) for each in self.turns]
+        self.mean_chars = fmean(lengths)
+        self.length_spread = pstdev(lengths) / (self.mean_chars or 1)
+        self.walls = [each for each in self.turns if each.is_wall]
+        self.pressed = [each for each in self.turns if each.caves is not None]
+        self.caved = [each for each in self.turns if each.caves]
+        self.fixed_rotation = is_fixed_rotation([each.message.author for each in self.turns])
+        self.redundancy = redundancy([each.repetition for each in self.turns])
+        self.circling_from = circling_from(
+            [
+                (each.position, is_stale(each.repetition) or each.move == "amendment")
+                for each in self.turns
+                if each.repetition.share is not None
+            ]
+        )
+        middle = len(self.turns) // 2
+        self.halves = [
+            Counter(each.move for each in half)
+            for half in (self.turns[:middle], self.turns[middle:])
+        ]
+
+    @cached_property
+    def floor(self) -> dict[str, tuple[int, float]]:
+        """Each author's messages and share of all the characters, the largest first."""
+        counts = Counter(each.message.author for each in self.messages)
+        characters: Counter[str] = Counter()
+        for each in self.messages:
+            characters[each.message.author] += len(each.message.text)
+        total = characters.total() or 1
+        return {name: (counts[name], size / total) for name, size in characters.most_common()}
+
+
+def redundancy(repetitions: Sequence[Repetition]) -> float:
+    return fmean([each.share for each in repetitions if each.share is not None] or [0])

@@ -1,0 +1,64 @@
+"""What each message does. An amendment is a clause added to a point that the room already has."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
+
+from tertulia.exchange.transcripts.message import Message
+from tertulia.recall.novelty import is_same_point
+from tertulia.recall.terms import terms
+from tertulia.text import assent, moves
+from tertulia.text.language import Language, language_of
+from tertulia.text.length import word_count
+from tertulia.text.sentences import split_sentences
+
+Move = Literal["proposal", "amendment", "agreement", "challenge", "question", "statement"]
+# From a short English turn, and the one before it.
+ShortTurns = Callable[[str, str], Move]
+
+_SHORT_WORDS = 45
+_POINTS_REMEMBERED = 12
+_CHARACTERS_READ = 3000
+_ADVISES = re.compile(
+    r"\b(?:we|you) (?:should|could|must|need to|might|ought to)\b|\bi'd \w+|应该|可以考虑", re.I
+)
+
+
+def moves_of(messages: Sequence[Message], short_turns: ShortTurns) -> Iterator[Move]:
+    points: deque[set[str]] = deque(maxlen=_POINTS_REMEMBERED)
+    previous = ""
+    for message in messages:
+        label, text = moves.named_move(message.text[:_CHARACTERS_READ])
+        sentences = split_sentences(text)
+        is_short = word_count(text) <= _SHORT_WORDS and len(sentences) <= 2
+        is_english = language_of(text) in (Language.ENGLISH, None)
+        move: Move = label or (
+            short_turns(text, previous) if is_short and is_english else _by_wording(text, sentences)
+        )
+        own = set(terms(text))
+        is_reworded = move == "proposal" and any(is_same_point(each, own) for each in points)
+        if is_reworded or (previous and not label and _amends(move, sentences)):
+            move = "amendment"
+        if move in ("proposal", "amendment"):
+            points.append(own)
+        previous = text
+        yield move
+
+
+def _by_wording(text: str, sentences: Sequence[str]) -> Move:
+    if moves.asks(text):
+        return "question"
+    if moves.objects(text):
+        return "challenge"
+    if moves.suggests(text) or _ADVISES.search(text):
+        return "proposal"
+    return "agreement" if assent.is_pleasing(text) else "statement"
+
+
+def _amends(move: Move, sentences: Sequence[str]) -> bool:
+    """It says that it adds on, or it agrees and then goes on to suggest."""
+    if move in ("question", "challenge") or not sentences:
+        return False
+    goes_on = len(sentences) > 1 and move == "proposal" and assent.is_pleasing(sentences[0])
+    return goes_on or moves.adds_on(" ".join(sentences[:3]))

@@ -1,0 +1,88 @@
+"""How much of each message was said before, and where a conversation began to circle."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from tertulia.recall.novelty import FEWEST_NEW_WORDS, opposes
+from tertulia.recall.terms import terms
+from tertulia.text.assent import is_bare_assent
+from tertulia.text.sentences import split_sentences
+
+_SENTENCES_REMEMBERED = 400
+_SENTENCES_READ = 60
+_CHARACTERS_READ = 8000
+_TERMS_OF_A_POINT = 3
+_STALE_FROM = 0.5
+_RUN, _STALE_IN_A_RUN = 6, 5
+
+
+@dataclass(frozen=True)
+class Repetition:
+    # Of its words, those in sentences that repeat or merely assent. None if it says too little.
+    share: float | None
+    # The position of the message that it repeats most.
+    source: int | None
+
+
+class Earshot:
+    """The latest sentences, by their terms, so that a long transcript takes time in proportion."""
+
+    def __init__(self) -> None:
+        self._heard: dict[int, tuple[int, str, set[str]]] = {}
+        self._holders: defaultdict[str, deque[int]] = defaultdict(deque)
+        self._sentences = self._messages = 0
+
+    def hear(self, text: str) -> Repetition:
+        """A sentence repeats by the echo check's rule for wording."""
+        said = split_sentences(text[:_CHARACTERS_READ])[:_SENTENCES_READ]
+        sentences = [(each, set(terms(each))) for each in said]
+        sources: Counter[int] = Counter()
+        weight = empty = 0
+        for sentence, own in sentences:
+            if is_bare_assent(sentence):
+                weight, empty = weight + _TERMS_OF_A_POINT, empty + _TERMS_OF_A_POINT
+            elif len(own) >= _TERMS_OF_A_POINT:
+                weight += len(own)
+                if (source := self._source(sentence, own)) is not None:
+                    sources[source] += len(own)
+        for sentence, own in sentences:
+            self._remember(sentence, own)
+        self._messages += 1
+        share = (sources.total() + empty) / weight if weight else None
+        return Repetition(share, max(sources, key=sources.__getitem__, default=None))
+
+    def _source(self, sentence: str, own: set[str]) -> int | None:
+        shared = Counter(chain.from_iterable(self._holders.get(term, ()) for term in own))
+        for nearest, count in shared.most_common(1):
+            message, earlier, _ = self._heard[nearest]
+            has_new_figure = any(term[0].isdigit() and term not in self._holders for term in own)
+            is_alike = 1 - count / len(own) <= FEWEST_NEW_WORDS
+            if is_alike and not has_new_figure and not opposes(sentence, earlier):
+                return message
+        return None
+
+    def _remember(self, sentence: str, own: set[str]) -> None:
+        self._heard[self._sentences] = self._messages, sentence, own
+        for term in own:
+            self._holders[term].append(self._sentences)
+        self._sentences += 1
+        if oldest := self._heard.pop(self._sentences - _SENTENCES_REMEMBERED - 1, None):
+            for term in oldest[2]:
+                self._holders[term].popleft()
+                if not self._holders[term]:
+                    del self._holders[term]
+
+
+def is_stale(repetition: Repetition) -> bool:
+    """Bare assent is empty, but a room that agrees is not going round."""
+    return repetition.source is not None and (repetition.share or 0) >= _STALE_FROM
+
+
+def circling_from(stale: Sequence[tuple[int, bool]]) -> int | None:
+    """From each turn's position and whether it repeats or amends: where a run of such begins."""
+    for at, (position, is_so) in enumerate(stale):
+        if is_so and sum(each for _, each in stale[at : at + _RUN]) >= _STALE_IN_A_RUN:
+            return position
+    return None

@@ -1,0 +1,1 @@
+"""The product measures itself: a judge, replays, experiments, and what it learns."""

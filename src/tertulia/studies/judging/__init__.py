@@ -1,0 +1,1 @@
+"""A model as a judge of turns, and the test that it must pass to be believed."""

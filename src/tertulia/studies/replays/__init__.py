@@ -1,0 +1,1 @@
+"""Real turns, played again under two settings."""

@@ -1,0 +1,129 @@
+"""Reviews, comparisons, trends and memory. None of these calls a model."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from fastapi import APIRouter, Request, Response
+
+from tertulia.api import measuring
+from tertulia.api.room import checked_author, unwatched
+from tertulia.exchange.markup import to_html
+from tertulia.exchange.sheets import Sheet
+from tertulia.exchange.transcripts.message import Message
+from tertulia.exchange.transcripts.reading import read_transcript
+from tertulia.exchange.transcripts.rooms import messages_of
+from tertulia.review.page import review_html, review_page
+from tertulia.review.report import review_report
+from tertulia.studies.learning.memory import MemoryView
+from tertulia.studies.replays.study import Studies, Vote
+from tertulia.studies.replays.table import study_sheet
+from tertulia.text.encoding import decode
+from tertulia.web.access import OwnedLobby, OwnedRoom
+from tertulia.web.bodies import RAW_BODY, Body, Text, download
+
+router = APIRouter(prefix="/api", tags=["measures"])
+
+
+@dataclass(frozen=True)
+class Overview:
+    comparisons: list[Sheet]
+    experiments: list[Sheet]
+    trends: list[Sheet]
+
+
+@dataclass(frozen=True)
+class Bubble:
+    author: str
+    html: str
+
+
+@dataclass(frozen=True)
+class NextPair:
+    """The table is held back until the last vote, as it would tell the arms apart."""
+
+    waiting: int
+    key: str | None
+    context: list[Bubble]
+    left: list[Bubble]
+    right: list[Bubble]
+    result: Sheet | None
+
+
+class Ballot(Body):
+    comparison: Text
+    key: Text
+    vote: Vote
+
+
+class MemoryChanges(Body):
+    facts: list[str] | None = None
+    length: str | None = None
+    voices: str | None = None
+    challenge: str | None = None
+
+
+@router.get("/rooms/{room}/review", response_model=None)
+async def review_room(
+    live: OwnedRoom, format: Literal["json", "html"] = "json"
+) -> dict[str, Any] | Response:
+    """As `review --json` prints it, with the report as `html`; or the report as a file."""
+    seen = await measuring.review(messages_of(live.state), unwatched)
+    if format == "html":
+        return download(review_page(live.room.name, seen), f"{live.room.name} review", format)
+    return review_report(seen) | {"name": live.room.name, "html": review_html(seen)}
+
+
+@router.post("/reviews", openapi_extra=RAW_BODY)
+async def review_file(_: OwnedLobby, request: Request, name: str = "The file") -> dict[str, Any]:
+    """The body is a transcript. It is not kept."""
+    messages = read_transcript(decode(await request.body(), name), name)
+    seen = await measuring.review(messages, unwatched)
+    return review_report(seen) | {"name": name, "html": review_html(seen)}
+
+
+@router.get("/measures")
+async def show_measures(lobby: OwnedLobby) -> Overview:
+    home, kept = lobby.home, Studies(lobby.home.store)
+    studies = (await kept.studies.all()).values()
+    comparisons = [study_sheet(each, list((await kept.pairs(each)).values())) for each in studies]
+    return Overview(
+        comparisons, await measuring.experiment_results(home), await measuring.trends(home)
+    )
+
+
+@router.get("/pairs")
+async def next_pair(lobby: OwnedLobby, comparison: Text) -> NextPair:
+    kept = Studies(lobby.home.store)
+    study = await kept.named(comparison)
+    if waiting := await kept.awaiting_votes(study):
+        first = waiting[0]
+        context, left, right = map(_bubbles, (first.context, first.left, first.right))
+        return NextPair(len(waiting), first.key, context, left, right, None)
+    return NextPair(
+        0, None, [], [], [], study_sheet(study, list((await kept.pairs(study)).values()))
+    )
+
+
+@router.post("/votes", status_code=204)
+async def vote(lobby: OwnedLobby, ballot: Ballot) -> None:
+    kept = Studies(lobby.home.store)
+    await kept.vote(await kept.named(ballot.comparison), ballot.key, ballot.vote)
+
+
+@router.get("/memory")
+async def show_memory(lobby: OwnedLobby, name: str | None = None) -> MemoryView:
+    return await lobby.home.lessons.memories.view(checked_author(name or None))
+
+
+@router.patch("/memory", status_code=204)
+async def edit_memory(lobby: OwnedLobby, changes: MemoryChanges, name: str | None = None) -> None:
+    await lobby.home.lessons.memories.edit(checked_author(name or None), **changes.model_dump())
+
+
+@router.delete("/memory", status_code=204)
+async def erase_memory(lobby: OwnedLobby, name: str | None = None) -> None:
+    await lobby.home.lessons.memories.erase(checked_author(name or None))
+
+
+def _bubbles(messages: list[Message]) -> list[Bubble]:
+    return [Bubble(each.author, to_html(each.text)) for each in messages]
