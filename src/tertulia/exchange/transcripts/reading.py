@@ -13,7 +13,7 @@ from tertulia.text.encoding import printable
 
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\[\]"])')
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
-_COLUMNS = dict.fromkeys((*AUTHOR_FIELDS, "who", "user", "agent", "character"), "author")
+_COLUMNS = dict.fromkeys((*AUTHOR_FIELDS, "who", "user", "character"), "author")
 _COLUMNS |= dict.fromkeys((*TEXT_FIELDS, "body", "line", "dialogue"), "text")
 _LINES_OF_A_TITLE = 10
 

@@ -7,7 +7,7 @@ from typing import Any
 from tertulia.errors import InputError
 from tertulia.exchange.transcripts.message import Message, Role, role_called
 
-AUTHOR_FIELDS = ("author", "name", "speaker", "source", "sender", "from")
+AUTHOR_FIELDS = ("author", "name", "speaker", "source", "sender", "from", "agent")
 TEXT_FIELDS = ("text", "content", "mes", "message", "value", "utterance")
 _LISTS = ("messages", "chat_history", "message_thread", "transcript", "conversations", "history")
 _NOT_SPOKEN = ("system", "developer", "tool", "function")

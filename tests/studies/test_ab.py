@@ -1,0 +1,80 @@
+"""Replays, through the command."""
+
+import json
+
+import pytest
+
+from tests import judges
+
+WALL = " ".join(f"Point {n} is about the matter numbered {n * 7}." for n in range(30))
+
+
+@pytest.fixture
+def talk(tmp_path):
+    rows = [
+        {"author": author, "role": role, "text": f"{text} {n}?"}
+        for n in range(8)
+        for author, role, text in (("Sam", "human", "Buy lot"), ("Anna", "persona", "Why lot"))
+    ]
+    (path := tmp_path / "talk.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return path
+
+
+@pytest.fixture
+def ab(tertulia, provider, talk):
+    def ab(*flags, judge=judges.sound, a="off", b="rules"):
+        provider.respond = lambda s: judge(s.user) if judges.is_judging(s.system) else WALL
+        return tertulia("ab", talk, "--a", a, "--b", b, *flags)
+
+    return ab
+
+
+def test_the_fence_wins_with_a_judge_that_likes_it_short(ab, provider):
+    report = ab("--judge", "openai:judge", "--json").json
+    assert report["pairs"] == 8
+    assert report["measures"]["turn_total"]["reading"] == "lower in B"
+    assert report["measures"]["win_rate"]["b"] > 0.7
+    asked = " ".join(s.user for s in provider.requests if judges.is_judging(s.system))
+    assert "producer" not in asked
+
+
+def test_an_unreliable_judge_gives_no_win_rate(ab):
+    shown = ab("--judge", "openai:judge", judge=judges.first_always).out
+    assert "unreliable" in shown
+    assert "Win rate" not in shown
+    assert "Concision" not in shown
+
+
+def test_identical_arms_and_no_room_left_behind(ab, tertulia):
+    assert ab("--json", a="rules").json["verdict"] == "no clear difference"
+    assert tertulia("rooms", "--json").json == []
+
+
+def test_a_longer_run_pays_only_for_the_new_turns(ab, provider, tertulia):
+    assert ab("--turns", 3, "--name", "n", "--json").json["pairs"] == 3
+    calls = len(provider.requests)
+    ab("--turns", 3, "--name", "n")
+    assert len(provider.requests) == calls
+    assert ab("--name", "n", "--json").json["pairs"] == 8
+    assert "compares other settings" in ab("--name", "n", b="local").err
+    assert tertulia("ab", "--name", "n", "--delete").status == 0
+    assert "no comparison called" in tertulia("ab", "--name", "n").err
+
+
+def test_edited_prompts_reach_their_arm_alone(ab, provider, tmp_path):
+    (tmp_path / "own" / "en").mkdir(parents=True)
+    (tmp_path / "own" / "en" / "rules.j2").write_text("Speak like a pirate.")
+    ab("--turns", 2, a="rules", b=f"rules,prompts={tmp_path / 'own'}")
+    pirates = ["pirate" in seen.system + seen.user for seen in provider.requests]
+    assert 0 < sum(pirates) < len(pirates)
+
+
+@pytest.mark.parametrize(
+    ("arm", "cause"),
+    [("colour=red", "not a setting"), ("producer=wise", "Choose from"), ("prompts=x", "copies")],
+)
+def test_a_bad_arm_costs_nothing(ab, provider, arm, cause):
+    result = ab(b=arm)
+    assert result.status != 0
+    assert cause in result.err
+    assert not provider.requests

@@ -1,0 +1,21 @@
+"""A budget, shared by work that runs side by side."""
+
+import pytest
+
+from tertulia.models.base import Request
+from tertulia.models.caller import Collector, OverBudget
+from tertulia.api.room import unwatched
+from tertulia.runtime.purse import Purse
+from tests.scripted import ScriptedModel
+
+
+@pytest.mark.parametrize("ways", [1, 4, 64])
+async def test_it_is_nearly_spent_and_never_overdrawn(ways):
+    model, purse = ScriptedModel(price=0.001), Purse(1.0, unwatched, ways)
+
+    async def work(_, caller):
+        await caller.call(model, Request("Be brief.", ("Hello.",), "Answer.", 20), Collector())
+
+    with pytest.raises(OverBudget):
+        await purse.each(range(500), work)
+    assert 0.8 < purse.spending.known_cost <= 1
