@@ -77,6 +77,7 @@ async def test_any_one_damaged_record_leaves_the_rest_readable(home, room, damag
 
 async def test_a_home_of_the_first_format_is_upgraded(home, room):
     await room.ask("Still here?")
+    sql(home, "DROP TABLE notes")
     sql(home, "DROP TABLE guests")
     sql(home, "DROP TABLE invites")
     sql(home, "UPDATE alembic_version SET version_num = '1'")

@@ -2,9 +2,9 @@
 
 import pytest
 
+from tertulia.api.room import unwatched
 from tertulia.models.base import Request
 from tertulia.models.caller import Collector, OverBudget
-from tertulia.api.room import unwatched
 from tertulia.runtime.purse import Purse
 from tests.scripted import ScriptedModel
 

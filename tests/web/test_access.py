@@ -46,7 +46,7 @@ def every_route(app):
             elif hasattr(route, "original_router"):
                 yield from walk(route.original_router.routes)
             else:
-                assert route.path == "/static"
+                assert route.path in ("/static", "/static/record")
 
     found = set(walk(app.routes))
     documented = {(m.upper(), path) for path, ms in app.openapi()["paths"].items() for m in ms}

@@ -11,12 +11,13 @@ from tertulia.errors import InputError
 from tertulia.room import limits
 from tertulia.room.card import Card
 from tertulia.room.cast import Cast, Persona, Style, persona_id
+from tertulia.room.toolset import checked_tools
 from tertulia.text.names import fold
 
 _CAST_FIELDS = ("style", "examples", "persona")
 _PERSONA_FIELDS = (
     *("name", "aliases", "card"),
-    *("profile", "positions", "red_lines", "model", "ceiling"),
+    *("profile", "positions", "red_lines", "model", "ceiling", "tools"),
 )
 _STYLES: tuple[Style, ...] = ("advice", "fiction")
 _FIELD = re.compile(r"\s*[\"']?([\w-]+)[\"']?\s*=")
@@ -81,8 +82,10 @@ class _Reader:
             ceiling = table.get("ceiling")
             if ceiling is not None and (type(ceiling) is not int or ceiling < 1):
                 raise InputError("It must be a whole number of sentences, 1 or more, unquoted.")
+        with self._at(number, "tools"):
+            tools = checked_tools(_list(table.get("tools")))
         card = Card(persona_id(name), name, lane, aliases)
-        return Persona(card, profile, positions, red_lines, model, ceiling)
+        return Persona(card, profile, positions, red_lines, model, ceiling, tools)
 
     def _claim(self, handle: str, name: str, *, may_repeat: bool) -> None:
         owner = self._taken.get(fold(handle))

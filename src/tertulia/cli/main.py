@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from tertulia.cli import casts, council, learn, measure, meet, models, rooms, serve, talk
+from tertulia.cli import casts, council, lab, learn, measure, meet, models, rooms, serve, talk
 from tertulia.errors import InputError, TertuliaError
 from tertulia.text.encoding import printable
 
@@ -24,6 +24,7 @@ app.command(talk.chat)
 app.command(talk.stage)
 app.command(meet.meet)
 app.command(council.app)
+app.command(lab.app)
 app.command(measure.review)
 app.command(measure.ab)
 app.command(measure.experiment)

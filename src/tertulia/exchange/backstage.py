@@ -38,5 +38,9 @@ def _turn(turn: Turn, names: Mapping[str, str]) -> dict[str, Any]:
             {"name": each.name, "text": each.text, "cause": each.cause, "dropped": each.dropped}
             for each in turn.withheld
         ],
+        "tools": [
+            {"name": names.get(e.persona, ""), "tool": e.tool, "input": e.input, "result": e.result}
+            for e in turn.tool_uses
+        ],
         "usage": usage_report(turn.spending),
     }

@@ -36,6 +36,8 @@ class Request:
     is_form: bool = False
     # Report how likely each first token was, if the model can.
     wants_odds: bool = False
+    # In place of the model's own, where it takes one.
+    temperature: float | None = None
 
     @property
     def user(self) -> str:

@@ -57,7 +57,11 @@ class Caller:
         self.log = log
         self.show = show
         self.left = left
-        self.last_call: CallMade | None = None
+        self.calls: list[CallMade] = []
+
+    @property
+    def last_call(self) -> CallMade | None:
+        return self.calls[-1] if self.calls else None
 
     @classmethod
     def unlogged(cls, show: Viewer) -> Self:
@@ -157,5 +161,5 @@ class Caller:
     def charge(self, call: CallMade) -> None:
         if self.left is not None:
             self.left -= call.cost or 0.0
-        self.last_call = call
+        self.calls.append(call)
         self.log(call)

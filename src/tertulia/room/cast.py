@@ -8,6 +8,7 @@ from typing import Literal
 from tertulia.errors import InputError
 from tertulia.room.card import Card
 from tertulia.room.limits import PERSONAS
+from tertulia.room.toolset import ToolName
 from tertulia.text.names import Roster, fold
 
 Style = Literal["advice", "fiction"]
@@ -22,6 +23,7 @@ class Persona:
     model: str | None = None
     # In sentences. It is a matter of space, so the producer is told.
     ceiling: int | None = None
+    tools: tuple[ToolName, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -145,6 +145,16 @@ class Committed:
 
 
 @dataclass(frozen=True)
+class ToolUsed:
+    """Only that persona and the owner are shown it."""
+
+    persona: str
+    tool: str
+    input: str
+    result: str
+
+
+@dataclass(frozen=True)
 class Withheld:
     """A try at a bubble that nobody was shown. It is for the owner, as far as it was written."""
 
@@ -226,6 +236,7 @@ Event = (
     | Conferred
     | PersonaSpoke
     | Committed
+    | ToolUsed
     | Withheld
     | SeatFailed
     | CallMade

@@ -341,6 +341,8 @@ class RoomState:
             views = self.commitments.setdefault(event.persona, {})
             views.pop(event.matter, None)
             views[event.matter] = event
+        elif turn and isinstance(event, events.ToolUsed):
+            turn.tool_uses.append(event)
         elif turn and isinstance(event, events.Withheld):
             turn.withheld.append(event)
         elif turn and isinstance(event, events.Conferred):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tertulia.room.events import ArtifactWritten, CallMade, SeatFailed, Status, Withheld
+from tertulia.room.events import ArtifactWritten, CallMade, SeatFailed, Status, ToolUsed, Withheld
 from tertulia.room.staging import Staging
 from tertulia.room.view import Line
 
@@ -48,6 +48,7 @@ class Turn:
     artifacts: list[ArtifactWritten] = field(default_factory=list)
     confer: str | None = None
     failures: list[SeatFailed] = field(default_factory=list)
+    tool_uses: list[ToolUsed] = field(default_factory=list)
     withheld: list[Withheld] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     spending: Spending = field(default_factory=Spending)

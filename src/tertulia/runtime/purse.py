@@ -24,6 +24,7 @@ class Purse:
             raise InputError(f"From 1 to {MOST_WAYS} calls can run in parallel.")
         self.budget, self.show, self._ways = Settings(budget=budget).budget, show, ways
         self.spending = Spending()
+        self.on_call: Callable[[CallMade], None] = lambda call: None
         self._lent: list[Caller] = []
 
     @contextmanager
@@ -66,3 +67,4 @@ class Purse:
     def _log(self, event: Event) -> None:
         if isinstance(event, CallMade):
             self.spending.add(event)
+            self.on_call(event)

@@ -29,6 +29,7 @@ KINDS: dict[str, type[events.Event]] = {
     "turn_opened": events.TurnOpened,
     "persona_spoke": events.PersonaSpoke,
     "committed": events.Committed,
+    "tool_used": events.ToolUsed,
     "withheld": events.Withheld,
     "seat_failed": events.SeatFailed,
     "call_made": events.CallMade,

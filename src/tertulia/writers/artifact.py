@@ -31,7 +31,8 @@ async def write_artifact(
     desk: Desk, room: RoomState, slot: Slot, model: Model, caller: Caller
 ) -> None:
     commission = _Commission(desk, room, slot, model, caller)
-    await desk.work(room, model, caller, commission.compose, commission.perform)
+    persona = room.cast.persona(slot.persona)
+    await desk.work(room, model, caller, commission.compose, commission.perform, persona=persona)
 
 
 class _Commission:

@@ -13,6 +13,7 @@ from tertulia.room.events import Noticed, WindowLearned
 from tertulia.room.state import RoomState
 from tertulia.text.language import Language
 from tertulia.writers.briefing import Briefer, Briefing, Cue, edition_for
+from tertulia.writers.equipment import equipped
 from tertulia.writers.evidence import Evidence
 
 # The smallest window in common use, for a server that overflows and does not name its own.
@@ -43,8 +44,9 @@ class Desk:
         compose: Compose,
         perform: Perform,
         brief: Brief | None = None,
+        persona: Persona | None = None,
     ) -> None:
-        """Without `brief`, the cue follows the room's transcript."""
+        """Without `brief`, the cue follows the transcript. A `persona` may use its tools first."""
         brief = brief or self._briefer.brief
         traits = await caller.prepare(model)
         if traits.english_only and room.language is not Language.ENGLISH:
@@ -58,6 +60,9 @@ class Desk:
             cue = await compose(fitted, again)
             briefing = await brief(room, cue, fitted, seed, caller.show)
             try:
+                if persona and persona.tools:
+                    request = await equipped(briefing.request, room, persona, model, caller)
+                    briefing = replace(briefing, request=request)
                 await perform(briefing, traits)
                 break
             except ModelError as error:

@@ -31,7 +31,7 @@ _MOST_BACKSTAGE_CHARACTERS = 6000
 
 
 def suits_ensemble(room: RoomState) -> bool:
-    """Not a turn with a seat on a model of its own, or with files that are one seat's alone."""
+    """Not a turn with a seat on a model, tools or files of its own."""
     turn = room.turns[-1]
     seated = {persona.card.id: persona for persona in room.cast.personas}
     personas = [seated.get(slot.persona) for slot in turn.staging.slots]
@@ -41,7 +41,9 @@ def suits_ensemble(room: RoomState) -> bool:
         and not turn.failures
         and len(personas) > 1
         and not turn.staging.artifact
-        and all(p and not p.model and not room.files_of(p.card.id) for p in personas)
+        and all(
+            p and not p.model and not p.tools and not room.files_of(p.card.id) for p in personas
+        )
     )
 
 

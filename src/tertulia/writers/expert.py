@@ -88,9 +88,9 @@ async def contribute(
         for notice in misquotations(room, persona.card, said.text) if said.was_heard else ():
             caller.log(notice)
 
-    await desk.work(room, model, caller, compose, perform)
+    await desk.work(room, model, caller, compose, perform, persona=persona)
     if has_passed:
-        await desk.work(room, model, caller, compose, perform)
+        await desk.work(room, model, caller, compose, perform, persona=persona)
 
 
 def _is_asked(task: Task) -> bool:

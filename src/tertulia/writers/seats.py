@@ -70,7 +70,7 @@ async def write_bubble(
         if not await best.finish():
             raise empty_reply(model, hit_cap=hit_cap, has_heard=best.has_heard)
 
-    await desk.work(room, model, caller, compose, perform)
+    await desk.work(room, model, caller, compose, perform, persona=persona)
 
 
 async def _sharpest(mouths: list[Mouth], vetting: Vetting) -> Mouth:

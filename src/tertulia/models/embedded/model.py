@@ -130,8 +130,9 @@ class EmbeddedModel:
             body["n_probs"] = ODDS_ASKED
         if request.grammar:
             body["grammar"] = request.grammar
-        if self._options.temperature is not None:
-            body["temperature"] = self._options.temperature
+        for temperature in (self._options.temperature, request.temperature):
+            if temperature is not None:
+                body["temperature"] = temperature
         return body
 
     def _check_fit(self, needed: int, window: int) -> None:

@@ -80,6 +80,8 @@ class Dialect:
 
     def call(self, request: Request, cap: int) -> Call:
         fields = {k: v for k, v in self._fields.items() if k not in self._refused}
+        if request.temperature is not None and "temperature" not in self._refused:
+            fields["temperature"] = request.temperature
         if request.wants_odds and "logprobs" not in self._refused:
             fields |= {"logprobs": True, "top_logprobs": ODDS_ASKED}
         return Call(

@@ -27,6 +27,7 @@ class PersonaForm(Body):
     red_lines: tuple[str, ...] = ()
     model: str | None = None
     ceiling: int | None = None
+    tools: tuple[str, ...] = ()
 
 
 class CastForm(Body):

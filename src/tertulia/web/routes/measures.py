@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
-from tertulia.api import measuring
+from tertulia.api import labs, measuring
 from tertulia.api.room import checked_author, unwatched
 from tertulia.exchange.markup import to_html
 from tertulia.exchange.sheets import Sheet
@@ -89,6 +89,12 @@ async def show_measures(lobby: OwnedLobby) -> Overview:
     return Overview(
         comparisons, await measuring.experiment_results(home), await measuring.trends(home)
     )
+
+
+@router.get("/labs")
+async def list_labs(lobby: OwnedLobby) -> list[dict[str, Any]]:
+    """Each as `lab history --json` prints it, with its tables."""
+    return await labs.overview(lobby.home)
 
 
 @router.get("/pairs")

@@ -42,6 +42,7 @@ async def front_page(visitor: Anyone) -> Response:
 
 @router.get("/welcome", dependencies=[Depends(owned)])
 @router.get("/settings", dependencies=[Depends(owned)])
+@router.get("/lab", dependencies=[Depends(owned)])
 @router.get("/measure", dependencies=[Depends(owned)])
 @router.get("/measure/pairs", dependencies=[Depends(owned)])
 @router.get("/rooms/{room}/review", dependencies=[Depends(owned)])

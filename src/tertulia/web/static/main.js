@@ -5,6 +5,7 @@ import { councilPage } from "./council/page.js";
 import { fill, h } from "./kit/dom.js";
 import { guardForms } from "./kit/keys.js";
 import { locale, t } from "./kit/words.js";
+import { labPage } from "./measure/lab.js";
 import { measurePage } from "./measure/overview.js";
 import { pairsPage } from "./measure/pairs.js";
 import { reviewPage } from "./measure/review.js";
@@ -25,6 +26,7 @@ const ROUTES = [
   [/^\/$/, startPage],
   [/^\/welcome$/, welcomePage],
   [/^\/settings$/, settingsPage],
+  [/^\/lab$/, labPage],
   [/^\/measure$/, measurePage],
   [/^\/measure\/pairs$/, pairsPage],
   [/^\/rooms\/([^/]+)\/review$/, reviewPage],

@@ -20,7 +20,7 @@ export function startRouter(showPage) {
     const link = event.target.closest("a[href^='/']:not([target])");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    navigate(link.pathname + link.search);
+    navigate(link.getAttribute("href"));
   });
   arrive();
 }

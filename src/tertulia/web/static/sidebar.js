@@ -26,6 +26,7 @@ export class Sidebar {
     ".links",
     h("a.button", { href: "/casts" }, icon("cast"), t("casts")),
     h("a.button", { href: "/measure" }, icon("eye"), t("measure")),
+    h("a.button", { href: "/lab" }, icon("flask"), t("lab")),
     h("a.button", { href: "/settings" }, icon("settings"), t("settings")),
   );
   #drawer;

@@ -88,7 +88,10 @@ class _Task:
             while self.work is None and len(self.outputs) < 2:
                 await self._try(model, self._request(briefing.request, traits))
 
-        await self._desk.work(self._room, model, self._caller, compose, perform, self.dossier.brief)
+        # A critic's tools could search the talk for who wrote what.
+        persona = None if self._ask.round == "ballot" else self.dossier.persona
+        brief = self.dossier.brief
+        await self._desk.work(self._room, model, self._caller, compose, perform, brief, persona)
 
     def _request(self, briefed: Request, traits: Traits) -> Request:
         ask, cue = self._ask, briefed.cue

@@ -135,6 +135,7 @@ function personaSheet(persona, seat, onremove) {
   const redLines = linesBox(persona.red_lines);
   const model = h("input", { value: persona.model, placeholder: t("persona.model.none") });
   const ceiling = h("input", { type: "number", min: 1, value: persona.ceiling });
+  const tools = h("input", { value: (persona.tools ?? []).join(", "), placeholder: "calculator" });
   const heading = h(".row");
 
   function retitle() {
@@ -166,10 +167,11 @@ function personaSheet(persona, seat, onremove) {
       h(
         "details",
         // A persona's own model is sent the conversation, so it is never out of sight.
-        { open: Boolean(persona.model || persona.ceiling) },
+        { open: Boolean(persona.model || persona.ceiling || tools.value) },
         h("summary.hint", t("persona.more")),
         field(t("model"), model, t("persona.model.hint")),
         field(t("persona.ceiling"), ceiling),
+        field(t("persona.tools"), tools),
       ),
     ),
   );
@@ -184,6 +186,7 @@ function personaSheet(persona, seat, onremove) {
       red_lines: lines(redLines),
       model: model.value.trim() || null,
       ceiling: ceiling.value ? Number(ceiling.value) : null,
+      tools: lines(tools, /[,，、]/),
     }),
   };
 }

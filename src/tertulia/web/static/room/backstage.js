@@ -52,7 +52,8 @@ export function backstageView(session) {
   return { element, show };
 }
 
-function describeTurn({ staging, producer, confer, withheld }, session) {
+function describeTurn({ staging, producer, confer, withheld, tools }, session) {
+  const uses = tools.map((use) => quoted(use.name, use.tool, `${use.input} → ${use.result}`));
   const tries = withheld.map(({ name, cause, text }) => quoted(name, t(`withheld.${cause}`), text));
   return [
     section(t("backstage.why"), [
@@ -69,6 +70,7 @@ function describeTurn({ staging, producer, confer, withheld }, session) {
       ]),
     ]),
     section(t("backstage.confer"), confer ? [h("p.verbatim", confer)] : []),
+    section(t("backstage.tools"), uses),
     section(t("backstage.withheld"), tries),
   ];
 }

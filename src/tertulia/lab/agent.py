@@ -1,0 +1,60 @@
+"""Runs an entity: what it remembers, its tools, and its ANSWER line."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from tertulia.fence.forms import without_thoughts
+from tertulia.lab.entity import Entity
+from tertulia.lab.tasks import answer_in
+from tertulia.models.base import Model, Request
+from tertulia.models.caller import Caller, Collector
+from tertulia.prompts.templates import render
+from tertulia.text.encoding import printable
+from tertulia.tools.consulting import Consultation
+from tertulia.tools.memory import Memory
+from tertulia.tools.toolbox import Toolbox, Use
+
+_REPLY_TOKENS, _SMALL_REPLY_TOKENS = 2000, 200
+_NOTE_CHARACTERS = 2000
+
+
+class Agent:
+    def __init__(
+        self, entity: Entity, memory: Memory, model: Model, caller: Caller, seed: int = 0
+    ) -> None:
+        self._entity, self._memory, self._seed = entity, memory, seed
+        self._model, self._caller = model, caller
+
+    async def notes_on(self, message: str) -> str:
+        """What is to be remembered of a message, which may be nothing."""
+        if self._entity.settings["memory.write"] == "extract":
+            request = await self._request(render("extract", "en"), message)
+            message = await self._said(request)
+        return "" if message.strip(" .\n") == "NONE" else message.strip()[:_NOTE_CHARACTERS]
+
+    async def reply(self, message: str, watch: Callable[[Use], None] = lambda use: None) -> str:
+        settings, memory = self._entity.settings, self._memory
+        most, is_hybrid = settings["memory.topK"], settings["memory.retrieval"] == "hybrid"
+        notes = memory.hybrid(message, most) if is_hybrid else memory.newest(most)
+        cue = render("agent", "en", notes=notes, message=message)
+        request = await self._request(self._entity.prompt, cue)
+        toolbox = Toolbox(self._entity.tools, memory, watch)
+        consultation = Consultation(self._model, self._caller, toolbox, settings["maxToolCalls"])
+        said = printable(await consultation.answer(request)).strip()
+        if answer_in(said) is None and settings["formatRepair"]:
+            again = f"{cue}\n\n{render('agent_repair', 'en', said=said)}"
+            line = await self._said(replace(request, cue=again, opening="ANSWER:"))
+            said += "\nANSWER: " + (answer_in(line) or line.strip().partition("\n")[0])
+        return said
+
+    async def _request(self, system: str, cue: str) -> Request:
+        traits = await self._caller.prepare(self._model)
+        tokens = _SMALL_REPLY_TOKENS if traits.small else min(_REPLY_TOKENS, traits.window // 4)
+        temperature = self._entity.settings["temperature"]
+        return Request(
+            system, (), cue, tokens, self._seed, copies=True, is_form=True, temperature=temperature
+        )
+
+    async def _said(self, request: Request) -> str:
+        await self._caller.call(self._model, request, reply := Collector())
+        return printable(without_thoughts(reply.text))

@@ -1,0 +1,110 @@
+"""Turns the council's decision into an edit, which a reviewer may send back."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from tertulia.fence.forms import Malformed
+from tertulia.formats.council.forms import read_form
+from tertulia.lab import edits
+from tertulia.lab.briefs import described
+from tertulia.lab.entity import SETTINGS, Entity, Range, diff
+from tertulia.lab.history import Attempt, Experiment
+from tertulia.lab.tasks import Task
+from tertulia.models.base import Model, Request
+from tertulia.models.caller import Caller, Collector
+from tertulia.prompts.templates import render
+from tertulia.room.deliberation import Review, Rule
+from tertulia.room.signals import Progress
+from tertulia.room.toolset import TOOL_NAMES
+from tertulia.text.encoding import printable
+
+MOST_ATTEMPTS = 3
+_REPLY_TOKENS, _SMALL_REPLY_TOKENS = 1500, 300
+
+
+@dataclass(frozen=True)
+class Workshop:
+    experiment: Experiment
+    entity: Entity
+    seen: Sequence[Task]
+    caller: Caller
+    save: Callable[[], None]
+
+    async def build(self, engineer: Model, reviewer: Model) -> Entity | None:
+        """None if no edit passed. It goes on from the last answer that was saved."""
+        attempts = self.experiment.attempts
+        while not attempts or not attempts[-1].is_approved:
+            if attempts and not attempts[-1].problem:
+                await self._review(reviewer, attempts[-1])
+            elif len(attempts) < MOST_ATTEMPTS:
+                attempts.append(await self._write(engineer))
+            else:
+                return None
+            self.save()
+        return edits.edited(self.entity, attempts[-1].edit, ())
+
+    async def _write(self, model: Model) -> Attempt:
+        self.caller.show(Progress("The engineer is writing the edit"))
+        traits = await self.caller.prepare(model)
+        cue = render(
+            "engineer",
+            "small" if traits.small else "en",
+            entity=described(self.entity, traits),
+            decision=self.experiment.decision,
+            earlier=self.experiment.attempts[-1:],
+            most_settings=edits.MOST_SETTINGS,
+            most_characters=edits.MOST_CHARACTERS,
+        )
+        form = render("engineer_form", "small", changes=_single_changes(self.entity))
+        attempt = Attempt(await self._ask(model, cue, form))
+        try:
+            edits.edited(self.entity, attempt.edit, self.seen)
+        except Malformed as error:
+            attempt.problem = f"The edit is invalid: {printable(str(error))}."
+        return attempt
+
+    async def _review(self, model: Model, attempt: Attempt) -> None:
+        self.caller.show(Progress("The edit is under review"))
+        change = diff(self.entity, edits.edited(self.entity, attempt.edit, ()))
+        cue = render("edit_review", "en", experiment=self.experiment, diff=change)
+        form = render("council_form", "small", round="review")
+        attempt.review = await self._ask(model, cue, form)
+        try:
+            review = read_form("review", attempt.review, Rule(()), ())
+        except Malformed as error:
+            attempt.problem = f"The review could not be read: {printable(str(error))}."
+            return
+        assert isinstance(review, Review)
+        attempt.is_approved = review.approved
+        attempt.problem = "" if review.approved else f"The reviewer objected: {review.findings}"
+
+    async def _ask(self, model: Model, cue: str, form: str) -> str:
+        is_small = (await self.caller.prepare(model)).small
+        request = Request(
+            *(render("workshop", "en"), (), cue),
+            _SMALL_REPLY_TOKENS if is_small else _REPLY_TOKENS,
+            seed=len(self.experiment.attempts),
+            grammar=form if is_small else "",
+            copies=True,
+            is_form=True,
+        )
+        await self.caller.call(model, request, reply := Collector())
+        return printable(reply.text)
+
+
+def _single_changes(entity: Entity) -> list[str]:
+    """Each valid change of one setting, as a literal of a grammar."""
+    changes: list[tuple[str, object]] = []
+    for name, (_, choices) in SETTINGS.items():
+        values: Sequence[object]
+        if name == "tools":
+            values = [[*entity.tools, each] for each in TOOL_NAMES if each not in entity.tools]
+        elif isinstance(choices, Range):
+            steps = 1 if choices.is_whole else 10
+            spread = range(choices.low * steps, choices.high * steps + 1)
+            values = spread if choices.is_whole else [each / steps for each in spread]
+        else:
+            values = choices
+        changes += [(name, value) for value in values if value != entity.settings[name]]
+    return [json.dumps(json.dumps(dict([change]))) for change in changes]

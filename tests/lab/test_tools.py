@@ -1,0 +1,76 @@
+"""The tools, and a persona's use of them."""
+
+import pytest
+
+from tertulia.casts.reader import read_cast
+from tertulia.errors import InputError
+from tertulia.room.toolset import TOOL_NAMES
+from tertulia.tools.memory import Memory
+from tertulia.tools.toolbox import Toolbox
+from tests.scripted import CAST
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "result"),
+    [
+        ("calculator", "2^10 + 1,000", "2024"),
+        ("calculator", "0.1 + 0.2", "0.3"),
+        ("calculator", "pow(7, 123456789, 1000) mod 10", "7"),
+        ("calculator", "1/0", "Error: division by zero"),
+        ("calculator", "3999999**3999999", "Error: it ran out of time or memory."),
+        ("date_calc", "2024-01-31 + 1 month", "2024-02-29, a Thursday"),
+        ("date_calc", "2024-03-01 - 2 weeks", "2024-02-16, a Friday"),
+        ("date_calc", "2024-03-01 to 2024-12-25", "299 days"),
+        ("date_calc", "45 days after 2024-03-01", "Error: write"),
+        ("date_calc", "2023-02-29", "Error: day"),
+        ("text_inspect", '"Anna"', "4 characters, 1 words. Counts: a: 2, n: 2. Reversed: annA"),
+        ("run_javascript", "console.log([2n ** 70n]); 6 * 7", '["1180591620717411303424"]\n42'),
+        ("run_javascript", "return 'a'.repeat(2)", "aa"),
+        ("run_javascript", "while (true) {}", "Error: it ran out"),
+        ("run_javascript", "const a = []; for (;;) a.push('x'.repeat(1e6) + a.length)", "Error"),
+        ("run_javascript", "(function f() { f() })()", "Error"),
+        ("run_javascript", "[typeof require, typeof fetch, typeof std].join()", "undefined," * 2),
+        ("memory_search", "where is Omar", "Omar sits in F12."),
+        ("shell", "ls", "Error: you have only"),
+    ],
+)
+async def test_each_tool(tool, given, result):
+    toolbox = Toolbox(TOOL_NAMES, Memory(["Omar sits in F12.", "It rained."]))
+    assert (await toolbox.use(tool, given)).result.startswith(result)
+
+
+def test_hybrid_retrieval_gives_the_match_and_the_newest_in_order():
+    memory = Memory(["Omar sits in F12.", *(f"Note {n}." for n in range(9))])
+    assert memory.hybrid("Where is Omar?", 3) == ["Omar sits in F12.", "Note 7.", "Note 8."]
+    assert memory.hybrid("Omar", 0) == memory.newest(0) == []
+
+
+def cast_with(tools):
+    return read_cast(CAST.replace('"Anna"', f'"Anna"\ntools = {tools}'), "cast", str)
+
+
+async def test_a_persona_uses_its_tools_in_private_and_keeps_its_notes(home, model):
+    cast = cast_with('["calculator", "memory_write", "memory_search"]')
+    room = await home.enter("r", cast, model=model.spec, producer="rules")
+    model.script(
+        ['<tool name="calculator">1234 * 12</tool>', " The result is", " 99."],
+        '<tool name="memory_write">The ferret costs extra.</tool>',
+        "NONE",
+        "It comes to about fifteen thousand.",
+    )
+    turn = await room.ask("@Anna what is a year's rent?")
+    assert [line.text for line in turn.replies] == ["It comes to about fifteen thousand."]
+    assert "Result: 14808" in model.requests[-1].cue
+    assert room.backstage()["turn"]["tools"][0]["result"] == "14808"
+
+    await room.ask("@Will and you?")
+    assert "14808" not in model.requests[-1].user
+    assert "<tool" not in model.requests[-1].user
+    model.script('<tool name="memory_search">ferret</tool>', "NONE", "Pets are charged for.")
+    await room.ask("@Anna anything else?")
+    assert "Your note: The ferret costs extra." in model.requests[-1].cue
+
+
+def test_an_unknown_tool_is_named():
+    with pytest.raises(InputError, match="“abacus” is not a tool"):
+        cast_with('["abacus"]')
