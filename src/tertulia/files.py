@@ -1,7 +1,9 @@
 """The one way in for a user's text file, and the one way out for a private one."""
 
 import os
+import re
 import tempfile
+from itertools import count
 from pathlib import Path
 
 from tertulia.errors import InputError, TertuliaError
@@ -11,6 +13,10 @@ FILE_BYTES = 32_000_000
 
 
 def read_text(path: Path) -> str:
+    return decode(read_bytes(path), str(path))
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(FILE_BYTES + 1)
@@ -18,19 +24,27 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if len(data) > FILE_BYTES:
         raise InputError(f"{path} is over the limit of {FILE_BYTES // 10**6} MB. Split it.")
-    return decode(data, str(path))
+    return data
 
 
-def write_private(path: Path, text: str) -> None:
+def write_private(path: Path, content: str | bytes) -> None:
     """Whole or not at all, and never readable by another user."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".new")
         try:
-            with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-                file.write(text)
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
             Path(draft).replace(path)
         finally:
             Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise TertuliaError(f"Cannot write {path}: {error.strerror}. Check the disk.") from None
+
+
+def write_new(folder: Path, title: str, suffix: str, content: bytes) -> Path:
+    """Under a name made from the title's letters and digits. No file is overwritten."""
+    stem = "-".join(re.findall(r"[^\W_]+", title))[:60] or "untitled"
+    paths = (folder / f"{stem}{f'-{n}' * (n > 1)}.{suffix}" for n in count(1))
+    write_private(path := next(each for each in paths if not os.path.lexists(each)), content)
+    return path

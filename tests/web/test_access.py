@@ -27,6 +27,7 @@ OPEN_TO_ITS_GUESTS = {("GET", "/rooms/{room}"), ("GET", "/rooms/{room}/councils/
         "GET": [
             "",
             "/items",
+            "/avatars/{persona}",
             "/events",
             "/artifacts/{number}/{version}",
             "/councils/{number}/view",
@@ -49,7 +50,11 @@ def every_route(app):
                 assert route.path in ("/static", "/static/record")
 
     found = set(walk(app.routes))
-    documented = {(m.upper(), path) for path, ms in app.openapi()["paths"].items() for m in ms}
+    documented = {
+        (m.upper(), path.replace("{model}", "{model:path}") if "/v1" in path else path)
+        for path, ms in app.openapi()["paths"].items()
+        for m in ms
+    }
     assert found > documented
     return found
 

@@ -14,6 +14,8 @@ from platformdirs import user_data_path
 
 from tertulia.api.room import Room, checked_author, unwatched
 from tertulia.api.settings import changed
+from tertulia.casts.cards.album import Album
+from tertulia.casts.cards.greetings import greetings
 from tertulia.casts.saved import SavedCasts
 from tertulia.casts.shelf import DEFAULT_CAST, load_cast
 from tertulia.errors import InputError
@@ -48,17 +50,25 @@ from tertulia.writers.desk import Desk
 
 
 class Home:
-    def __init__(self, path: Path | None = None, readers: Sequence[Reader] | None = None) -> None:
+    def __init__(
+        self,
+        path: Path | None = None,
+        readers: Sequence[Reader] | None = None,
+        *,
+        in_memory: bool = False,
+    ) -> None:
         if os.environ.get("TERTULIA_DATABASE_URL"):
             raise InputError("This version keeps rooms in SQLite. Unset TERTULIA_DATABASE_URL.")
         default = os.environ.get("TERTULIA_HOME") or user_data_path("tertulia", appauthor=False)
         self.path = Path(path or default).expanduser()
         self.models = Registry(self.path / "models.toml")
         self.casts = SavedCasts(self.path / "casts", self.models.check)
-        self.store = Store(self.path)
+        self.album = Album(self.path / "cards", self.casts)
+        self.store = Store(None if in_memory else self.path)
         self.lessons, self.experiments = Lessons(self.store), Experiments(self.store)
         self._scratch = Store(None)
         self.finder = Finder()
+        self.new_ladder: Callable[[Sequence[Reader]], Ladder] = Ladder
         self._readers = readers or (
             ModelReader(self.models.get),
             LocalReader(Senses()),
@@ -106,7 +116,8 @@ class Home:
             for persona in (*presence, *(owner for _, owner in files if owner)):
                 seated.card(persona)
             first: list[events.Event] = [events.CastSet(seated), events.SettingsSet(settings)]
-            name = await self._create(name, [*first, enrolled] if enrolled else first)
+            first += [enrolled] if enrolled else []
+            name = await self._create(name, [*first, *greetings(seated, checked_author(author))])
         room = await self.room(name)
         await room.change(**changes)
         if chosen and chosen != room.state.cast:
@@ -145,7 +156,7 @@ class Home:
         name: str,
         learning_for: Callable[[RoomState], Awaitable[Learning]],
     ) -> tuple[Room, RoomLoop]:
-        ladder, new_desk = Ladder(self._readers), partial(Desk, self.finder)
+        ladder, new_desk = self.new_ladder(self._readers), partial(Desk, self.finder)
         loop = RoomLoop(store, room_id, next_step, self.models, ladder, new_desk, learning_for)
         await loop.append()
         return Room(name, loop, self.models, self.finder, self.load_cast, Memories(store)), loop

@@ -234,6 +234,11 @@ class Room:
             for artifact in (versions if every_version else versions[-1:])
         ]
 
+    async def set_aside(self, why: str) -> None:
+        """Close the turn that is open or owed, without running it."""
+        asked = self.state.unanswered or self.state.asked
+        await self._loop.dismiss(asked, events.TurnClosed("stopped", why))
+
     def stop(self) -> None:
         self._loop.stop()
 

@@ -10,7 +10,7 @@ from typing import Any
 from tertulia.errors import InputError
 from tertulia.room import limits
 from tertulia.room.card import Card
-from tertulia.room.cast import Cast, Persona, Style, persona_id
+from tertulia.room.cast import Cast, Lore, Persona, Style, persona_id
 from tertulia.room.toolset import checked_tools
 from tertulia.text.names import fold
 
@@ -18,6 +18,7 @@ _CAST_FIELDS = ("style", "examples", "persona")
 _PERSONA_FIELDS = (
     *("name", "aliases", "card"),
     *("profile", "positions", "red_lines", "model", "ceiling", "tools"),
+    *("greeting", "lore", "original"),
 )
 _STYLES: tuple[Style, ...] = ("advice", "fiction")
 _FIELD = re.compile(r"\s*[\"']?([\w-]+)[\"']?\s*=")
@@ -84,8 +85,18 @@ class _Reader:
                 raise InputError("It must be a whole number of sentences, 1 or more, unquoted.")
         with self._at(number, "tools"):
             tools = checked_tools(_list(table.get("tools")))
+        with self._at(number, "greeting"):
+            greeting = _prose(table.get("greeting", ""))
+        with self._at(number, "lore"):
+            lore = tuple(map(_lore, _list(table.get("lore"))))
+        with self._at(number, "original"):
+            original = table.get("original")
+            if original is not None and not re.fullmatch("[0-9a-f]{32}", str(original)):
+                raise InputError("It is set by `tertulia cast import`. Remove it.")
         card = Card(persona_id(name), name, lane, aliases)
-        return Persona(card, profile, positions, red_lines, model, ceiling, tools)
+        return Persona(
+            card, profile, positions, red_lines, model, ceiling, tools, greeting, lore, original
+        )
 
     def _claim(self, handle: str, name: str, *, may_repeat: bool) -> None:
         owner = self._taken.get(fold(handle))
@@ -179,6 +190,14 @@ def _name(value: object) -> str:
 def _prose(value: object) -> str:
     is_blank = isinstance(value, str) and not value.strip()
     return "" if is_blank else _text(value, limits.PROFILE_CHARACTERS)
+
+
+def _lore(entry: object) -> Lore:
+    if not isinstance(entry, dict) or entry.keys() - {"text", "keys", "also", "case_sensitive"}:
+        raise InputError("Each entry has a text, and may have keys, also and case_sensitive.")
+    keys, also = (tuple(map(_prose, _list(entry.get(name)))) for name in ("keys", "also"))
+    text = _text(entry.get("text"), limits.PROFILE_CHARACTERS)
+    return Lore(text, keys, also, entry.get("case_sensitive") is True)
 
 
 def _list(value: object) -> list[object]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from tertulia.casts.reader import read_form
 from tertulia.casts.shelf import built_in_casts, load_cast
 from tertulia.errors import InputError, NotFound
 from tertulia.files import write_private
-from tertulia.room.cast import Cast
+from tertulia.room.cast import Cast, Persona
 from tertulia.text.encoding import printable
 
 # Short enough for a file name in any script.
@@ -35,6 +36,13 @@ class SavedCasts:
             raise NotFound(f"There is no cast called “{name}”. Use one of {', '.join(names)}.")
         return load_cast(self.locate(name), self._check_model)
 
+    def readable(self) -> dict[str, Cast]:
+        casts = {}
+        for name in self.names():
+            with suppress(InputError):
+                casts[name] = self.load(name)
+        return casts
+
     def save(self, name: str, table: Mapping[str, Any]) -> None:
         """`table` has the fields of a cast file."""
         if not _NAME.fullmatch(name):
@@ -53,6 +61,21 @@ class SavedCasts:
     def _saved(self) -> dict[str, Path]:
         paths = sorted(self._folder.glob("*.toml"))
         return {path.stem: path for path in paths if path.stem.lower() not in built_in_casts()}
+
+
+def cast_table(cast: Cast) -> dict[str, Any]:
+    personas = [persona_table(each) for each in cast.personas]
+    return _lean({"style": cast.style, "examples": cast.examples, "persona": personas})
+
+
+def persona_table(persona: Persona) -> dict[str, Any]:
+    card, lore = persona.card, [_lean(vars(each)) for each in persona.lore]
+    public = {"name": card.name, "card": card.lane, "aliases": card.aliases}
+    return _lean(public | vars(persona) | public | {"lore": lore})
+
+
+def _lean(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: list(v) if isinstance(v, tuple) else v for key, v in table.items() if v}
 
 
 def _refuse_built_in(name: str) -> None:

@@ -1,11 +1,16 @@
 """The commands that list, print and draft casts."""
 
-from cyclopts import App
+from pathlib import Path
+from shlex import quote
+from typing import Annotated, Literal
 
-from tertulia.cli.flags import open_home
-from tertulia.cli.streams import print_file
+from cyclopts import App, Parameter
 
-app = App(name="cast", help="List, print and draft casts.")
+from tertulia.cli.flags import Json, open_home
+from tertulia.cli.streams import print_file, print_json
+from tertulia.errors import InputError
+
+app = App(name="cast", help="List, print and draft casts, and trade character cards.")
 
 
 @app.default
@@ -52,3 +57,49 @@ async def draft(
         finally:
             screen.settle()
     print_file(toml)
+
+
+@app.command(name="import")
+async def import_cards(*files: Path, name: str | None = None, json: Json = False) -> None:
+    """Make a cast from character cards: JSON, PNG or CHARX.
+
+    Parameters
+    ----------
+    name
+        The cast to make, or to add them to.
+    """
+    from dataclasses import asdict
+
+    from tertulia.cli.screen import Screen
+    from tertulia.files import read_bytes
+
+    if not files:
+        raise InputError("Give at least one card file.")
+    async with open_home() as home:
+        imported = home.album.take_in([(str(path), read_bytes(path)) for path in files], name)
+        place = home.casts.locate(imported.cast)
+    screen = Screen()
+    if json:
+        print_json(asdict(imported))
+    else:
+        print_file("".join(f"{each['name']}: {each['card']}\n" for each in imported.personas))
+    for note in imported.notes:
+        screen.note(note, "yellow")
+    screen.note(f"Edit it in {place}. To talk: tertulia chat --cast {quote(imported.cast)}")
+
+
+@app.command(name="export")
+async def export_cards(
+    cast: str,
+    folder: Path,
+    /,
+    *,
+    card_format: Annotated[Literal["png", "json", "charx"], Parameter(name="--format")] = "png",
+) -> None:
+    """Write each persona of a cast into a folder, as a character card."""
+    from tertulia.files import write_new
+
+    async with open_home() as home:
+        for persona in home.load_cast(cast).personas:
+            file = home.album.card_file(persona, card_format)
+            print(write_new(folder, persona.card.name, card_format, file))

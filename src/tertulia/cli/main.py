@@ -3,13 +3,14 @@
 import io
 import os
 import sys
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from tertulia.cli import casts, council, lab, learn, measure, meet, models, rooms, serve, talk
 from tertulia.errors import InputError, TertuliaError
 from tertulia.text.encoding import printable
+from tertulia.tracing import export_if_configured
 
 app = App(
     name="tertulia",
@@ -32,13 +33,22 @@ app.command(learn.app)
 app.command(learn.memory)
 app.command(rooms.app)
 app.command(rooms.export)
+app.command(rooms.import_room, name="import")
 app.command(rooms.artifacts)
 app.command(casts.app)
 app.command(models.app)
+app.command(serve.mcp)
+
+
+@app.command
+def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
+    """Print a script that completes commands and flags in your shell."""
+    print(app.generate_completion(shell=shell))
 
 
 def run(arguments: list[str]) -> int:
     try:
+        export_if_configured()
         return int(app(arguments, exit_on_error=False, print_error=False) or 0)
     except UnusedCliTokensError as error:
         extra = " ".join(error.unused_tokens or ())

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from tertulia.cli.flags import Json, open_home
-from tertulia.cli.streams import print_file, print_json
+from tertulia.cli.streams import print_file, print_json, read_all
 from tertulia.errors import InputError
 
 app = App(name="rooms", help="List, rename and delete rooms.")
@@ -62,7 +62,9 @@ async def export(
     room: str,
     /,
     *,
-    export_format: Annotated[Literal["jsonl", "md", "html"], Parameter(name="--format")] = "jsonl",
+    export_format: Annotated[
+        Literal["jsonl", "md", "html", "archive"], Parameter(name="--format")
+    ] = "jsonl",
     json: Annotated[bool, Parameter(show=False)] = False,
 ) -> None:
     """Print a room's transcript.
@@ -70,15 +72,59 @@ async def export(
     Parameters
     ----------
     export_format
-        JSON Lines, Markdown, or a page that needs no other file.
+        JSON Lines, Markdown, a page that needs no other file, or all of the room for `import`.
     """
+    from tertulia.api.transfers import archive_of
     from tertulia.cli.screen import Screen
 
     async with open_home() as home:
         found = await home.room(room)
+        if export_format == "archive":
+            text = await archive_of(home, found)
+        else:
+            text = found.export("jsonl" if json else export_format)
     for warning in found.warnings:
         Screen().note(warning, "yellow")
-    print_file(found.export("jsonl" if json else export_format))
+    print_file(text)
+
+
+async def import_room(
+    file: Annotated[Path, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    room: str | None = None,
+    cast: str | None = None,
+    model: str | None = None,
+    json: Json = False,
+) -> None:
+    """Make a room from an archive, or from another tool's transcript; - is stdin.
+
+    Parameters
+    ----------
+    room
+        Its name; by default, the file's.
+    cast
+        Who goes on with a transcript; by default, its own speakers.
+    model
+        PROVIDER:NAME, for every voice.
+    """
+    from dataclasses import asdict
+    from shlex import quote
+
+    from tertulia.api import transfers
+    from tertulia.cli.screen import Screen
+    from tertulia.files import read_text
+
+    text, source = (read_all(), "stdin") if str(file) == "-" else (read_text(file), str(file))
+    async with open_home() as home:
+        arrival = await transfers.import_room(home, text, source, room, cast, model)
+    screen = Screen()
+    if json:
+        print_json(asdict(arrival))
+    for note in arrival.notes:
+        screen.note(note, "yellow")
+    how = f"tertulia chat --room {quote(arrival.room)}"
+    screen.note(f"Imported {arrival.messages} messages. To go on: {how}")
 
 
 async def artifacts(

@@ -87,3 +87,10 @@ def _open_browser(url: str) -> None:
 
     # Some browsers do not return until they are closed.
     threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+
+async def mcp() -> None:
+    """Serve the panel, meetings, councils and reviews to a coding agent, by MCP on stdio."""
+    from tertulia.mcp.server import create_server
+
+    await create_server().run_stdio_async()

@@ -36,6 +36,7 @@ class PersonaView:
     model: str | None
     # It had no slot in the last turn.
     benched: bool
+    may_have_avatar: bool
 
 
 @dataclass(frozen=True)
@@ -156,6 +157,7 @@ def _personas(room: RoomState, is_owner: bool) -> list[PersonaView]:
             presence=room.presence.get(card.id, Presence.ACTIVE),
             model=room.cast.persona(card.id).model if is_owner else None,
             benched=bool(staged) and card.id not in staged,
+            may_have_avatar=bool(room.cast.persona(card.id).original),
         )
         for card in (persona.card for persona in room.cast.personas)
     ]

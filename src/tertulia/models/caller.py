@@ -8,9 +8,11 @@ from typing import Protocol, Self
 
 from tertulia.errors import TertuliaError
 from tertulia.models.base import Fault, Finish, Model, ModelError, Request, Traits, Usage
+from tertulia.models.spans import after_call, before_call
 from tertulia.room.events import CallMade, Event
 from tertulia.room.signals import Progress, Viewer
 from tertulia.text.length import estimate_tokens
+from tertulia.tracing import Attributes, span
 
 # Seconds before each retry, unless the server names a time.
 BACKOFF = (0.5, 2.0)
@@ -91,6 +93,17 @@ class Caller:
         self, model: Model, request: Request, listener: Listener, persona: str | None
     ) -> Finish | None:
         request = self._affordable(model, request)
+        with span("chat", model.spec.partition(":")[2], before_call(model.spec, request)) as add:
+            return await self._listen(model, request, listener, persona, add)
+
+    async def _listen(
+        self,
+        model: Model,
+        request: Request,
+        listener: Listener,
+        persona: str | None,
+        trace: Callable[[Attributes], None],
+    ) -> Finish | None:
         listener.begin()
         reported, heard, finish = None, [], None
         is_billed = True
@@ -111,6 +124,10 @@ class Caller:
         finally:
             if is_billed:
                 self._record(model, request, persona, reported, "".join(heard), finish is not None)
+                call = self.calls[-1]
+                used = Usage(call.input_tokens, call.output_tokens, call.cached_tokens)
+                reason = "length" if finish and finish.hit_cap else "stop"
+                trace(after_call(used, request, "".join(heard), reason))
         if finish is None:
             message = f"The reply from {model.spec} was cut off. Try again."
             raise ModelError(Fault.CUT, message, retryable=True)

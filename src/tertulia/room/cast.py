@@ -14,6 +14,19 @@ from tertulia.text.names import Roster, fold
 Style = Literal["advice", "fiction"]
 
 
+USER = "{{user}}"
+
+
+@dataclass(frozen=True)
+class Lore:
+    """Shown to its persona while the talk has one of any `keys`, and one of any `also`."""
+
+    text: str
+    keys: tuple[str, ...] = ()
+    also: tuple[str, ...] = ()
+    case_sensitive: bool = False
+
+
 @dataclass(frozen=True)
 class Persona:
     card: Card
@@ -24,6 +37,14 @@ class Persona:
     # In sentences. It is a matter of space, so the producer is told.
     ceiling: int | None = None
     tools: tuple[ToolName, ...] = ()
+    greeting: str = ""
+    lore: tuple[Lore, ...] = ()
+    # The hash of the character card that it was made from, which the home keeps.
+    original: str | None = None
+
+    def facing(self, person: str) -> "Persona":
+        profile, greeting = (each.replace(USER, person) for each in (self.profile, self.greeting))
+        return replace(self, profile=profile, greeting=greeting)
 
 
 @dataclass(frozen=True)

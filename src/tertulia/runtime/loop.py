@@ -22,6 +22,7 @@ from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 from tertulia.store.store import Store
 from tertulia.text.encoding import printable
+from tertulia.tracing import span
 from tertulia.writers.council.chair import chair
 from tertulia.writers.council.founder import hand_in
 from tertulia.writers.desk import Desk
@@ -92,7 +93,7 @@ class RoomLoop:
 
         A turn that was left open is closed as failed, or with `resume` carried on.
         """
-        task = asyncio.create_task(self._run(asked, show, resume))
+        task = asyncio.create_task(self._traced(asked, show, resume))
         self._running.add(task)
         try:
             await task
@@ -120,6 +121,14 @@ class RoomLoop:
         if corrected > self.state.seq:
             # A desk remembers messages by their position.
             self.state, self.desk = RoomState(log), self._new_desk()
+
+    async def _traced(self, asked: int, show: signals.Viewer, resume: bool) -> None:
+        kind = "council" if self.state.sitting else "meeting" if self.state.meeting else "panel"
+        about = {"gen_ai.workflow.name": kind, "gen_ai.conversation.id": self.room_id}
+        with span("invoke_workflow", kind, about) as add:
+            await self._run(asked, show, resume)
+            if (turn := self._closed_turn(asked)) and turn.status == "failed":
+                add({"error.type": "failed"})
 
     async def _run(self, asked: int, show: signals.Viewer, resume: bool) -> None:
         waiting = signals.Progress("Waiting for this room's current turn to end.")

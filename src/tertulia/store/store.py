@@ -35,6 +35,14 @@ class RoomSummary:
     updated: float
 
 
+@dataclass(frozen=True)
+class Record:
+    time: float
+    kind: str
+    version: int
+    body: str
+
+
 class Store:
     def __init__(self, folder: Path | None) -> None:
         """With no folder, it is in memory."""
@@ -48,11 +56,27 @@ class Store:
         """The new room's id, or None if the name is taken."""
 
         def work(connection: sa.Connection) -> str | None:
-            if _find(connection, name):
-                return None
-            room = uuid.uuid4().hex
-            connection.execute(rooms.insert().values(id=room, name=name, updated=time.time()))
-            _append(connection, room, first)
+            if room := _new_room(connection, name):
+                _append(connection, room, first)
+            return room
+
+        return await self.transact(work)
+
+    async def records(self, room: str) -> list[Record]:
+        """As they are stored, damaged ones too."""
+        query = sa.select(*entries.c["time", "kind", "version", "body"]).where(
+            entries.c.room == room
+        )
+        rows = await self.transact(lambda link: link.execute(query.order_by(entries.c.seq)).all())
+        return [Record(*row) for row in rows]
+
+    async def restore(self, name: str, records: Sequence[Record]) -> str | None:
+        """The new room's id, or None if the name is taken."""
+
+        def work(connection: sa.Connection) -> str | None:
+            if room := _new_room(connection, name):
+                rows = [vars(each) | {"room": room, "seq": n} for n, each in enumerate(records, 1)]
+                connection.execute(entries.insert(), rows)
             return room
 
         return await self.transact(work)
@@ -173,6 +197,14 @@ class Store:
                 f"Cannot use {self._path}: {getattr(error, 'orig', error)}. "
                 "Check the file and the disk, or set TERTULIA_HOME to another folder."
             ) from error
+
+
+def _new_room(connection: sa.Connection, name: str) -> str | None:
+    if _find(connection, name):
+        return None
+    room = uuid.uuid4().hex
+    connection.execute(rooms.insert().values(id=room, name=name, updated=time.time()))
+    return room
 
 
 def _find(connection: sa.Connection, name: str) -> str | None:

@@ -12,6 +12,7 @@ from tertulia.api.lobby import Lobby
 from tertulia.api.member import Member
 from tertulia.web.allowance import ACT, LOOK, Allowances
 from tertulia.web.credentials import Credentials
+from tertulia.web.errands import Errands
 
 _STRANGER = (
     "You are not signed in, or your invite was revoked. Open the link that `tertulia` printed, "
@@ -24,6 +25,7 @@ class Site:
     lobby: Lobby
     credentials: Credentials
     allowances: Allowances = field(default_factory=Allowances)
+    errands: Errands = field(default_factory=Errands)
 
 
 @dataclass(frozen=True)

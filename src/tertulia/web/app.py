@@ -19,6 +19,7 @@ from tertulia.web.refusals import Refusal, refuse
 from tertulia.web.routes import (
     casts,
     councils,
+    endpoint,
     jobs,
     material,
     measures,
@@ -28,6 +29,7 @@ from tertulia.web.routes import (
     people,
     rooms,
     talk,
+    transfers,
     watching,
 )
 
@@ -57,6 +59,8 @@ def create_app(site: Site, allowed_hosts: Collection[str] = ()) -> FastAPI:
         casts,
         models,
         jobs,
+        transfers,
+        endpoint,
         pages,
     ):
         app.include_router(module.router)

@@ -31,7 +31,7 @@ class Named:
         return cls(live.id, live.room.name)
 
 
-def download(text: str, stem: str, suffix: str) -> Response:
+def download(text: str | bytes, stem: str, suffix: str) -> Response:
     """Plain text whatever it holds, under a name of letters, digits and hyphens."""
     words = "".join(character if character.isalnum() else " " for character in stem).split()
     name = quote(f"{'-'.join(words) or 'tertulia'}.{suffix}")

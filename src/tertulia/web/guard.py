@@ -15,7 +15,7 @@ from tertulia.web.refusals import refusal
 WRITE_HEADER = "X-Tertulia"
 
 _BODY_BYTES = 4_000_000
-_UPLOADS = (["rooms", "files"], ["reviews"])
+_UPLOADS = (["rooms", "files"], ["reviews"], ["imports"], ["cards"])
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"

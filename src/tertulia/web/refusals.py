@@ -25,6 +25,11 @@ class Refusal:
 
 def refusal(request: Request, status: int, message: str) -> Response:
     message = printable(message)
+    if request.scope["path"].startswith("/v1/"):
+        kind = "invalid_request_error" if status < 500 else "server_error"
+        # We have made what retries were worth making, and an SDK's own would pay again.
+        headers = {"x-should-retry": "false"}
+        return JSONResponse({"error": {"message": message, "type": kind}}, status, headers)
     if "text/html" in request.headers.get("accept", ""):
         return html_page("refused.html", status, message=message)
     return JSONResponse({"error": message}, status)

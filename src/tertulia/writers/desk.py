@@ -15,6 +15,7 @@ from tertulia.text.language import Language
 from tertulia.writers.briefing import Briefer, Briefing, Cue, edition_for
 from tertulia.writers.equipment import equipped
 from tertulia.writers.evidence import Evidence
+from tertulia.writers.lore import in_scene
 
 # The smallest window in common use, for a server that overflows and does not name its own.
 _LIKELY_WINDOW = 4096
@@ -88,7 +89,9 @@ class Desk:
         edition, own = edition_for(room, traits), room.files_of(persona.card.id)
         tokens = min(_MOST_PRIVATE_TOKENS, traits.window // 8)
         files = await self.evidence.files(room, own, tokens, edition, caller.show)
-        return render("seat", edition, persona=persona, directive=files.text + task)
+        return render(
+            "seat", edition, persona=in_scene(persona, room, tokens), directive=files.text + task
+        )
 
 
 def _smaller_window(refused: Request, stated: int | None) -> int:

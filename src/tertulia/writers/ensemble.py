@@ -42,7 +42,8 @@ def suits_ensemble(room: RoomState) -> bool:
         and len(personas) > 1
         and not turn.staging.artifact
         and all(
-            p and not p.model and not p.tools and not room.files_of(p.card.id) for p in personas
+            p and not (p.model or p.tools or p.lore or p.original) and not room.files_of(p.card.id)
+            for p in personas
         )
     )
 

@@ -45,6 +45,9 @@ def _council(fields: Mapping[str, Any]) -> Iterator[Message]:
     for stage, key in (("stage1", "response"), ("stage2", "ranking"), ("stage3", "response")):
         given = fields.get(stage)
         for each in given if isinstance(given, list) else [given]:
+            # A failed call is stored as an answer by the model "error".
+            if isinstance(each, dict) and each.get("model") == "error":
+                continue
             if isinstance(each, dict) and (text := _words(each.get(key))):
                 yield Message.of(str(each.get("model") or ""), "persona", text)
 

@@ -1,16 +1,20 @@
 """A transcript as a room's log, so that it can be replayed or continued."""
 
 from collections.abc import Sequence
+from itertools import groupby, takewhile
 
 from tertulia.errors import InputError
 from tertulia.exchange.transcripts.message import Message
 from tertulia.room import events, limits
 from tertulia.room.card import Card
 from tertulia.room.cast import Cast, Persona, human_id, persona_id
+from tertulia.room.settings import Settings
+from tertulia.room.staging import Slot, Staging
 from tertulia.room.state import RoomState
 from tertulia.text.length import clipped
 
 _SAMPLE_TOKENS = 120
+_IMPORTED = "This turn comes from a transcript."
 
 
 def messages_of(room: RoomState) -> list[Message]:
@@ -40,3 +44,28 @@ def cast_of(messages: Sequence[Message]) -> Cast | None:
             "Give the ones to seat with --cast."
         )
     return Cast(tuple(personas.values())) if personas else None
+
+
+def history_of(
+    messages: Sequence[Message], cast: Cast, settings: Settings, *, is_owed: bool = False
+) -> list[events.Event]:
+    """A room in which all this has been dealt with, unless the next turn `is_owed`."""
+    owed = [*takewhile(lambda each: each.role == "human", reversed(messages))] if is_owed else []
+    past = messages[: len(messages) - len(owed)]
+    log: list[events.Event] = [events.CastSet(cast), events.SettingsSet(settings)]
+    for role, run in groupby(past, lambda each: each.role):
+        said = list(run)
+        voices = dict.fromkeys(persona_id(each.author) for each in said if role == "persona")
+        seated = [each for each in voices if any(p.card.id == each for p in cast.personas)]
+        if role == "human" or len(log) == 2:
+            log += spoken(said)
+            continue
+        slots = (
+            Slot(each, "M", "add" if at else "lead", 1, None) for at, each in enumerate(seated)
+        )
+        opened = events.TurnOpened(len(log), "off", 0, Staging(tuple(slots), _IMPORTED))
+        log += [opened, *spoken(said), events.TurnClosed("answered")]
+    if past and past[-1].role == "human":
+        log += [events.TurnOpened(len(log), "off", 0, Staging((), _IMPORTED))]
+        log += [events.TurnClosed("stopped", "The transcript ends here.")]
+    return log + (spoken(owed[::-1]) or [events.TurnRequested(onward=True)] if is_owed else [])

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from tertulia.casts.shelf import built_in_casts
 from tertulia.errors import InputError
-from tertulia.room.cast import Cast, Style
+from tertulia.room.cast import Cast, Lore, Style
 from tertulia.web.access import OwnedLobby
 from tertulia.web.bodies import Body
 
@@ -28,6 +28,9 @@ class PersonaForm(Body):
     model: str | None = None
     ceiling: int | None = None
     tools: tuple[str, ...] = ()
+    greeting: str = ""
+    lore: tuple[Lore, ...] = ()
+    original: str | None = None
 
 
 class CastForm(Body):

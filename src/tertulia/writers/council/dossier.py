@@ -32,7 +32,7 @@ class Dossier:
         # One who has left the room since is still owed a say.
         former = {f.id: Persona(Card(f.id, f.name, f.role)) for f in council.call.founders}
         personas = former | seated
-        self.persona = personas[ask.founder]
+        self.persona = personas[ask.founder].facing(council.call.name)
         self._talk = [line for line in room.lines if line.seq < council.began][-_LINES_OF_CONTEXT:]
         drafts = council.works(Implementation)
         self._documents = shared_documents(room, drafts[-1][1].artifact if drafts else None)

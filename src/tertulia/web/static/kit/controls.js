@@ -74,3 +74,8 @@ export function form(submit, ...children) {
   }
   return element;
 }
+
+export function chooseFiles(use, attributes = {}) {
+  const input = h("input", { type: "file", ...attributes, onchange: () => use([...input.files]) });
+  input.click();
+}

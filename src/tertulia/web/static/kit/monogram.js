@@ -17,8 +17,14 @@ export function voice(seat) {
   return { "data-voice": seat >= 0 ? seat % COLOURS : "none" };
 }
 
+// Name -> the address of a picture, for the room that is open.
+export const avatars = new Map();
+
 export function personaMark(name, seat) {
-  return h("span.monogram", { "aria-hidden": true, "data-initial": initial(name), ...voice(seat) });
+  const src = avatars.get(name);
+  const picture = src && h("img", { src, alt: "", onerror: () => picture.remove() });
+  const looks = { "aria-hidden": true, "data-initial": initial(name), ...voice(seat) };
+  return h("span.monogram", looks, picture);
 }
 
 export function personMark(name) {

@@ -1,13 +1,15 @@
 // Reviews of files, comparisons, experiments and trends.
 
 import { api, url } from "../api.js";
-import { button, problem } from "../kit/controls.js";
+import { button, chooseFiles, problem } from "../kit/controls.js";
 import { fill, h } from "../kit/dom.js";
 import { progressView } from "../kit/progress.js";
 import { setProse } from "../kit/prose.js";
 import { sheetView } from "../kit/sheets.js";
+import { toast } from "../kit/notices.js";
 import { t } from "../kit/words.js";
 import { page, title } from "../pages/frame.js";
+import { navigate } from "../router.js";
 
 export async function measurePage({ sidebar }) {
   const { comparisons, experiments, trends } = await api.get("/measures");
@@ -44,13 +46,23 @@ function fileReview() {
       fill(result, problem(error.message));
     }
   }
-  const choose = () => {
-    const input = h("input", { type: "file", onchange: () => review(input.files[0]) });
-    input.click();
-  };
+  async function bringIn([file]) {
+    try {
+      const { id, notes } = await api.post(url`/imports?name=${file.name}`, file);
+      notes.forEach((note) => toast(note));
+      navigate(url`/rooms/${id}`);
+    } catch (error) {
+      fill(result, problem(error.message));
+    }
+  }
+  const choose = () => chooseFiles(([file]) => review(file));
   return [
     h("p.hint", t("measure.file.hint")),
-    h("div", button(t("measure.choose"), choose, { glyph: "attach" })),
+    h(
+      ".buttons",
+      button(t("measure.choose"), choose, { glyph: "attach" }),
+      button(t("import.room"), () => chooseFiles(bringIn), { glyph: "plus" }),
+    ),
     result,
   ];
 }

@@ -135,6 +135,7 @@ function personaSheet(persona, seat, onremove) {
   const redLines = linesBox(persona.red_lines);
   const model = h("input", { value: persona.model, placeholder: t("persona.model.none") });
   const ceiling = h("input", { type: "number", min: 1, value: persona.ceiling });
+  const greeting = h("textarea", { rows: 2, value: persona.greeting });
   const tools = h("input", { value: (persona.tools ?? []).join(", "), placeholder: "calculator" });
   const heading = h(".row");
 
@@ -162,6 +163,7 @@ function personaSheet(persona, seat, onremove) {
       "private",
       "lock",
       field(t("persona.profile"), profile),
+      field(t("persona.greeting"), greeting),
       field(t("persona.positions"), positions),
       field(t("persona.red_lines"), redLines),
       h(
@@ -178,6 +180,8 @@ function personaSheet(persona, seat, onremove) {
   return {
     element: h("section.card.persona-sheet", voice(seat), heading, sides),
     read: () => ({
+      ...persona,
+      greeting: greeting.value.trim(),
       name: name.value.trim(),
       card: card.value.trim(),
       aliases: lines(aliases, /[,，、]/),

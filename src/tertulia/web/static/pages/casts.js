@@ -1,11 +1,13 @@
 // Every cast, and the ways to begin a new one.
 
 import { api, finished, url } from "../api.js";
-import { button, checkbox, field } from "../kit/controls.js";
+import { button, checkbox, chooseFiles, field, problem } from "../kit/controls.js";
 import { formDialog } from "../kit/dialogs.js";
 import { fill, h } from "../kit/dom.js";
 import { progressView } from "../kit/progress.js";
+import { toast } from "../kit/notices.js";
 import { t } from "../kit/words.js";
+import { navigate } from "../router.js";
 import { castSummary } from "./cast-card.js";
 import { blankCast, castEditor } from "./cast-editor.js";
 import { page, title } from "./frame.js";
@@ -14,6 +16,23 @@ export async function castsPage({ sidebar }) {
   const casts = await api.get("/casts");
   const own = casts.filter((cast) => !cast.built_in);
   const builtIn = casts.filter((cast) => cast.built_in);
+
+  const trouble = h("div", { "aria-live": "polite" });
+
+  async function importCards(files) {
+    let cast;
+    try {
+      for (const file of files) {
+        const into = cast ? url`&cast=${cast}` : "";
+        const imported = await api.post(url`/cards?name=${file.name}` + into, file);
+        cast = imported.cast;
+        imported.notes.forEach((note) => toast(note));
+      }
+      navigate(url`/casts/${cast}`);
+    } catch (error) {
+      fill(trouble, problem(error.message));
+    }
+  }
 
   function begin(cast) {
     const editor = castEditor(sidebar, cast, casts);
@@ -28,7 +47,9 @@ export async function castsPage({ sidebar }) {
       ".buttons",
       button(t("casts.new"), () => begin(blankCast()), { kind: "primary", glyph: "plus" }),
       button(t("casts.draft"), () => askForDraft(begin), { glyph: "edit" }),
+      button(t("casts.import"), () => chooseFiles(importCards, { multiple: true }), { glyph: "attach" }),
     ),
+    trouble,
     own.length > 0 && shelf(t("casts.own"), own),
     shelf(t("casts.built_in"), builtIn),
   );

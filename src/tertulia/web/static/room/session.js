@@ -1,6 +1,7 @@
 // What this page holds of a room, and the requests that it can make of it.
 
 import { api, url } from "../api.js";
+import { avatars } from "../kit/monogram.js";
 import { toast } from "../kit/notices.js";
 
 export class Session {
@@ -44,6 +45,10 @@ export class Session {
     if (update.reset) this.#reset(update);
     else this.items.push(...arrived);
     this.room = update.room ?? this.room;
+    for (const { id, name, may_have_avatar: may } of update.room?.personas ?? []) {
+      if (may) avatars.set(name, `/api${this.path}${url`/avatars/${id}`}`);
+      else avatars.delete(name);
+    }
     this.live = update.live;
     this.#changed(arrived);
   }

@@ -462,4 +462,8 @@ export default {
   "lab.version": "Version {number}",
   "lab.council": "Open its council",
   "lab.versions": "Versions",
+  "persona.greeting": "Greeting, said when a room opens",
+  "casts.import": "Import character cards",
+  "export.archive": "Save an archive, private parts too",
+  "import.room": "Import one as a room",
 };

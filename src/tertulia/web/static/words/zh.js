@@ -443,4 +443,8 @@ export default {
   "lab.version": "版本 {number}",
   "lab.council": "打开它的议会",
   "lab.versions": "各版本",
+  "persona.greeting": "开场白（房间开始时说）",
+  "casts.import": "导入角色卡",
+  "export.archive": "保存完整存档（含私密内容）",
+  "import.room": "导入为房间",
 };

@@ -1,0 +1,177 @@
+"""From a card's fields to a persona's in a cast file, and back."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from tertulia.casts.cards.macros import expanded
+from tertulia.errors import InputError
+from tertulia.room import limits
+from tertulia.room.cast import USER
+from tertulia.text.encoding import printable, unix_lines
+from tertulia.text.sentences import split_sentences
+
+_OLDER = {
+    "char_name": "name",
+    "char_persona": "description",
+    "char_greeting": "first_mes",
+    "world_scenario": "scenario",
+    "example_dialogue": "mes_example",
+    "creatorcomment": "creator_notes",
+}
+V1 = frozenset(["name", "description", "personality", "scenario", "first_mes", "mes_example"])
+# What goes into a profile, each with its heading. Notes, tags and credits never do.
+_PROFILE = {
+    "description": "",
+    "personality": "Personality: ",
+    "scenario": "Scenario: ",
+    "system_prompt": "",
+    "post_history_instructions": "",
+    "mes_example": "Examples of how you talk, which did not happen in this chat:\n",
+}
+_TEXTS = ("name", *_PROFILE, "first_mes", "creator_notes", "creator", "character_version")
+# What a card has no field for. A model or a tool is never taken from a card.
+_OURS = ("card", "aliases", "positions", "red_lines", "ceiling")
+_CARD_CHARACTERS, _EXAMPLE_CHARACTERS = 160, 2000
+
+
+def normalised(card: Mapping[str, Any], source: str) -> dict[str, Any]:
+    """As V2 or later, with all else that it holds."""
+    if isinstance(card.get("data"), dict):
+        whole, data = dict(card), dict(card["data"])
+    else:
+        whole = {}
+        data = {_OLDER.get(key, key): value for key, value in card.items()}
+        data |= {new: card[old] for old, new in _OLDER.items() if card.get(old)}
+    if (
+        not data.keys() & {"description", "personality", "first_mes", "name"}
+        and "spec" not in whole
+    ):
+        raise InputError(f"{source} is not a character card: it has no name or description.")
+    empty: dict[str, Any] = {"tags": [], "alternate_greetings": [], "extensions": {}}
+    empty = dict.fromkeys(_TEXTS, "") | empty
+    return {"spec": "chara_card_v2", "spec_version": "2.0"} | whole | {"data": empty | data}
+
+
+def name_in(data: Mapping[str, Any]) -> str:
+    return " ".join(_text(data["name"]).split())
+
+
+def persona_table(data: Mapping[str, Any], name: str) -> dict[str, Any]:
+    nickname = " ".join(_text(data.get("nickname")).split())
+
+    def prose(value: object) -> str:
+        return expanded(_text(value), nickname or name).strip()
+
+    texts = {key: prose(data[key]) for key in _PROFILE}
+    examples = re.sub(r"(?i)\s*<start>\s*", "\n\n", texts["mes_example"]).strip()
+    texts["mes_example"] = examples[:_EXAMPLE_CHARACTERS]
+    greetings = [data["first_mes"], *_list(data["alternate_greetings"])]
+    book = _table(data.get("character_book")).get("entries")
+    entries = map(_table, book.values() if isinstance(book, dict) else _list(book))
+    lore = [
+        _lore(entry, text)
+        for entry in sorted(entries, key=_order)
+        if entry.get("enabled") is not False and not entry.get("disable")
+        if entry.get("constant") or _keys(entry.get("keys") or entry.get("key"))
+        if (text := prose(re.sub(r"(?m)^@@.*\n?", "", _text(entry.get("content")))))
+    ]
+    table = {
+        "name": name,
+        "card": _public_card(texts["description"] or texts["personality"]) or name,
+        "aliases": [nickname] if nickname not in ("", name) else [],
+        "profile": "\n\n".join(_PROFILE[key] + text for key, text in texts.items() if text),
+        "greeting": next(filter(None, map(prose, greetings)), ""),
+        "lore": lore,
+    }
+    ours = _table(_table(data["extensions"]).get("tertulia"))
+    table |= {key: ours[key] for key in _OURS if key in ours}
+    return {key: value for key, value in table.items() if value}
+
+
+def card_data(data: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, Any]:
+    """The original `data`, changed only where the persona has been."""
+    new = dict(data) | {"name": table["name"]}
+    was = persona_table(data, table["name"])
+    if table.get("profile") != was.get("profile"):
+        new |= dict.fromkeys(_PROFILE, "") | {"description": table.get("profile", "")}
+    if table.get("greeting") != was.get("greeting"):
+        new["first_mes"] = table.get("greeting", "")
+    if table.get("lore") != was.get("lore"):
+        entries = [_entry(order, each) for order, each in enumerate(table.get("lore", ()))]
+        book: dict[str, Any] = {"extensions": {}} | _table(data.get("character_book"))
+        new["character_book"] = book | {"entries": entries}
+    now = persona_table(new, table["name"])
+    if ours := {key: table.get(key) for key in _OURS if table.get(key) != now.get(key)}:
+        extensions = _table(data["extensions"])
+        new["extensions"] = extensions | {"tertulia": _table(extensions.get("tertulia")) | ours}
+    return new
+
+
+def departures(data: Mapping[str, Any]) -> list[str]:
+    """Where the card will not behave as it does elsewhere."""
+    notes = []
+    if data["system_prompt"] or data["post_history_instructions"]:
+        notes.append("Its system prompt goes into its own profile. The room's rules still hold.")
+    entries = map(_table, _list(_table(data.get("character_book")).get("entries")))
+    if any(key.startswith("/") for each in entries for key in _keys(each.get("keys"))):
+        notes.append("Its lore keys are matched as plain words, never as regular expressions.")
+    if _table(data["extensions"]).keys() & {"regex_scripts", "risuai"}:
+        notes.append("Its scripts are kept, but never run.")
+    return notes
+
+
+def _public_card(description: str) -> str:
+    plain = " ".join(
+        re.sub(r"[\[\]{}*#]", " ", description[:1000].replace(USER, "the user")).split()
+    )
+    first = next(iter(split_sentences(plain)), "")
+    if len(first) <= _CARD_CHARACTERS:
+        return first
+    return (first[:_CARD_CHARACTERS].rpartition(" ")[0] or first[:_CARD_CHARACTERS]) + "…"
+
+
+def _lore(entry: Mapping[str, Any], text: str) -> dict[str, Any]:
+    fields: dict[str, Any] = {"text": text[: limits.PROFILE_CHARACTERS]}
+    if not entry.get("constant"):
+        fields["keys"] = _keys(entry.get("keys") or entry.get("key"))
+        fields["also"] = _keys(entry.get("secondary_keys")) if entry.get("selective") else []
+        fields["case_sensitive"] = entry.get("case_sensitive") is True
+    return {key: value for key, value in fields.items() if value}
+
+
+def _entry(order: int, lore: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "keys": lore.get("keys", []),
+        "secondary_keys": lore.get("also", []),
+        "content": lore["text"],
+        "enabled": True,
+        "constant": not lore.get("keys"),
+        "selective": bool(lore.get("also")),
+        "case_sensitive": lore.get("case_sensitive", False),
+        "insertion_order": order,
+        "extensions": {},
+    }
+
+
+def _order(entry: Mapping[str, Any]) -> float:
+    return order if isinstance(order := entry.get("insertion_order"), int | float) else 0
+
+
+def _keys(value: object) -> list[str]:
+    keys = value.split(",") if isinstance(value, str) else _list(value)
+    return [key for each in keys if (key := _text(each).strip())]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        return "\n".join(_text(each) for each in value if not isinstance(each, list))
+    return printable(unix_lines(str(value))) if isinstance(value, str | int | float) else ""
+
+
+def _list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,57 @@
+"""Character cards, transcripts and archives, in and out."""
+
+import asyncio
+
+from fastapi import APIRouter, Request, Response
+
+from tertulia.api import transfers
+from tertulia.casts.cards.album import Imported
+from tertulia.casts.cards.containers import CardFormat, media_type
+from tertulia.errors import NotFound
+from tertulia.text.encoding import decode
+from tertulia.web.access import Looking, OwnedLobby, OwnedRoom, TheSite
+from tertulia.web.bodies import RAW_BODY, Text, download
+
+router = APIRouter(prefix="/api", tags=["transfers"])
+
+
+@router.post("/imports", status_code=201, openapi_extra=RAW_BODY)
+async def import_room(
+    lobby: OwnedLobby, request: Request, name: Text = "import"
+) -> transfers.Arrival:
+    """The body is a transcript or an archive, and `name` is its file's."""
+    return await transfers.import_room(lobby.home, decode(await request.body(), name), name)
+
+
+@router.get("/rooms/{room}/archive", response_class=Response)
+async def archive_room(lobby: OwnedLobby, live: OwnedRoom) -> Response:
+    text = await transfers.archive_of(lobby.home, live.room)
+    return download(text, live.room.name, "tertulia.json")
+
+
+@router.post("/cards", status_code=201, openapi_extra=RAW_BODY)
+async def import_card(
+    lobby: OwnedLobby, request: Request, name: Text = "card", cast: Text | None = None
+) -> Imported:
+    """The body is a character card. It joins `cast`, or makes one."""
+    return lobby.home.album.take_in([(name, await request.body())], cast)
+
+
+@router.get("/casts/{name}/cards/{persona}", response_class=Response)
+async def export_card(
+    lobby: OwnedLobby, name: str, persona: int, format: CardFormat = "png"
+) -> Response:
+    """`persona` counts from 0."""
+    for each in lobby.home.casts.load(name).personas[persona:][:1]:
+        return download(lobby.home.album.card_file(each, format), each.card.name, format)
+    raise NotFound("This cast has no such persona.")
+
+
+@router.get("/rooms/{room}/avatars/{persona}", response_class=Response)
+async def show_avatar(member: Looking, site: TheSite, persona: str) -> Response:
+    """Only the picture: the card that it carried is private."""
+    for each in member.live.state.cast.personas:
+        album = site.lobby.home.album
+        if each.card.id == persona and (picture := await asyncio.to_thread(album.picture, each)):
+            return Response(picture, media_type=media_type(picture))
+    raise NotFound("This persona has no picture.")

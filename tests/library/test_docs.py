@@ -1,0 +1,31 @@
+"""The manual's examples run."""
+
+import importlib.util
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.founders import honest
+
+ROOT = Path(__file__).parents[2]
+EXAMPLES = [
+    pytest.param(code, id=f"{page.stem}-{number}")
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
+]
+
+
+@pytest.mark.parametrize("code", EXAMPLES)
+def test_example(code, provider, capsys):
+    if "autogen" in code and not importlib.util.find_spec("autogen_agentchat"):
+        pytest.skip(".ci/installed.py runs it, beside AutoGen")
+    provider.respond = lambda seen: honest(seen.user)
+    exec(code, {"__name__": "example"})
+    assert "assert " in code or "Hello." in capsys.readouterr().out
+
+
+def test_every_link_leads_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for target in re.findall(r"\]\(([\w./-]+)[)#]", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
