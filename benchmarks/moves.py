@@ -40,7 +40,7 @@ async def written():
         turns = list(meeting)
         named = await moves([Message(row["author"], "persona", row["text"]) for row in turns])
         for move, row in zip(named, turns, strict=True):
-            pairs.append((move == "amendment", row["amends"]))
+            pairs.append((move == "amendment", row["move"] == "A"))
     return {
         "Amendments found": share([said for said, true in pairs if true]),
         "Turns called amendments that are": share([true for said, true in pairs if said]),

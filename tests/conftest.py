@@ -11,6 +11,7 @@ from tertulia.models import caller
 from tertulia.readers.base import RulesReader
 from tertulia.recall.finder import Finder
 from tests.commands import Result
+from tests.postgres import Postgres, programs
 from tests.provider_server import ProviderServer
 from tests.scripted import CAST, ScriptedModel, ScriptedSenses, offline
 
@@ -84,3 +85,17 @@ def tertulia(capsys, monkeypatch):
         return Result(status, *capsys.readouterr())
 
     return tertulia
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not programs():
+        pytest.skip("PostgreSQL is not installed")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def database_url(postgres, isolated, monkeypatch):
+    monkeypatch.setenv("TERTULIA_DATABASE_URL", url := postgres.new_database())
+    return url

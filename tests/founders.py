@@ -19,7 +19,7 @@ def round_of(prompt):
 
 
 def role_of(prompt):
-    return re.search(r"which is private: (\w+)", prompt)[1]
+    return re.search(r"which is private: \W*(\w+)", prompt)[1]
 
 
 def titles_in(prompt):

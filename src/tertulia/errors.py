@@ -11,3 +11,7 @@ class InputError(TertuliaError):
 
 class NotFound(InputError):
     """What the user named does not exist."""
+
+
+class Detached(TertuliaError):
+    """This process lost the database, or a room's floor. The turn stays open for whoever has it."""

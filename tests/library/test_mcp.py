@@ -7,13 +7,15 @@ import threading
 
 from mcp import Client, StdioServerParameters
 
+from tertulia import Tertulia
 from tertulia.mcp import server
 from tests.founders import honest
 
 
-async def test_the_command_serves_every_tool_on_stdio(provider, cast_file, tertulia):
+async def test_the_command_serves_every_tool_on_stdio(provider, cast_file):
     provider.respond = lambda seen: honest(seen.user)
-    tertulia("ask", "Hi", "--room", "r", "--producer", "rules", "--cast", cast_file)
+    async with Tertulia() as home:
+        await home.room("r", cast=cast_file, producer="rules")
     command = StdioServerParameters(
         command=sys.executable, args=["-m", "tertulia", "mcp"], env=dict(os.environ)
     )

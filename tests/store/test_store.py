@@ -1,9 +1,9 @@
+import asyncio
 import sqlite3
 from contextlib import closing
 from typing import get_args
 
 import pytest
-import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
@@ -12,6 +12,7 @@ from tertulia.errors import InputError, TertuliaError
 from tertulia.room import events
 from tertulia.store import codec, schema
 from tertulia.store.invites import Invites
+from tertulia.store.notes import Notes
 
 
 def sql(home, statement, *values):
@@ -45,6 +46,7 @@ async def test_rename(home, room):
     ]
 
 
+@pytest.mark.sqlite_only
 async def test_an_erased_room_leaves_no_text_on_disk(home, room, model):
     def on_disk():
         return b"".join(path.read_bytes() for path in home.path.rglob("*") if path.is_file())
@@ -63,6 +65,7 @@ async def test_an_erased_room_leaves_no_text_on_disk(home, room, model):
 
 
 @pytest.mark.parametrize("damage", ["substr(body, 1, 9)", "'[]'", "CAST(x'ff00fe' AS TEXT)"])
+@pytest.mark.sqlite_only
 async def test_any_one_damaged_record_leaves_the_rest_readable(home, room, damage):
     await room.ask("First.")
     await room.ask("Second.")
@@ -75,8 +78,11 @@ async def test_any_one_damaged_record_leaves_the_rest_readable(home, room, damag
         sql(home, "UPDATE entries SET body = ? WHERE seq = ?", body, seq)
 
 
+@pytest.mark.sqlite_only
 async def test_a_home_of_the_first_format_is_upgraded(home, room):
     await room.ask("Still here?")
+    sql(home, "ALTER TABLE rooms DROP COLUMN floor")
+    sql(home, "ALTER TABLE rooms DROP COLUMN owed")
     sql(home, "DROP TABLE notes")
     sql(home, "DROP TABLE guests")
     sql(home, "DROP TABLE invites")
@@ -86,6 +92,7 @@ async def test_a_home_of_the_first_format_is_upgraded(home, room):
         assert await Invites(again.store).of(room.id) == []
 
 
+@pytest.mark.sqlite_only
 async def test_a_newer_format_is_refused_and_left_alone(home, room):
     sql(home, "UPDATE alembic_version SET version_num = '99'")
     async with Home() as again:
@@ -94,6 +101,7 @@ async def test_a_newer_format_is_refused_and_left_alone(home, room):
     assert sql(home, "SELECT version_num FROM alembic_version") == [("99",)]
 
 
+@pytest.mark.sqlite_only
 async def test_a_file_that_is_no_database_is_named(tmp_path):
     (tmp_path / "rooms.sqlite").write_text("not a database " * 100)
     async with Home(tmp_path) as home:
@@ -102,10 +110,33 @@ async def test_a_file_that_is_no_database_is_named(tmp_path):
 
 
 async def test_the_migrations_make_todays_schema(home, room):
-    engine = sa.create_engine(f"sqlite:///{home.path / 'rooms.sqlite'}")
-    with engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
-    engine.dispose()
+    def differences(connection):
+        return compare_metadata(MigrationContext.configure(connection), schema.metadata)
+
+    assert await home.store.read(differences) == []
+
+
+async def test_writers_at_once_get_one_order_and_lose_no_change(home, room):
+    async def write(each):
+        for n in range(20):
+            await each.store.append(room.id, [events.Noticed(str(n))], after=0)
+            await Notes(each.store, "count", int).change("k", lambda old: (old or 0) + 1)
+
+    async with Home() as other:
+        await asyncio.gather(write(home), write(other))
+    log = await home.store.append(room.id, (), after=room.state.seq)
+    assert [entry.seq - room.state.seq for entry in log] == [*range(1, 41)]
+    assert await Notes(home.store, "count", int).get("k") == 40
+
+
+async def test_a_room_is_owed_until_its_turn_closes(home, room):
+    await room.hear(events.HumanSpoke("h", "Sam", "Rent 100% or buy?"))
+    assert [*await home.store.heads([], 0)] == [room.id]
+    await room.carry_on()
+    assert await home.store.heads([], 0) == {}
+    assert [len(await home.rooms(search)) for search in ("RENT 100%", "R%t")] == [1, 0]
+    await home.erase("test")
+    assert await home.rooms() == []
 
 
 def test_every_event_has_a_stored_kind():

@@ -57,14 +57,13 @@ class Home:
         *,
         in_memory: bool = False,
     ) -> None:
-        if os.environ.get("TERTULIA_DATABASE_URL"):
-            raise InputError("This version keeps rooms in SQLite. Unset TERTULIA_DATABASE_URL.")
         default = os.environ.get("TERTULIA_HOME") or user_data_path("tertulia", appauthor=False)
         self.path = Path(path or default).expanduser()
+        url = os.environ.get("TERTULIA_DATABASE_URL")
         self.models = Registry(self.path / "models.toml")
         self.casts = SavedCasts(self.path / "casts", self.models.check)
         self.album = Album(self.path / "cards", self.casts)
-        self.store = Store(None if in_memory else self.path)
+        self.store = Store(None) if in_memory else Store(self.path, url)
         self.lessons, self.experiments = Lessons(self.store), Experiments(self.store)
         self._scratch = Store(None)
         self.finder = Finder()

@@ -11,12 +11,14 @@ from dataclasses import dataclass
 from time import monotonic
 
 from tertulia.api.room import Room
-from tertulia.errors import InputError
+from tertulia.errors import Detached, InputError
 from tertulia.room import events, signals
 from tertulia.room.state import RoomState
 from tertulia.runtime.company import Company
 from tertulia.runtime.loop import STOPPED, RoomLoop, explain
+from tertulia.runtime.relay import Relay, with_draft
 from tertulia.runtime.warmer import Warmer
+from tertulia.store.database import News
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,12 @@ class Pace:
 
 
 class LiveRoom:
-    def __init__(self, room: Room, loop: RoomLoop, warmer: Warmer, pace: Pace) -> None:
+    def __init__(
+        self, room: Room, loop: RoomLoop, warmer: Warmer, pace: Pace, relay: Relay
+    ) -> None:
+        self._relay = relay
+        # The room's time of change when it was last read.
+        self.read_at = 0.0
         self.id, self.room = loop.room_id, room
         self.company = Company()
         self.entered = monotonic()
@@ -67,6 +74,7 @@ class LiveRoom:
 
     def typed(self, human: str) -> None:
         self.company.typed(human)
+        self._relay.company(self.company)
         self._warmer.warm(self.id, self.state)
         self.wake()
 
@@ -80,6 +88,7 @@ class LiveRoom:
     async def stop(self, closing: events.TurnClosed = STOPPED) -> None:
         """Ends one turn. A message that came during it is still owed its own."""
         asked = self.state.unanswered
+        self._relay.stop(asked, closing)
         await self._halt(closing)
         if self.state.meeting:
             # Its next turn may have been asked for meanwhile.
@@ -110,6 +119,24 @@ class LiveRoom:
         if is_left and not (self.is_running or self.trouble or self.acting.locked()):
             self.run()
 
+    def announce(self) -> None:
+        self._relay.company(self.company)
+
+    async def hear(self, news: News) -> None:
+        """From another process."""
+        if news["kind"] == "company":
+            self.company.heard_of(news["present"], news["typing"])
+        elif news["kind"] == "draft":
+            self.drafts, self.progress = with_draft(self.drafts, news), None
+            self._logged()
+        elif news["kind"] == "log" and news["seq"] > self.state.seq:
+            await self._loop.append()
+        elif news["kind"] == "stop" and (
+            self.state.meeting or self.state.unanswered == news["asked"]
+        ):
+            await self._halt(events.TurnClosed(**news["closing"]))
+        self.wake()
+
     async def close(self) -> None:
         """A turn under way is left open, and is resumed when the room is next entered."""
         self.is_closed = True
@@ -129,6 +156,9 @@ class LiveRoom:
                 await self._gather()
                 with self._warmer.giving_way():
                     await self._answer()
+        except Detached:
+            # The turn is still owed, and the next look at the room takes it up.
+            pass
         except Exception as error:
             self.trouble = explain(error)
         finally:
@@ -173,8 +203,10 @@ class LiveRoom:
         self.progress = signal if isinstance(signal, signals.Progress) else None
         if isinstance(signal, signals.Draft):
             self.drafts[signal.author] = signal
+            self._relay.draft(signal.author, signal)
         elif isinstance(signal, signals.HandedIn):
             self.drafts.pop(signal.author, None)
+            self._relay.draft(signal.author, None)
         self.wake()
 
     def _logged(self) -> None:

@@ -19,9 +19,11 @@ from tertulia.exchange.items import find
 from tertulia.room import events, limits
 from tertulia.room.cast import Cast
 from tertulia.room.signals import Viewer
+from tertulia.runtime.relay import Relay
 from tertulia.runtime.warmer import Warmer
+from tertulia.store.database import News
 from tertulia.store.invites import Invite, Invites
-from tertulia.store.store import RoomSummary
+from tertulia.store.store import Head, RoomSummary
 
 _TEND_SECONDS = 1.0
 _IDLE_SECONDS = 600.0
@@ -29,6 +31,8 @@ _IDLE_SECONDS = 600.0
 _KEPT_ROOMS = 8
 # A turn that was cut longer ago than this is resumed only when someone comes to see it.
 _RESUME_SECONDS = 3600.0
+# A turn that has logged nothing for this long may have lost its process.
+_STALLED_SECONDS = 2.0
 _UNNAMED = re.compile(r"room-\d+")
 _TITLE_CHARACTERS = 60
 _NO_ROOM = "There is no such room. It may have been deleted."
@@ -44,11 +48,14 @@ class Lobby:
         self.is_closed = False
         self._rooms: dict[str, LiveRoom] = {}
         self._loading = asyncio.Lock()
+        self._hearing: set[asyncio.Task[None]] = set()
         self._tending: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
         latest = (await self.home.rooms())[:_KEPT_ROOMS]
         self._tending = asyncio.create_task(self._tend(latest))
+        self.home.store.database.on_news = self._hear
+        await self.home.store.database.listen()
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -59,6 +66,7 @@ class Lobby:
         if self._tending:
             self._tending.cancel()
             await asyncio.wait([self._tending])
+        await asyncio.gather(*self._hearing)
         async with self._loading:
             await asyncio.gather(*map(self._unload, list(self._rooms)))
         await self.jobs.close()
@@ -178,7 +186,8 @@ class Lobby:
                 raise TertuliaError("The server is stopping. Try again when it is back.")
             if room_id not in self._rooms:
                 room, loop = await self.home.load(room_id, name)
-                self._rooms[room_id] = LiveRoom(room, loop, self._warmer, self._pace)
+                relay = Relay(self.home.store.database, room_id)
+                self._rooms[room_id] = LiveRoom(room, loop, self._warmer, self._pace, relay)
             return self._rooms[room_id]
 
     async def _unload(self, room_id: str) -> None:
@@ -190,20 +199,57 @@ class Lobby:
         for room in latest:
             with suppress(Exception):
                 await self._load(room.id, room.name)
-                if time() - room.updated < _RESUME_SECONDS:
-                    await self.enter(room.id)
         while True:
-            await asyncio.sleep(_TEND_SECONDS)
-            for live in sorted(self._rooms.values(), key=lambda live: live.entered):
-                with suppress(Exception):
-                    await self._look_in_on(live)
+            with suppress(Exception):
+                await self._make_rounds()
+            for live in self._rooms.values():
                 live.wake()
+            await asyncio.sleep(_TEND_SECONDS)
 
-    async def _look_in_on(self, live: LiveRoom) -> None:
-        if live.company.present or live.is_running:
-            await self.enter(live.id)
-        elif len(self._rooms) > _KEPT_ROOMS and monotonic() - live.entered > _IDLE_SECONDS:
+    async def _make_rounds(self) -> None:
+        known = sorted(self._rooms.values(), key=lambda live: live.entered)
+        heads = await self.home.store.heads([live.id for live in known], time() - _RESUME_SECONDS)
+        for live in known:
+            with suppress(Exception):
+                await self._look_in_on(live, heads.get(live.id))
+        for room, head in heads.items():
+            if head.is_owed and _STALLED_SECONDS < time() - head.updated < _RESUME_SECONDS:
+                with suppress(Exception):
+                    await self._adopt(room)
+
+    async def _look_in_on(self, live: LiveRoom, head: Head | None) -> None:
+        if head and (live.company.present_here or live.is_running):
+            live.room.name, live.entered = head.name, monotonic()
+            live.announce()
+            if head.updated != live.read_at or (head.is_owed and not live.is_running):
+                await live.catch_up()
+                live.read_at = head.updated
+            if self.home.store.database.is_shared and live.company.present_here & live.state.guests:
+                invited = {guest.human for guest in await self.invites.guests_of(live.id)}
+                live.company.expelled |= (live.company.present_here & live.state.guests) - invited
+        elif not head or (
+            len(self._rooms) > _KEPT_ROOMS and monotonic() - live.entered > _IDLE_SECONDS
+        ):
             await self._unload(live.id)
+
+    async def _adopt(self, room: str) -> None:
+        """Takes up a turn whose process has died, even if nobody is watching."""
+        store, live = self.home.store, self._rooms.get(room)
+        if not (live and (live.is_running or live.trouble)) and await store.floors.is_free(room):
+            live = await self.enter(room)
+            await live.catch_up()
+            if live.state.unanswered is None:
+                await store.settle(room, live.state.seq)
+
+    def _hear(self, news: News) -> None:
+        async def deliver(live: LiveRoom) -> None:
+            # The next round makes up for any of it.
+            with suppress(Exception):
+                await live.hear(news)
+
+        if not self.is_closed and (live := self._rooms.get(news["room"])):
+            self._hearing.add(task := asyncio.create_task(deliver(live)))
+            task.add_done_callback(self._hearing.discard)
 
 
 def _title(text: str) -> str:

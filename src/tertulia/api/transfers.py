@@ -14,6 +14,8 @@ from tertulia.exchange.archive import Archive, read_archive
 from tertulia.exchange.transcripts.reading import read_transcript
 from tertulia.exchange.transcripts.rooms import cast_of, history_of
 from tertulia.room import events, limits
+from tertulia.store.moving import copy_store
+from tertulia.store.store import Store
 from tertulia.text.encoding import printable
 
 
@@ -87,3 +89,16 @@ async def _settle(room: Room, model: str | None, usual: str) -> list[str]:
     others = sorted(filter(None, specs - {usual}))
     note = f"This room talks to {', '.join(others)}. To change that, import it with --model."
     return [printable(note)] if others else []
+
+
+async def move_to_postgres(home: Home) -> int:
+    """Gives the number of rooms. The SQLite file stays as it was."""
+    if not home.store.database.is_shared:
+        raise InputError("Set TERTULIA_DATABASE_URL to the database that the rooms should move to.")
+    if not (home.path / "rooms.sqlite").is_file():
+        raise InputError(f"{home.path} has no rooms to move. Check TERTULIA_HOME.")
+    source = Store(home.path)
+    try:
+        return await copy_store(source, home.store)
+    finally:
+        await source.close()

@@ -58,6 +58,15 @@ async def delete(*rooms: str, json: Json = False) -> None:
         print(f"Erased {len(rooms)} room{'s' * (len(rooms) > 1)}.")
 
 
+@app.command
+async def move() -> None:
+    """Copy this home's rooms into the empty PostgreSQL database at TERTULIA_DATABASE_URL."""
+    from tertulia.api.transfers import move_to_postgres
+
+    async with open_home() as home:
+        print(f"Copied {await move_to_postgres(home)} rooms. The SQLite file is kept, unchanged.")
+
+
 async def export(
     room: str,
     /,

@@ -44,7 +44,7 @@ async def serve(
     with listen(host, port) as listener:
         async with open_home() as home, Lobby(home) as lobby:
             token = owner_token(home.path)
-            credentials = Credentials(token, home.path)
+            credentials = Credentials(token, None if home.store.database.is_shared else home.path)
             server = Server(Site(lobby, credentials), names)
             link = _announce(listener, token)
             if not no_browser and _has_display():

@@ -17,6 +17,7 @@ from tertulia.models.hosted.providers import PROVIDERS, Provider
 from tertulia.models.keys import SavedKey, read_keys, update_keys
 from tertulia.models.options import ModelOptions, Server
 from tertulia.models.probe import probe
+from tertulia.models.turnstile import Turnstile, limit_for
 from tertulia.room.settings import DEFAULT_MODEL
 from tertulia.room.signals import Viewer
 
@@ -43,6 +44,7 @@ class Registry:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._keys = path.with_name("keys.json")
+        self._turnstiles: dict[str, Turnstile] = {}
         self._models: dict[str, Model] = {}
         # Those whose key or server has changed. A turn may still be using one.
         self._retired: list[Model] = []
@@ -175,7 +177,8 @@ class Registry:
         from tertulia.models.hosted.model import HostedModel
 
         server, saved = self.config.servers.get(provider), read_keys(self._keys).get(provider)
-        return HostedModel(provider, name, options, server, saved)
+        turnstile = self._turnstiles.setdefault(provider, Turnstile(limit_for(provider)))
+        return HostedModel(provider, name, options, server, saved, turnstile)
 
     def _readiness(self, name: str) -> str:
         provider = PROVIDERS[name]

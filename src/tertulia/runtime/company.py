@@ -8,6 +8,8 @@ from time import monotonic
 # Long enough to bridge a reload, or the gap between two polls.
 _PRESENT_SECONDS = 5.0
 _TYPING_SECONDS = 4.0
+# Other processes report every second.
+_HEARSAY_SECONDS = 2.5
 
 
 class Company:
@@ -17,14 +19,29 @@ class Company:
         self.expelled: set[str] = set()
         self._seen: dict[str, float] = {}
         self._typed: dict[str, float] = {}
+        # The same of those who are with another process.
+        self._seen_elsewhere: dict[str, float] = {}
+        self._typed_elsewhere: dict[str, float] = {}
 
     @property
-    def present(self) -> set[str]:
+    def present_here(self) -> set[str]:
         return {*+self.streams, *_within(self._seen, _PRESENT_SECONDS)} - self.expelled
 
     @property
-    def typing(self) -> set[str]:
+    def present(self) -> set[str]:
+        return self.present_here | _within(self._seen_elsewhere, _HEARSAY_SECONDS)
+
+    @property
+    def typing_here(self) -> set[str]:
         return _within(self._typed, _TYPING_SECONDS)
+
+    @property
+    def typing(self) -> set[str]:
+        return self.typing_here | _within(self._typed_elsewhere, _HEARSAY_SECONDS)
+
+    def heard_of(self, present: list[str], typing: list[str]) -> None:
+        self._seen_elsewhere |= dict.fromkeys(present, monotonic())
+        self._typed_elsewhere |= dict.fromkeys(typing, monotonic())
 
     def saw(self, human: str) -> None:
         self._seen[human] = monotonic()

@@ -6,11 +6,12 @@ Only the holder of a room's floor runs its turns, and every turn that opens gets
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from tertulia.errors import InputError, TertuliaError
+from tertulia.errors import Detached, InputError, TertuliaError
 from tertulia.formats.steps import Ask, Chair, Close, Format, Moderate, Open, Speak, Step, Together
 from tertulia.models.base import Fault, ModelError
 from tertulia.models.caller import Caller, OverBudget
 from tertulia.models.registry import Registry
+from tertulia.models.turnstile import queue_key
 from tertulia.prompts.templates import render
 from tertulia.readers.ladder import Ladder
 from tertulia.room import events, signals
@@ -65,7 +66,10 @@ class RoomLoop:
 
     async def append(self, *new: events.Event) -> int:
         """Log events, and catch up with other processes. Gives the last sequence number."""
-        entries = await self._store.append(self.room_id, new, after=self.state.seq)
+        state, turn = self.state, self.state.open_turn
+        closes = bool(new) and isinstance(new[-1], events.TurnClosed)
+        settles = closes and turn is not None and turn.answers >= state.asked
+        entries = await self._store.append(self.room_id, new, after=state.seq, settles=settles)
         if not entries:
             return self.state.seq
         await self._refold_if_corrected(entries)
@@ -79,13 +83,13 @@ class RoomLoop:
 
     async def correct(self, correction: Callable[[RoomState], list[events.Event]]) -> int:
         """Log what `correction` makes of the room, while no process can be running a turn."""
-        async with self._store.floor(self.room_id, _refuse_to_wait):
+        async with self._store.floors.hold(self.room_id, _refuse_to_wait):
             await self.append()
             return await self.append(*correction(self.state))
 
     async def dismiss(self, asked: int, closing: events.TurnClosed) -> None:
         """Close the turn that answers `asked` without running it, unless it has ended."""
-        async with self._store.floor(self.room_id, _refuse_to_wait):
+        async with self._store.floors.hold(self.room_id, _refuse_to_wait):
             await self._abandon(asked, closing)
 
     async def answer(self, asked: int, show: signals.Viewer, *, resume: bool = False) -> Turn:
@@ -124,6 +128,7 @@ class RoomLoop:
 
     async def _traced(self, asked: int, show: signals.Viewer, resume: bool) -> None:
         kind = "council" if self.state.sitting else "meeting" if self.state.meeting else "panel"
+        queue_key.set(self.room_id)
         about = {"gen_ai.workflow.name": kind, "gen_ai.conversation.id": self.room_id}
         with span("invoke_workflow", kind, about) as add:
             await self._run(asked, show, resume)
@@ -132,7 +137,7 @@ class RoomLoop:
 
     async def _run(self, asked: int, show: signals.Viewer, resume: bool) -> None:
         waiting = signals.Progress("Waiting for this room's current turn to end.")
-        async with self._store.floor(self.room_id, lambda: show(waiting)):
+        async with self._store.floors.hold(self.room_id, lambda: show(waiting)):
             await self.append()
             if self.state.open_turn and not resume:
                 await self.append(INTERRUPTED)
@@ -146,6 +151,8 @@ class RoomLoop:
             except asyncio.CancelledError:
                 if self.if_cancelled:
                     await self._abandon(asked, self.if_cancelled)
+                raise
+            except Detached:
                 raise
             except OverBudget as error:
                 await self._abandon(asked, events.TurnClosed("stopped", str(error), True))

@@ -46,6 +46,16 @@ KINDS: dict[str, type[events.Event]] = {
     "submitted": deliberation.Submitted,
     "stage_closed": deliberation.StageClosed,
 }
+# Those after which a turn may be owed.
+ASKING_KINDS = (
+    "human_spoke",
+    "turn_requested",
+    "taken_back",
+    "convened",
+    "council_called",
+    "council_resumed",
+    "turn_opened",
+)
 MESSAGE_KINDS = ("human_spoke", "persona_spoke", "council_called")
 
 # Kind -> the steps that take its body from version 1 to 2, from 2 to 3, and so on.

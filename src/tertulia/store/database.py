@@ -1,65 +1,47 @@
-"""Opens the SQLite file and brings it to the current format."""
+"""What the store needs of a database, and how one is brought to the current format."""
 
-import sqlite3
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, Literal, Protocol
 
 import sqlalchemy as sa
-from filelock import FileLock
 
 from tertulia.errors import TertuliaError
-from tertulia.store.schema import FORMAT_VERSION, metadata
+from tertulia.store.schema import FORMAT_VERSION
 
-_BUSY_SECONDS = 30
-_PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON")
-
-
-def open_database(path: Path | None) -> sa.Engine:
-    engine = sa.create_engine("sqlite://", creator=lambda: _connect(path), hide_parameters=True)
-
-    @sa.event.listens_for(engine, "begin")
-    def begin(connection: sa.Connection) -> None:
-        # A transaction that starts by reading cannot wait for its turn to write.
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-
-    if path is None:
-        metadata.create_all(engine)
-        return engine
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                # It holds invites and profiles, and its folder may be open to others.
-                path.touch(mode=0o600)
-            run_bare(engine, "PRAGMA journal_mode = WAL")
-            with engine.begin() as connection:
-                _upgrade(connection, path)
-    except BaseException:
-        engine.dispose()
-        raise
-    return engine
+# From one process to the others. It has a `room` and a `kind`, and may be lost.
+News = dict[str, Any]
+# To read; to write to one room, whose row is then locked; or to write with no other writer at work.
+Access = Literal["read", "room", "alone"]
 
 
-def run_bare(engine: sa.Engine, statement: str) -> tuple[object, ...]:
-    """Run a statement that SQLite refuses inside a transaction, and give its first row."""
-    connection = engine.raw_connection()
-    try:
-        cursor = connection.cursor()
-        cursor.execute(statement)
-        return tuple(cursor.fetchone() or ())
-    finally:
-        connection.close()
+class Database(Protocol):
+    # Other machines may use it, and a holder of a floor may be replaced while it still runs.
+    is_shared: bool
+    on_news: Callable[[News], None]
+
+    def open(self) -> sa.Engine: ...
+
+    def begin(self, connection: sa.Connection, access: Access) -> None: ...
+
+    def failure(self, error: Exception) -> TertuliaError: ...
+
+    def scrub(self, engine: sa.Engine) -> None:
+        """Leave no copy of what was deleted."""
+
+    async def lock(self, room: str) -> bool:
+        """Without waiting. It is taken back from a process that dies."""
+
+    async def unlock(self, room: str) -> None: ...
+
+    def tell(self, news: News) -> None: ...
+
+    async def listen(self) -> None: ...
+
+    async def close(self) -> None: ...
 
 
-def _connect(path: Path | None) -> sqlite3.Connection:
-    connection = sqlite3.connect(path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None)
-    # One damaged record must not stop the rest of a query.
-    connection.text_factory = lambda data: data.decode("utf-8", "replace")
-    for pragma in _PRAGMAS:
-        connection.execute(f"PRAGMA {pragma}")
-    return connection
-
-
-def _upgrade(connection: sa.Connection, path: Path) -> None:
+def upgrade(connection: sa.Connection, name: str) -> None:
     version = None
     if sa.inspect(connection).has_table("alembic_version"):
         version = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
@@ -67,8 +49,8 @@ def _upgrade(connection: sa.Connection, path: Path) -> None:
         return
     if version is not None and version not in map(str, range(1, int(FORMAT_VERSION))):
         raise TertuliaError(
-            f"{path} has format {version}, and this Tertulia reads up to {FORMAT_VERSION}. "
-            "Update Tertulia; the file is unchanged."
+            f"{name} has format {version}, and this Tertulia reads up to {FORMAT_VERSION}. "
+            "Update Tertulia; the data is unchanged."
         )
     # Alembic is slow to import and rarely needed.
     from alembic import command

@@ -34,7 +34,7 @@ class Guest:
 
 class Invites:
     def __init__(self, store: Store) -> None:
-        self._transact = store.transact
+        self._transact, self._read = store.transact, store.read
 
     async def create(self, room: str) -> Invite:
         invite = Invite(uuid.uuid4().hex, room, secrets.token_urlsafe(_SECRET_BYTES), time.time())
@@ -75,13 +75,11 @@ class Invites:
 
     async def _invites(self, condition: sa.ColumnElement[bool]) -> list[Invite]:
         query = invites.select().where(condition).order_by(invites.c.created)
-        return await self._transact(lambda c: [Invite(*row) for row in c.execute(query)])
+        return await self._read(lambda c: [Invite(*row) for row in c.execute(query)])
 
     async def _guests(self, condition: sa.ColumnElement[bool]) -> list[Guest]:
         query = sa.select(invites.c.room, guests.c.human, invites.c.id).join_from(guests, invites)
-        return await self._transact(
-            lambda c: [Guest(*r) for r in c.execute(query.where(condition))]
-        )
+        return await self._read(lambda c: [Guest(*r) for r in c.execute(query.where(condition))])
 
 
 def _hash(token: str) -> str:

@@ -20,11 +20,11 @@ class Notes(Generic[T]):
         self._store, self._kind, self._shape = store, kind, shape
 
     async def get(self, key: str) -> T | None:
-        return await self._store.transact(lambda connection: self._get(connection, key))
+        return await self._store.read(lambda connection: self._get(connection, key))
 
     async def all(self, prefix: str = "") -> dict[str, T]:
         query = sa.select(notes.c.key, notes.c.body).where(self._under(prefix)).order_by("key")
-        rows = await self._store.transact(lambda connection: connection.execute(query).all())
+        rows = await self._store.read(lambda connection: connection.execute(query).all())
         return {key: note for key, body in rows if (note := self._read(body)) is not None}
 
     async def put(self, key: str, note: T, room: str | None = None) -> None:

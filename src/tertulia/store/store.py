@@ -5,26 +5,36 @@ import json
 import sqlite3
 import time
 import uuid
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 
-from tertulia.errors import InputError, NotFound, TertuliaError
+from tertulia.errors import Detached, InputError, NotFound
 from tertulia.room.deliberation import CouncilCalled
 from tertulia.room.events import Entry, Event, HumanSpoke, PersonaSpoke
 from tertulia.store import codec
-from tertulia.store.database import open_database, run_bare
+from tertulia.store.database import Access, Database
+from tertulia.store.floors import Floors, taking_of
 from tertulia.store.schema import entries, rooms
+from tertulia.store.sqlite import Sqlite
 
 T = TypeVar("T")
 
-_FLOOR_POLL_SECONDS = 0.05
+_Encoded = tuple[str, int, str]
+
+# Built once, as that costs more than to run them.
+_IS_ROOM = rooms.c.id == sa.bindparam("key")
+_NAME, _TAKING = (sa.select(column).where(_IS_ROOM) for column in rooms.c["name", "floor"])
+_UPDATE, _INSERT = rooms.update().where(_IS_ROOM), entries.insert()
+_AFTER = (
+    entries.select()
+    .where(entries.c.room == sa.bindparam("key"), entries.c.seq > sa.bindparam("after"))
+    .order_by(entries.c.seq)
+)
 
 
 @dataclass(frozen=True)
@@ -43,11 +53,18 @@ class Record:
     body: str
 
 
+@dataclass(frozen=True)
+class Head:
+    name: str
+    updated: float
+    is_owed: bool
+
+
 class Store:
-    def __init__(self, folder: Path | None) -> None:
-        """With no folder, it is in memory."""
-        self._path = folder and folder / "rooms.sqlite"
-        self._floors: set[str] = set()
+    def __init__(self, folder: Path | None, url: str | None = None) -> None:
+        """With a `url` it is PostgreSQL; with no folder either, it is in memory."""
+        self.database = _postgres(url) if url else Sqlite(folder and folder / "rooms.sqlite")
+        self.floors = Floors(self.database, self._count_taking)
         self._opened: sa.Engine | None = None
         # One thread, so that writes land in the order in which they were asked for.
         self._thread = ThreadPoolExecutor(1, "tertulia-store")
@@ -57,7 +74,7 @@ class Store:
 
         def work(connection: sa.Connection) -> str | None:
             if room := _new_room(connection, name):
-                _append(connection, room, first)
+                _insert(connection, room, 0, time.time(), list(map(codec.encode, first)))
             return room
 
         return await self.transact(work)
@@ -67,7 +84,7 @@ class Store:
         query = sa.select(*entries.c["time", "kind", "version", "body"]).where(
             entries.c.room == room
         )
-        rows = await self.transact(lambda link: link.execute(query.order_by(entries.c.seq)).all())
+        rows = await self.read(lambda link: link.execute(query.order_by(entries.c.seq)).all())
         return [Record(*row) for row in rows]
 
     async def restore(self, name: str, records: Sequence[Record]) -> str | None:
@@ -82,23 +99,58 @@ class Store:
         return await self.transact(work)
 
     async def find(self, name: str) -> str | None:
-        return await self.transact(lambda connection: _find(connection, name))
+        return await self.read(lambda connection: _find(connection, name))
 
     async def name_of(self, room: str) -> str | None:
-        query = sa.select(rooms.c.name).where(rooms.c.id == room)
-        name: str | None = await self.transact(lambda connection: connection.scalar(query))
+        name: str | None = await self.read(lambda link: link.scalar(_NAME, {"key": room}))
         return name
 
-    async def append(self, room: str, events: Sequence[Event], *, after: int) -> list[Entry]:
-        """Add events as one write. Gives every entry past `after`, which ends with these."""
+    async def heads(self, known: Collection[str], since: float) -> dict[str, Head]:
+        """Of these rooms, and of any that may have been owed a turn since then."""
+        is_wanted = rooms.c.id.in_(known) | (rooms.c.owed & (rooms.c.updated > since))
+        query = sa.select(*rooms.c["id", "name", "updated", "owed"]).where(is_wanted)
+        rows = await self.read(lambda connection: connection.execute(query).all())
+        return {room: Head(*head) for room, *head in rows}
 
-        def work(connection: sa.Connection) -> list[Entry]:
-            query = entries.select().where(entries.c.room == room, entries.c.seq > after)
-            rows = connection.execute(query.order_by(entries.c.seq))
+    async def append(
+        self, room: str, events: Sequence[Event], *, after: int, settles: bool = False
+    ) -> list[Entry]:
+        """Add events as one write. Gives every entry past `after`, which ends with these.
+
+        If it `settles`, nothing is owed afterwards, unless there were other entries.
+        """
+        taking, records, now = taking_of(room), list(map(codec.encode, events)), time.time()
+
+        def work(connection: sa.Connection) -> Sequence[Any]:
+            if records:
+                _touch(connection, room, now, records, taking)
+            missed = connection.execute(_AFTER, {"key": room, "after": after}).all()
+            if records:
+                _insert(connection, room, missed[-1].seq if missed else after, now, records)
+            if settles and not missed:
+                connection.execute(_UPDATE, {"key": room, "owed": False})
+            return missed
+
+        def write_and_read() -> list[Entry]:
+            rows = self._transaction(work, "room" if records else "read")
             missed = [Entry(seq, when, codec.decode(*record)) for _, seq, when, *record in rows]
-            return missed + (_append(connection, room, events) if events else [])
+            last = missed[-1].seq if missed else after
+            return missed + [Entry(seq, now, event) for seq, event in enumerate(events, last + 1)]
 
-        return await self.transact(work)
+        found = await self._run(write_and_read)
+        if records:
+            self.database.tell({"room": room, "kind": "log", "seq": found[-1].seq})
+        return found
+
+    async def settle(self, room: str, seen: int) -> None:
+        """Nothing is owed, unless there are entries past `seen`."""
+
+        def work(connection: sa.Connection) -> None:
+            connection.execute(_UPDATE, {"key": room, "owed": False})
+            if connection.execute(_AFTER, {"key": room, "after": seen}).first():
+                connection.execute(_UPDATE, {"key": room, "owed": True})
+
+        await self.transact(work)
 
     async def summaries(self, search: str = "") -> list[RoomSummary]:
         """Latest first; only those that have `search` in their name or in a message."""
@@ -112,7 +164,7 @@ class Store:
             found = [RoomSummary(*row) for row in rows]
             return [room for room in found if _mentions(connection, room, search)]
 
-        return await self.transact(work)
+        return await self.read(work)
 
     async def rename(self, room: str, name: str) -> None:
         def work(connection: sa.Connection) -> None:
@@ -124,6 +176,7 @@ class Store:
 
     async def erase(self, room: str) -> None:
         def delete(connection: sa.Connection) -> None:
+            connection.execute(_UPDATE, {"key": room, "owed": False})
             connection.execute(entries.delete().where(entries.c.room == room))
             connection.execute(rooms.delete().where(rooms.c.id == room))
 
@@ -131,72 +184,66 @@ class Store:
         await self.scrub()
 
     async def scrub(self) -> None:
-        """Old copies of deleted text remain in moved pages and in the write-ahead log."""
-
-        def scrub() -> None:
-            run_bare(self._engine, "VACUUM")
-            is_blocked, *_ = run_bare(self._engine, "PRAGMA wal_checkpoint(TRUNCATE)")
-            if is_blocked:
-                raise TertuliaError(
-                    f"It is deleted, but another program is reading {self._path}, "
-                    "so traces stay on disk until that program closes it."
-                )
-
-        if self._path:
-            await self._run(scrub)
-
-    @asynccontextmanager
-    async def floor(self, room: str, on_wait: Callable[[], None]) -> AsyncIterator[None]:
-        """The sole right to run a room's turns. The system takes it back from a dead process."""
-        has_waited = False
-        with ExitStack() as held:
-            while not self._take_floor(room, held):
-                if not has_waited:
-                    on_wait()
-                has_waited = True
-                await asyncio.sleep(_FLOOR_POLL_SECONDS)
-            yield
-
-    def _take_floor(self, room: str, held: ExitStack) -> bool:
-        if room in self._floors:
-            return False
-        if self._path:
-            try:
-                lock = FileLock(self._path.with_name("locks") / room, blocking=False)
-                held.enter_context(lock)
-            except Timeout:
-                return False
-        self._floors.add(room)
-        held.callback(self._floors.remove, room)
-        return True
+        await self._run(lambda: self.database.scrub(self._engine))
 
     async def close(self) -> None:
+        await self.database.close()
         if self._opened:
             await self._run(self._opened.dispose)
         self._thread.shutdown()
 
+    async def read(self, work: Callable[[sa.Connection], T]) -> T:
+        return await self._run(lambda: self._transaction(work, "read"))
+
+    async def transact(self, work: Callable[[sa.Connection], T]) -> T:
+        return await self._run(lambda: self._transaction(work, "alone"))
+
+    async def _count_taking(self, room: str) -> int:
+        """It waits for any write under way, and after it no earlier holder can write."""
+        counting = _UPDATE.values(floor=rooms.c.floor + 1).returning(rooms.c.floor)
+
+        def work(connection: sa.Connection) -> int:
+            return connection.scalar(counting, {"key": room}) or 0
+
+        return await self._run(lambda: self._transaction(work, "room"))
+
     @property
     def _engine(self) -> sa.Engine:
         if self._opened is None:
-            self._opened = open_database(self._path)
+            self._opened = self.database.open()
         return self._opened
 
-    async def transact(self, work: Callable[[sa.Connection], T]) -> T:
-        def transaction() -> T:
-            with self._engine.begin() as connection:
-                return work(connection)
-
-        return await self._run(transaction)
+    def _transaction(self, work: Callable[[sa.Connection], T], access: Access, tries: int = 2) -> T:
+        with self._engine.connect() as connection:
+            try:
+                self.database.begin(connection, access)
+                result = work(connection)
+            except sa.exc.DBAPIError as error:
+                # Nothing was committed, so a connection that has gone stale costs nothing.
+                if not error.connection_invalidated or tries == 1:
+                    raise
+            else:
+                connection.commit()
+                return result
+        return self._transaction(work, access, tries - 1)
 
     async def _run(self, work: Callable[[], T]) -> T:
         try:
             # Shielded: a write that was asked for happens, even if its turn is stopped.
             return await asyncio.shield(asyncio.wrap_future(self._thread.submit(work)))
         except (sa.exc.DBAPIError, sqlite3.Error, OSError) as error:
-            raise TertuliaError(
-                f"Cannot use {self._path}: {getattr(error, 'orig', error)}. "
-                "Check the file and the disk, or set TERTULIA_HOME to another folder."
-            ) from error
+            raise self.database.failure(error) from error
+
+
+def _postgres(url: str) -> Database:
+    try:
+        from tertulia.store.postgres import Postgres
+    except ImportError:
+        raise InputError(
+            "PostgreSQL needs an extra: pip install 'tertulia[postgres]'. "
+            "Or unset TERTULIA_DATABASE_URL."
+        ) from None
+    return Postgres(url)
 
 
 def _new_room(connection: sa.Connection, name: str) -> str | None:
@@ -229,16 +276,26 @@ def _mentions(connection: sa.Connection, room: RoomSummary, search: str) -> bool
         )
 
 
-def _append(connection: sa.Connection, room: str, events: Sequence[Event]) -> list[Entry]:
-    now = time.time()
-    if not connection.execute(rooms.update().where(rooms.c.id == room), {"updated": now}).rowcount:
+def _touch(
+    connection: sa.Connection,
+    room: str,
+    now: float,
+    records: Sequence[_Encoded],
+    taking: int | None,
+) -> None:
+    """It locks the room's row, so entries are numbered and become visible in one order."""
+    asks = {"owed": True} if any(kind in codec.ASKING_KINDS for kind, _, _ in records) else {}
+    if not connection.execute(_UPDATE, {"key": room, "updated": now, **asks}).rowcount:
         raise NotFound("This room has been deleted. Start another.")
-    last = connection.scalar(sa.select(sa.func.max(entries.c.seq)).where(entries.c.room == room))
-    added = [Entry(seq, now, event) for seq, event in enumerate(events, (last or 0) + 1)]
+    if taking is not None and connection.scalar(_TAKING, {"key": room}) != taking:
+        raise Detached("Another process has taken over this room's turn.")
+
+
+def _insert(
+    connection: sa.Connection, room: str, last: int, now: float, records: Sequence[_Encoded]
+) -> None:
     rows = [
-        {"room": room, "seq": entry.seq, "time": now, "kind": kind, "version": v, "body": body}
-        for entry in added
-        for kind, v, body in [codec.encode(entry.event)]
+        {"room": room, "seq": seq, "time": now, "kind": kind, "version": version, "body": body}
+        for seq, (kind, version, body) in enumerate(records, last + 1)
     ]
-    connection.execute(entries.insert(), rows)
-    return added
+    connection.execute(_INSERT, rows)

@@ -14,10 +14,11 @@ _MOST_GUEST_TOKENS = 100
 
 
 class Credentials:
-    def __init__(self, token: str, home: Path) -> None:
+    def __init__(self, token: str, home: Path | None) -> None:
+        """With no `home`, it is one of several servers that share the token."""
         self._token = token
         # A browser sends a host's cookies to every port, so each home has its own names.
-        self._cookie = f"tertulia-{_digest(str(home.resolve()))[:8]}"
+        self._cookie = f"tertulia-{_digest(str(home.resolve()) if home else f'name {token}')[:8]}"
         self._ticket, self._ticket_ends = "", 0.0
 
     def new_ticket(self) -> str:

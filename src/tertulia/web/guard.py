@@ -14,6 +14,8 @@ from tertulia.web.refusals import refusal
 
 WRITE_HEADER = "X-Tertulia"
 
+# Under way at once, event streams included.
+MOST_REQUESTS = 4000
 _BODY_BYTES = 4_000_000
 _UPLOADS = (["rooms", "files"], ["reviews"], ["imports"], ["cards"])
 _POLICY = (
@@ -32,6 +34,7 @@ _HEADERS = {
 class Guard:
     def __init__(self, app: ASGIApp, allowed_hosts: Collection[str]) -> None:
         self._app, self._allowed = app, allowed_hosts
+        self._open = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -44,8 +47,20 @@ class Guard:
 
         if objection := self._objection(scope["method"], Headers(scope=scope)):
             await refusal(Request(scope), 403, objection)(scope, receive, send_guarded)
+        elif "\0" in scope["path"]:
+            await refusal(Request(scope), 400, "This address is garbled.")(
+                scope, receive, send_guarded
+            )
+        elif self._open >= MOST_REQUESTS:
+            busy = refusal(Request(scope), 503, "This server is full. Try again in a minute.")
+            busy.headers["Retry-After"] = "30"
+            await busy(scope, receive, send_guarded)
         else:
-            await self._app(scope, _limited(scope, receive), send_guarded)
+            self._open += 1
+            try:
+                await self._app(scope, _limited(scope, receive), send_guarded)
+            finally:
+                self._open -= 1
 
     def _objection(self, method: str, headers: Headers) -> str | None:
         host = headers.get("host", "")

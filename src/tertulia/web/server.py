@@ -4,20 +4,34 @@ import errno
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import uvicorn
 
 from tertulia.errors import InputError, TertuliaError
 from tertulia.web.access import Site
 from tertulia.web.app import create_app
+from tertulia.web.guard import MOST_REQUESTS
 
 _GRACE_SECONDS = 3
 
 
+def _allow_many_connections() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 4 * MOST_REQUESTS
+        with suppress(ValueError, OSError):
+            most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
+
+
 def listen(host: str, port: int) -> socket.socket:
+    _allow_many_connections()
     if not 0 <= port <= 65535:
         raise InputError("A port is a number from 1 to 65535, or 0 for any that is free.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -28,7 +42,7 @@ def listen(host: str, port: int) -> socket.socket:
             f"“{host}” is not an address. Give --host one of this machine's."
         ) from None
     try:
-        listener = socket.create_server(address, family=family)
+        listener = socket.create_server(address, family=family, backlog=2048)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise TertuliaError(

@@ -13,6 +13,7 @@ from tertulia.models.hosted.providers import Provider
 from tertulia.models.hosted.rejection import Rejection
 from tertulia.models.keys import SavedKey
 from tertulia.models.options import ModelOptions, Server
+from tertulia.models.turnstile import Turnstile, limit_for
 
 if TYPE_CHECKING:
     from tertulia.models.hosted.wire import Wire
@@ -35,7 +36,9 @@ class HostedModel:
         options: ModelOptions,
         server: Server | None = None,
         saved: SavedKey | None = None,
+        turnstile: Turnstile | None = None,
     ) -> None:
+        self._turnstile = turnstile or Turnstile(limit_for(provider))
         self.spec = f"{provider}:{name}"
         self._name = name
         self._options = options
@@ -56,7 +59,12 @@ class HostedModel:
         # The call has a task of its own. Cancelling that unwinds the libraries' nested generators
         # from the socket outwards, and its deadline cannot fire in the reader's code.
         chunks: asyncio.Queue[Chunk | None] = asyncio.Queue()
-        call = asyncio.create_task(_converse(link, request, chunks.put_nowait))
+
+        async def converse() -> None:
+            async with self._turnstile.passage():
+                await _converse(link, request, chunks.put_nowait)
+
+        call = asyncio.create_task(converse())
         call.add_done_callback(lambda _: chunks.put_nowait(None))
         self._calls.add(call)
         try:

@@ -1,0 +1,10 @@
+import pytest
+
+
+@pytest.fixture(autouse=True, params=["sqlite", "postgres"])
+def database(request, isolated):
+    if request.param == "postgres":
+        if request.node.get_closest_marker("sqlite_only"):
+            pytest.skip("It is about the SQLite file")
+        request.getfixturevalue("database_url")
+    return request.param
