@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean, variance
 
 # Fewer can all fall on one side by chance, and then they have no spread to say so.
-_FEWEST = 6
+FEWEST = 6
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Interval:
 
 def mean_of(values: Sequence[float], risk: float = 0.05) -> Interval:
     """Where several things are tested at once, divide the `risk` among them."""
-    if len(values) < _FEWEST:
+    if len(values) < FEWEST:
         return Interval(fmean(values or [0]))
     return _around(fmean(values), variance(values) / len(values), len(values) - 1, risk)
 
@@ -39,7 +39,7 @@ def mean_of(values: Sequence[float], risk: float = 0.05) -> Interval:
 def difference(before: Sequence[float], after: Sequence[float], risk: float = 0.05) -> Interval:
     """Between two unpaired groups, by Welch's method."""
     gap = fmean(after) - fmean(before) if before and after else 0.0
-    if min(len(before), len(after)) < _FEWEST:
+    if min(len(before), len(after)) < FEWEST:
         return Interval(gap)
     parts = [(variance(group) / len(group), len(group) - 1) for group in (before, after)]
     total = sum(part for part, _ in parts)

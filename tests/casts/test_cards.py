@@ -92,6 +92,8 @@ def test_a_blank_name_a_twin_and_a_backslash(take):
         take(FILES[k], "--name", "c").json["personas"][0]["name"] for k in ("v1", "json", "v1")
     ]
     assert twins == ["Zoë", "Zoë 2", "Zoë"]
+    listed = json.dumps({"name": "M", "description": "Name: M\nA cook\nSecret: poison"}).encode()
+    assert take(listed).json["personas"][0]["card"] == "A cook"
     slashed = json.dumps({"name": "A\\1", "description": "{{char}} sings."}).encode()
     assert take(slashed).json["personas"][0]["card"] == "A\\1 sings."
 
@@ -106,6 +108,10 @@ def test_a_round_trip_keeps_unknown_fields_and_edits(take, tertulia, tmp_path, c
     assert DATA.items() <= containers.unpack(exported(), "f").card["data"].items()
     cast = tmp_path / "home" / "casts" / "inn.toml"
     cast.write_text(cast.read_text().replace('card = "Zoë keeps the inn."', 'card = "Innkeeper."'))
+    cast.write_text(cast.read_text().replace("She distrusts", "She adores"))
+    data = containers.unpack(exported(), "f").card["data"]
+    assert "adores" in data["description"]
+    assert (data["personality"], data["mes_example"]) == (DATA["personality"], DATA["mes_example"])
     assert take(exported(), "--name", "again").json["personas"][0]["card"] == "Innkeeper."
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tertulia.lab import suites
 from tertulia.lab.folder import Folder, read_history
-from tertulia.models.base import Fault, ModelError
+from tertulia.models.base import Fault, Finish, ModelError
 from tertulia.models.registry import Registry
 from tests.lab.actors import WIDER, Actors, agent, is_staff
 from tests.scripted import ScriptedModel
@@ -131,8 +131,11 @@ def test_a_failed_run_is_not_scored_and_resumes_without_paying_twice(lab, model,
     assert len(answered) == len(set(answered)) == cycle["usage"]["calls"]
 
 
-def test_a_refusal_counts_neither_way(lab, model, actors):
-    model.script(ModelError(Fault.REFUSED, "It declined."))
+@pytest.mark.parametrize(
+    "failure", [ModelError(Fault.REFUSED, "It declined."), "", ["So", Finish(hit_cap=True)]]
+)
+def test_a_refusal_counts_neither_way(lab, model, failure):
+    model.script(failure)
     report = lab("eval", "--size", "quick", "--json").json
     assert (report["tasks"], report["unscored"]) == (29, 1)
 

@@ -46,6 +46,10 @@ def test_the_weights():
     [
         ("1200", "So:\n**ANSWER:** $1,200.00", True),
         ("Tuesday", "ANSWER: Monday\nNo, wait.\nAnswer: tuesday.", True),
+        ("Yes", "ANSWER: **Yes**.", True),
+        ("42", "**ANSWER: 42**", True),
+        ("42", "ANSWER:\n`42`", True),
+        ("A*", "ANSWER: A*", True),
         ("12", "12", False),
         ("12", "ANSWER: 12 or 13", False),
         ("12", "ANSWER: -12", False),
@@ -118,3 +122,19 @@ def test_a_case_keeps_its_side_when_more_are_added():
     every = suites.dealt(cases, few)
     assert few.items() <= every.items()
     assert [*every.values()].count("development") == 10
+
+
+def test_contains_means_whole_words():
+    task = Task("f", "q", ("valid",), "contains")
+    assert [task.accepts(f"ANSWER: It is {word}.") for word in ("valid", "invalid")] == [
+        True,
+        False,
+    ]
+
+
+def test_a_small_family_can_veto():
+    tasks = [Task("ab"[n < 4], str(n), ("1",)) for n in range(60)]
+    before, after = (
+        results(lambda t, f=f: t.family == f, random.Random(0), tasks=tasks) for f in "ba"
+    )
+    assert "b fell by 100" in rule_on(before, after).why

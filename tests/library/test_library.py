@@ -42,6 +42,9 @@ async def test_failures_name_their_cause():
         assert (turn.status, "ZeroDivisionError" in turn.why) == ("failed", True)
         with pytest.raises(InputError, match="“colour” is not a setting"):
             await home.room(colour="red")
+        for setting in ({"producer": "wise"}, {"budget": "5"}):
+            with pytest.raises(InputError, match="The setting"):
+                await home.room(**setting)
     async with house(producer=lambda scene: [Slot("Nobody")]) as home:
         assert "Nobody" in (await (await home.room(model="own:m")).ask("Well?")).why
 

@@ -82,3 +82,25 @@ def test_anything_is_read_or_refused(text):
         assert "the-file" in str(error)
     else:
         assert all(each.author and each.text.strip() for each in messages)
+
+
+@pytest.mark.parametrize(
+    ("text", "authors"),
+    [
+        ("Al (PM): Ship.\nBo (Eng): No.\nCy: Hm.", "Al Bo Cy"),
+        ("System: Be brief.\nAl: Hi.\nBo: Ho.", "Al Bo"),
+        ("Al: See:\n---------- Forwarded message ----------\nIt is late.\nBo: Oh.", "Al Bo"),
+        ("Al: Run\n```ls -la```\nBo: Done.", "Al Bo"),
+        ("Al: Soup?\nBo: Yes.\nIngredients:\nLeeks", "Al Bo"),
+        ("Exported Jan 5, 2025\n" + lines(OURS), "user* Ann"),
+        (
+            '[{"role":"user","name":"Al","content":"Hi"},{"role":"assistant","content":"Ho"}]',
+            "Al* Assistant",
+        ),
+        ('[{"role":"assistant","name":"user_proxy","content":"Hi"}]', "user_proxy*"),
+        ('[{"from":"system","value":"Be brief."},{"from":"human","value":"Hi"}]', "human*"),
+    ],
+)
+def test_who_spoke(text, authors):
+    found = [each.author + "*" * (each.role == "human") for each in read_transcript(text, "f")]
+    assert found == authors.split()

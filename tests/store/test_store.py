@@ -149,3 +149,9 @@ def test_an_old_record_is_upgraded_and_a_newer_one_refused(monkeypatch):
     monkeypatch.setitem(codec.UPGRADES, "noticed", [lambda old: {"text": old["words"]}])
     assert codec.decode("noticed", 1, '{"words": "Hi"}') == events.Noticed("Hi")
     assert codec.decode(*codec.encode(events.Noticed("Hi"))) == events.Noticed("Hi")
+
+
+async def test_a_message_that_two_processes_take_is_kept_once(home, room):
+    message = events.HumanSpoke("h", "Sam", "Well?", "nonce")
+    for _ in "12":
+        assert len(await home.store.append(room.id, [message], after=room.state.seq)) == 1

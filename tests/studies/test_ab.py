@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests import judges
+from tests.provider_server import Reply
 
 WALL = " ".join(f"Point {n} is about the matter numbered {n * 7}." for n in range(30))
 
@@ -78,3 +79,19 @@ def test_a_bad_arm_costs_nothing(ab, provider, arm, cause):
     assert result.status != 0
     assert cause in result.err
     assert not provider.requests
+
+
+def test_a_changed_template_is_a_new_comparison(ab, tmp_path):
+    (folder := tmp_path / "own" / "en").mkdir(parents=True)
+    names = set()
+    for text in ("Rhyme.", "Whisper."):
+        (folder / "rules.j2").write_text(text)
+        names.add(ab("--turns", 1, "--json", b=f"prompts={folder.parent}").json["name"])
+    assert len(names) == 2
+
+
+def test_a_refused_turn_is_left_out(ab, provider):
+    provider.script(Reply([], finish="content_filter"))
+    shown = ab("--parallel", 1).out
+    assert "Over 7 pairs" in shown
+    assert "1 turns are left out" in shown

@@ -34,7 +34,8 @@ async def test_only_a_sound_judge_passes_and_each_sits_once(home, model, answer,
     assert ("unreliable" in exam.summary) != passes
     model.requests.clear()
     assert await examine(model, home.store, Purse(None, unwatched)) == exam
-    assert not model.requests
+    # Only one that could not be read sits again.
+    assert bool(model.requests) == answer("<turn>\nHi\n</turn>").endswith("!")
 
 
 async def test_a_taste_for_the_first_cancels_out(judge, model):

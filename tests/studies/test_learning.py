@@ -131,3 +131,18 @@ async def test_a_policy_needs_data_and_approval_and_can_be_rolled_back(home, vis
     assert longest(learned) > longest((await visit("Ola", QUESTION))[1])
     assert await home.lessons.roll_back() is None
     assert "learned policy" not in (await room.ask(QUESTION, "Ola")).staging.why
+
+
+@pytest.mark.parametrize(
+    ("message", "facts"),
+    [
+        ("Remember I'm vegan.", ("I'm vegan.",)),
+        ("Remember that I keep bees. What should I plant?", ("I keep bees.",)),
+        ("Remember that film we saw?", ()),
+        ("I always overthink this. Keep it short.", ()),
+    ],
+)
+async def test_only_what_was_asked_for_is_remembered(home, visit, message, facts):
+    await visit("Ola", message)
+    memory = await home.lessons.memories.of("Ola")
+    assert (memory.facts, memory.preferences) == (facts, Nudge())

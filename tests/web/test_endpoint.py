@@ -92,6 +92,11 @@ def test_a_chore_is_one_small_call(client, model, text, headers):
     assert [request.reply_tokens for request in model.requests] == [200]
 
 
+def test_a_real_question_about_titles_reaches_the_panel(client):
+    answer = ask(client, "panel/test", "@Anna suggest a title for the chat app's launch.")
+    assert answer.choices[0].message.content.startswith("**Anna:**")
+
+
 def test_a_retry_after_a_timeout_joins_the_council(client, model):
     stream = model.stream
 

@@ -65,7 +65,7 @@ def test_no_input_breaks_the_server(served, new_room):
                 address = address.replace(f"{{{each['name']}}}", value)
                 query += f"{each['name']}={value}&" * (each["in"] == "query")
             kinds = [*spec.get("requestBody", {}).get("content", {}).values()]
-            body = json.dumps(drawn(kinds[0]["schema"], rng, shapes)) if kinds else None
+            body = json.dumps(drawn(kinds[0].get("schema", {}), rng, shapes)) if kinds else None
             headers = {"Content-Type": "application/json"}
             response = served.owner.request(method, address + query, content=body, headers=headers)
             if response.status_code == 500:

@@ -13,6 +13,8 @@ from tertulia.errors import InputError, TertuliaError
 from tertulia.exchange.transcripts.message import Message
 from tertulia.exchange.transcripts.reading import read_transcript
 from tertulia.exchange.transcripts.rooms import cast_of, messages_of
+from tertulia.files import read_bytes
+from tertulia.models.base import LASTING_FAULTS
 from tertulia.models.caller import Caller, OverBudget
 from tertulia.prompts.templates import BUILT_IN, own_prompts
 from tertulia.review.measures import redundancy
@@ -29,6 +31,10 @@ from tertulia.studies.replays.study import Pair, Side, Studies, Study
 
 USUAL_TURNS = 40
 _MESSAGES_OF_CONTEXT = 6
+
+
+class _Unanswerable(Exception):
+    """A model refused the turn, could not hold it, or said nothing."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +65,16 @@ async def begin(
     """The same arms on the same turns find the same study again."""
     for arm in arms:
         _check_prompts(arm.get("prompts"))
+        await home.check_producer(arm.get("producer"))
         changed(_state_at(cases[0]).settings, _settings_of(arm), home.models)
-    digest = hashlib.sha256(repr((arms, cases[0].key)).encode()).hexdigest()[:6]
+    folders = [Path(arm["prompts"]) for arm in arms if "prompts" in arm]
+    prompts = [read_bytes(path) for folder in folders for path in sorted(folder.rglob("*.j2"))]
+    basis = _digest(prompts, [case.log[:2] for case in cases if case.room is None][:1])
+    digest = _digest(arms, cases[0].key, basis)
     name = limits.checked_name(name or f"ab-{digest}", "The comparison's name")
-    new = Study(name, arms, secrets.token_hex(8))
+    new = Study(name, arms, secrets.token_hex(8), basis=basis)
     study = await Studies(home.store).studies.change(name, lambda known: known or new) or new
-    if study.arms != arms:
+    if (study.arms, study.basis) != (arms, basis):
         raise InputError(f"“{name}” compares other settings. Choose another --name.")
     return study
 
@@ -90,9 +100,17 @@ class Comparison:
             if model:
                 exam = await examine(model, self._home.store, self._purse)
                 self.study = replace(self.study, exam=exam)
-            await self._purse.each(chosen, self._complete)
+            await self._purse.each(chosen, self._try)
         finally:
             await self._kept.studies.put(self.study.name, self.study)
+
+    async def _try(self, case: Case, caller: Caller) -> None:
+        if case.key in self.pairs and self.pairs[case.key].is_skipped:
+            return
+        try:
+            await self._complete(case, caller)
+        except _Unanswerable:
+            await self._keep(case, Pair([], case.room, is_skipped=True))
 
     async def _complete(self, case: Case, caller: Caller) -> None:
         earlier = self.pairs.get(case.key)
@@ -104,7 +122,7 @@ class Comparison:
         if b is None:
             b = await self._replay(case, self.study.arms[1], pair.context, caller)
             pair = await self._keep(case, replace(pair, sides=(a, b)))
-        if (exam := self.study.exam) and pair.judged is None and not a.scores:
+        if (exam := self.study.exam) and not pair.was_judged:
             judge = Judge(self._home.models.get(exam.judge), caller)
             context, texts = as_context(pair.context), [as_text(each.replies) for each in (a, b)]
             with suppress(NoVerdict):
@@ -114,7 +132,7 @@ class Comparison:
                     scores = [await judge.scores(context, t, ["concision", "voice"]) for t in texts]
                     sides = replace(a, scores=scores[0]), replace(b, scores=scores[1])
                     pair = replace(pair, sides=sides)
-            await self._keep(case, pair)
+            await self._keep(case, replace(pair, was_judged=True))
         self._done += 1
         caller.show(Progress(f"Compared {self._done} of {self._wanted} turns"))
 
@@ -138,12 +156,18 @@ class Comparison:
             producer = room.state.settings.producer
         if turn.over_budget:
             raise OverBudget(turn.why)
+        if turn.failures and all(each.fault in LASTING_FAULTS for each in turn.failures):
+            raise _Unanswerable
         if turn.status not in ("answered", "held") or turn.failures:
             # A provider's failure is no fault of the setting.
             raise TertuliaError(turn.failures[0].message if turn.failures else turn.why)
         replies, earshot = [Message(r.name, r.role, r.text) for r in turn.replies], Earshot()
         heard = [earshot.hear(each.text) for each in (*context, *replies)]
         return Side(replies, redundancy(heard[len(context) :]), turn.producer != producer)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:6]
 
 
 def _state_at(case: Case) -> RoomState:

@@ -8,7 +8,8 @@ from tertulia.api import councils, labs
 from tertulia.api.home import Home
 from tertulia.api.room import Room
 from tertulia.casts.reader import read_cast
-from tertulia.errors import TertuliaError
+from tertulia.chance import FEWEST
+from tertulia.errors import InputError, TertuliaError
 from tertulia.formats.council.verdict import decision
 from tertulia.lab.briefs import question_for
 from tertulia.lab.engineering import Workshop
@@ -45,6 +46,11 @@ class Cycles:
     async def run_one(self) -> Experiment | None:
         """Finishes the open cycle, or else runs a new one. None if nothing is left to gain."""
         history = self._history
+        self._folder.suite("development", self._size)
+        if (hidden := len(self._folder.suite("hidden", self._size))) < FEWEST:
+            raise InputError(
+                f"Only {hidden} cases are hidden, and it takes {FEWEST} to tell a gain. Add cases."
+            )
         if not (experiment := history.open_experiment):
             history.experiments.append(experiment := Experiment(history.current))
         self._purse.on_call = experiment.spending.add
@@ -154,11 +160,16 @@ class Cycles:
     async def _compare(self, experiment: Experiment, new: Entity) -> Ruling:
         draw, spec = self._number, self._trials.model.spec
         tasks = self._folder.suite("hidden", self._size, draw)
+        if set(tasks) == set(self._folder.suite("hidden", self._size)):
+            self._purse.show(Notice("There are no fresh hidden cases, so the same ones are used."))
+            draw = 0
         before = await self._trials.run(self._history.entity, tasks, "The old version", draw)
         try:
             after = await self._trials.run(new, [r.task for r in before], "The new version", draw)
         except Unscorable as error:
-            return Ruling(False, f"The new version could not be scored. {error}")
+            # The provider's words may quote a hidden task, and founders read this.
+            self._purse.show(Notice(str(error)))
+            return Ruling(False, "The model would not answer too many tasks with the new version.")
         answered = {each.task for each in after}
         before, unscored = [r for r in before if r.task in answered], len(tasks) - len(after)
         experiment.before = scores_of(spec, before, unscored)

@@ -101,8 +101,7 @@ class Home:
             raise InputError(f"Two attachments are called {twice}. Rename one.")
         changes = {key: value for key, value in changes.items() if value is not None}
         chosen = None if cast is None else self.load_cast(cast)
-        if changes.get("producer") == "learned" and not (await self.lessons.learned()).live:
-            raise InputError("No learned policy is approved. See `tertulia learn --help`.")
+        await self.check_producer(changes.get("producer"))
         if name is not None:
             name = limits.checked_name(name, "The room's name")
         if name is None or not await self.store.find(name):
@@ -160,8 +159,13 @@ class Home:
         await loop.append()
         return Room(name, loop, self.models, self.finder, self.load_cast, Memories(store)), loop
 
+    async def check_producer(self, name: str | None) -> None:
+        if name == "learned" and not (await self.lessons.learned()).live:
+            raise InputError("No learned policy is approved. See `tertulia learn --help`.")
+
     async def start_experiment(self, name: str, arms: tuple[Arm, Arm], per: Unit) -> None:
         for arm in arms:
+            await self.check_producer(arm.get("producer"))
             self.new_settings({key: value for key, value in arm.items() if key != "prompts"})
         await self.experiments.start(name, arms, per)
 

@@ -34,7 +34,7 @@ class Member:
                 return sent
             sent = await self.live.room.hear(events.HumanSpoke(you.id, you.name, text, nonce))
             self.live.spoke(you.id)
-            return sent
+            return self.live.state.nonces.get((you.id, nonce), sent)
 
     async def edit(self, message: int, text: str) -> int:
         you, text = self.you, self._checked(text)

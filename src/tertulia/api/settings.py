@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from functools import cache
+from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
 
 from tertulia.errors import InputError
 from tertulia.models.registry import Registry, is_embedded, redirected_providers
@@ -28,13 +31,28 @@ def changed(settings: Settings, changes: Mapping[str, Any], models: Registry) ->
         given["budget"] = None
     if "producer_model" in given:
         given.setdefault("producer", "model")
-    settings = replace(settings, **given)
+    settings = replace(settings, **_typed(given))
     if settings.producer == "model" and not settings.producer_model and is_embedded(settings.model):
         raise InputError(
             "The model producer needs a hosted model. Name one with --producer-model, "
             "or use --producer local."
         )
     return settings
+
+
+def _typed(given: Mapping[str, Any]) -> dict[str, Any]:
+    """A program can give anything, and a stored value of the wrong type could not be read back."""
+    for name, value in given.items():
+        try:
+            _adapter(name).validate_python(value, strict=True)
+        except ValidationError as error:
+            raise InputError(f"The setting {name}: {error.errors()[0]['msg']}.") from None
+    return dict(given)
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[object]:
+    return TypeAdapter(get_type_hints(Settings)[name])
 
 
 def check_servers(settings: Settings, cast: Cast) -> None:

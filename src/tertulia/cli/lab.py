@@ -170,9 +170,10 @@ async def cycle(
                         print_sheets([experiment_sheet(lab.history, done)])
                     if not json and done.candidate:
                         print_file(version_report(lab.history, done.candidate)["diff"] + "\n\n")
+            except InputError:
+                raise
             except TertuliaError as error:
-                kind = InputError if isinstance(error, InputError) else TertuliaError
-                raise kind(f"{error} What is done is kept: run this again to resume.") from None
+                raise TertuliaError(f"{error} What is done is kept: run this again.") from None
             finally:
                 if json:
                     usage = usage_report(purse.spending)

@@ -11,19 +11,21 @@ _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _LINES_OF_A_TITLE = 10
 
 
-def json_values(text: str, source: str) -> Iterator[tuple[object, str]] | None:
+def json_values(
+    text: str, source: str, *, past_any_title: bool = False
+) -> Iterator[tuple[object, str]] | None:
     """Each value with the place that an error should name; None if the text is not JSON."""
-    start = _start_of_json(text)
+    start = _start_of_json(text, past_any_title)
     return None if start is None else _values(text, start, source)
 
 
-def _start_of_json(text: str) -> int | None:
+def _start_of_json(text: str, past_any_title: bool) -> int | None:
     """A title may stand before it, but a message that quotes JSON is not a title."""
     at = 0
     for line in text.split("\n", _LINES_OF_A_TITLE)[:_LINES_OF_A_TITLE]:
         if _JSON.match(text, at):
             return at
-        if re.search(r"[:：,;\t]|-{10}", line):
+        if not past_any_title and re.search(r"[:：,;\t]|-{10}", line):
             break
         at += len(line) + 1
     return None

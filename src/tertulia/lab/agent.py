@@ -6,7 +6,7 @@ from dataclasses import replace
 from tertulia.fence.forms import without_thoughts
 from tertulia.lab.entity import Entity
 from tertulia.lab.tasks import answer_in
-from tertulia.models.base import Model, Request
+from tertulia.models.base import Fault, Model, ModelError, Request
 from tertulia.models.caller import Caller, Collector
 from tertulia.prompts.templates import render
 from tertulia.text.encoding import printable
@@ -41,6 +41,10 @@ class Agent:
         toolbox = Toolbox(self._entity.tools, memory, watch)
         consultation = Consultation(self._model, self._caller, toolbox, settings["maxToolCalls"])
         said = printable(await consultation.answer(request)).strip()
+        # A small model rambles to its cap, which is its own fault. A large one was still thinking.
+        is_cut = consultation.hit_cap and request.reply_tokens > _SMALL_REPLY_TOKENS
+        if not said or (is_cut and answer_in(said) is None):
+            raise ModelError(Fault.EMPTY, f"{self._model.spec} gave no reply, or ran out of room.")
         if answer_in(said) is None and settings["formatRepair"]:
             again = f"{cue}\n\n{render('agent_repair', 'en', said=said)}"
             line = await self._said(replace(request, cue=again, opening="ANSWER:"))

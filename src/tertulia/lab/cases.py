@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from tertulia.errors import InputError
 from tertulia.exchange.json_files import json_values
-from tertulia.exchange.tables import read_table
+from tertulia.exchange.tables import has_columns, read_table
 from tertulia.lab.tasks import Match, Task
 from tertulia.text.encoding import printable, unix_lines
 
@@ -28,7 +28,8 @@ def read_cases(text: str, source: str) -> list[Task]:
 
 
 def _records(text: str, source: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    if (values := json_values(text, source)) is None:
+    is_table = has_columns(text, ("input", "expected"), _ALIASES)
+    if (values := json_values(text, source, past_any_title=not is_table)) is None:
         for row in read_table(unix_lines(text), source, ("input", "expected"), _ALIASES):
             yield f"{source}, row {row.number}", row.cells
         return

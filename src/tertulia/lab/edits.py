@@ -1,7 +1,9 @@
 """Applies an engineer's edit, or says what is wrong with it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tertulia.errors import InputError
 from tertulia.fence.forms import Malformed, read_object
@@ -33,7 +35,10 @@ def edited(entity: Entity, answer: str, seen: Sequence[Task]) -> Entity:
     new = Entity(_reworded(entity.prompt, edit.get(PROMPT_FILE) or {}), settings)
     if new == entity:
         raise Malformed("it changes nothing")
-    if any(_holds(new.prompt, task) and not _holds(entity.prompt, task) for task in seen):
+    # An answer that several cases share is a label, which a prompt may list.
+    uses = Counter(answer for task in seen for answer in task.answers)
+    own = [replace(task, answers=tuple(a for a in task.answers if uses[a] == 1)) for task in seen]
+    if any(_holds(new.prompt, task) and not _holds(entity.prompt, task) for task in own):
         raise Malformed("it copies a test's question or answer into the prompt")
     return new
 

@@ -74,7 +74,10 @@ def rule_on(before: Sequence[Result], after: Sequence[Result]) -> Ruling:
     } | {EFFICIENCY: [new.efficiency - old.efficiency for old, new in pairs]}
     moved = f"Capability moved by {gain.worded('+.1f')}"
     for family, each in changes.items():
-        if (change := mean_of(each)).sign < 0 and change.mean < -_LEAST_FALL:
+        change, lost = mean_of(each), -sum(each) / 100
+        # A small family has no useful interval, so there the count decides.
+        has_collapsed = lost >= min(3, max(2, len(each))) and 3 * lost >= len(each)
+        if has_collapsed or (change.sign < 0 and change.mean < -_LEAST_FALL):
             return Ruling(False, f"{moved}, and {family} fell by {-change.mean:.0f}.", gain)
     if gain.sign > 0 and gain.mean >= _LEAST_GAIN:
         return Ruling(True, f"{moved}, and no family clearly fell.", gain)

@@ -10,7 +10,8 @@ from tertulia.text.names import fold
 
 Match = Literal["exact", "contains", "verbatim"]
 Side = Literal["development", "hidden"]
-_ANSWER = re.compile(r"^[ \t>#*_`]*answer[*_`]*[:：](?:\*\*|__)?[ \t]*(.*\S)", re.I | re.M)
+_ANSWER = re.compile(r"^[ \t>#*_`]*answer[*_`]*[:：](?:\*\*|__)?\s{0,20}(.*\S)", re.I | re.M)
+_MARKED = re.compile(r"(\*{1,2}|`)(.+?)\1\.?|([^*]+)\*\*\.?")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?", re.ASCII)
 
 
@@ -35,7 +36,8 @@ class Task:
             return given in self.answers
         if self.match == "exact":
             return any(_plain(given) == _plain(each) for each in self.answers)
-        return any(fold(each) in fold(given) for each in self.answers)
+        words = (rf"(?<![a-z0-9]){re.escape(fold(each))}(?![a-z0-9])" for each in self.answers)
+        return any(re.search(each, fold(given)) for each in words)
 
 
 def digest(*parts: object) -> str:
@@ -44,8 +46,10 @@ def digest(*parts: object) -> str:
 
 def answer_in(reply: str) -> str | None:
     """The last ANSWER line, without its Markdown."""
-    found = _ANSWER.findall(reply)
-    return found[-1].strip("*` ") if found else None
+    if not (found := _ANSWER.findall(reply)):
+        return None
+    marked = _MARKED.fullmatch(answer := str(found[-1]))
+    return (marked[2] or marked[3]).strip("` ") if marked else answer
 
 
 def _plain(answer: str) -> str | Decimal:

@@ -11,14 +11,11 @@ from tertulia.lab.entity import Entity
 from tertulia.lab.folder import Folder
 from tertulia.lab.scoring import MOST_UNSCORED, Result
 from tertulia.lab.tasks import Task, digest
-from tertulia.models.base import Fault, Model, ModelError
+from tertulia.models.base import LASTING_FAULTS, Model, ModelError
 from tertulia.models.caller import Caller
 from tertulia.room.signals import Progress
 from tertulia.runtime.purse import Purse
 from tertulia.tools.memory import Memory
-
-# To ask again would not help. Any other failure stops the run, which can be resumed.
-_LASTING = (Fault.OVERFLOW, Fault.REFUSED, Fault.EMPTY)
 
 
 class Unscorable(TertuliaError):
@@ -54,7 +51,7 @@ class Trials:
             try:
                 results[task] = await self._result(entity, task, caller, draw)
             except ModelError as error:
-                if error.fault not in _LASTING:
+                if error.fault not in LASTING_FAULTS:
                     raise
                 failures.append(error)
                 if len(failures) > MOST_UNSCORED * len(tasks):

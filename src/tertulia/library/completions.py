@@ -25,8 +25,8 @@ _CHORE_TOKENS, _CHORE_REPLY_TOKENS = 1500, 200
 _CHORE = re.compile(
     r"\A\s*### Task:(?s:.*)<(?:chat_history|text)>"
     r"|\b(?:generate|create|write|provide|suggest)\b[^\n?]{0,80}"
-    r"\b(?:title|tags|follow-up questions)\b"
-    r"[^\n?]{0,60}\b(?:this|the|following|our) (?:conversation|chat)\b",
+    r"\b(?:title|tags|follow-up questions)\b[^\n?]{0,60}"
+    r"\b(?:this|the|the following) (?:conversation|chat)(?: history)? *(?:[.,:\n]|\Z)",
     re.I,
 )
 
@@ -62,8 +62,7 @@ class Errand:
             raise NotFound(f"There is no model “{model}”. /v1/models lists them.")
         self._home, self._history = home, [each for each in history if each.text.strip()]
         self._talk = [each for each in self._history if each.role in ("user", "assistant")]
-        asks = [each.text for each in self._history[-1:]] + [self._brief]
-        self._is_chore = is_chore or any(_CHORE.search(text[:20_000]) for text in asks)
+        self._is_chore = is_chore or any(_CHORE.search(e.text[:20_000]) for e in self._history[-1:])
         self.kind = PLAIN if self._is_chore else kind
         if not self._history or (self.kind != PLAIN and self._last_role != "user"):
             raise InputError("The last message must be the user's, and hold some text.")

@@ -68,7 +68,8 @@ class Tertulia:
         if unknown := settings.keys() - _SETTINGS:
             known = ", ".join(sorted(_SETTINGS))
             raise InputError(f"“{min(unknown)}” is not a setting. Choose from {known}.")
-        files = [(read_document(Path(each)), None) for each in attach]
+        paths = [attach] if isinstance(attach, str | os.PathLike) else attach
+        files = [(read_document(Path(each)), None) for each in paths]
         chosen = None if cast is None else os.fspath(cast)
         room = await self._home.enter(name, chosen, files=files, **settings)
         return Room(room, self._home.models)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from tertulia.errors import InputError
 from tertulia.room import signals
 
 
@@ -12,6 +13,10 @@ class Message:
     author: str
     text: str
     role: Literal["human", "persona"] = "persona"
+
+    def __post_init__(self) -> None:
+        if self.role not in ("human", "persona"):
+            raise InputError('A message\'s role is "human" or "persona".')
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """A room, as a program uses it."""
 
 from collections.abc import AsyncIterator, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from tertulia.api import councils, meetings
 from tertulia.api import room as engine
+from tertulia.errors import InputError
 from tertulia.exchange.transcript import ExportFormat
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA
 from tertulia.library.results import Event, Listener, Message, Turn, viewer
@@ -81,4 +82,6 @@ class Room:
         return councils.report(room, councils.council_of(room, council.number))
 
     def export(self, format: ExportFormat = "jsonl") -> str:
+        if format not in get_args(ExportFormat):
+            raise InputError(f"The format is one of {', '.join(get_args(ExportFormat))}.")
         return self._room.export(format)

@@ -47,7 +47,8 @@ class Tools:
             turn = await entered.ask(question, on_event=listener)
             if turn.status == "failed":
                 raise TertuliaError(turn.why)
-            return _only(turn.report, "room", "replies", "artifacts", "usage")
+            shown = _only(turn.report, "room", "status", "replies", "artifacts", "usage")
+            return shown | {"why": turn.why or turn.report["staging"]["why"]}
 
         return await self._start(work, context)
 

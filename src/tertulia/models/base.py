@@ -104,6 +104,10 @@ class Fault(StrEnum):
     SETUP = "setup"
 
 
+# To send the same request again would not help, though another request may do well.
+LASTING_FAULTS = (Fault.OVERFLOW, Fault.REFUSED, Fault.EMPTY)
+
+
 class ModelError(TertuliaError):
     """A failed call. The message names the model, the cause and the remedy, and never a key."""
 

@@ -125,6 +125,8 @@ class Store:
             if records:
                 _touch(connection, room, now, records, taking)
             missed = connection.execute(_AFTER, {"key": room, "after": after}).all()
+            if _is_resent(events, missed):
+                records.clear()
             if records:
                 _insert(connection, room, missed[-1].seq if missed else after, now, records)
             if settles and not missed:
@@ -135,7 +137,8 @@ class Store:
             rows = self._transaction(work, "room" if records else "read")
             missed = [Entry(seq, when, codec.decode(*record)) for _, seq, when, *record in rows]
             last = missed[-1].seq if missed else after
-            return missed + [Entry(seq, now, event) for seq, event in enumerate(events, last + 1)]
+            added = events[: len(records)]
+            return missed + [Entry(seq, now, event) for seq, event in enumerate(added, last + 1)]
 
         found = await self._run(write_and_read)
         if records:
@@ -274,6 +277,15 @@ def _mentions(connection: sa.Connection, room: RoomSummary, search: str) -> bool
             and search.casefold() in event.text.casefold()
             for event in (codec.decode(*record) for record in records)
         )
+
+
+def _is_resent(events: Sequence[Event], missed: Sequence[Any]) -> bool:
+    """Another process may have taken the same message since this one last looked."""
+    if len(events) != 1 or not isinstance(new := events[0], HumanSpoke) or not new.nonce:
+        return False
+    earlier = (codec.decode(row.kind, row.version, row.body) for row in missed)
+    marks = [(each.author, each.nonce) for each in earlier if isinstance(each, HumanSpoke)]
+    return (new.author, new.nonce) in marks
 
 
 def _touch(

@@ -53,7 +53,13 @@ def participants(
         for time, message in spoken:
             if message.author not in state.guests:
                 times[human_id(message.name)].append(time)
-        if (drawn := state.enrolment) and drawn.experiment == experiment.name and spoken:
+        # A meeting has no turn that could be marked as helpful.
+        if (
+            (drawn := state.enrolment)
+            and not state.meeting
+            and drawn.experiment == experiment.name
+            and spoken
+        ):
             key, began = drawn.person if experiment.per == "person" else room, spoken[0][0]
             one = found.setdefault(key, Participant(drawn.arm, began, times[drawn.person]))
             one.began = min(one.began, began)

@@ -20,6 +20,7 @@ class Consultation:
         self._model, self._caller, self._persona = model, caller, persona
         self._toolbox, self._most = toolbox, most if toolbox.names else 0
         self.uses: list[Use] = []
+        self.hit_cap = False
 
     @property
     def findings(self) -> str:
@@ -58,7 +59,8 @@ class Consultation:
         return None
 
     async def _ask(self, request: Request, reply: Collector) -> str:
-        await self._caller.call(self._model, request, reply, self._persona)
+        finish = await self._caller.call(self._model, request, reply, self._persona)
+        self.hit_cap = finish is not None and finish.hit_cap
         return without_thoughts(reply.text)
 
 

@@ -6,7 +6,10 @@ from datetime import date, timedelta
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_SHIFT = re.compile(r"([+-]) *(\d{1,7}) *(day|week|month|year)?s?", re.I)
+_SHIFT = re.compile(r"([+-]) *(\d{1,7}) *(?:(day|week|month|year)s?)?\b", re.I)
+_FILLER = re.compile(
+    r"\b(?:day of the week|what|which|is|was|the|of|date|weekday)\b|[\s?:,.=]", re.I
+)
 
 
 def date_calc(request: str) -> str:
@@ -15,8 +18,8 @@ def date_calc(request: str) -> str:
         rest = _DATE.sub("", request)
         if len(dates) == 2:
             return f"{abs(dates[1] - dates[0]).days} days"
-        # A figure that is not understood must not be dropped in silence.
-        if len(dates) != 1 or re.search(r"\d|hour|business|work", _SHIFT.sub("", rest)):
+        # What is not understood must not be dropped in silence.
+        if len(dates) != 1 or _FILLER.sub("", _SHIFT.sub("", rest)):
             return "Error: write 2024-03-01, or 2024-03-01 + 45 days, or 2024-03-01 to 2024-12-25."
         day = dates[0]
         for sign, count, unit in _SHIFT.findall(rest):

@@ -12,6 +12,7 @@ from tertulia.casts.cards import containers, fields
 from tertulia.casts.cards.containers import CardFormat, Package
 from tertulia.casts.saved import SavedCasts, cast_table, persona_table
 from tertulia.casts.shelf import built_in_casts
+from tertulia.errors import InputError
 from tertulia.files import read_bytes, write_private
 from tertulia.room import limits
 from tertulia.room.cast import Cast, Persona
@@ -36,7 +37,10 @@ class Album:
             (source, file, fields.normalised(containers.unpack(file, source).card, source)["data"])
             for source, file in files
         ]
-        cast = cast or _cast_name([_name(source, data) for source, _, data in cards])
+        if cast is None:
+            stem = _cast_name([_name(source, data) for source, _, data in cards])
+            free = (f"{stem}-{n}" if n > 1 else stem for n in count(1))
+            cast = next(each for each in free if each not in self._casts.names())
         is_known = cast in self._casts.names()
         table = cast_table(self._casts.load(cast) if is_known else Cast(style="fiction"))
         seated: list[dict[str, Any]] = table.setdefault("persona", [])
@@ -52,6 +56,11 @@ class Album:
                 persona = fields.persona_table(data, next(n for n in names if fold(n) not in taken))
                 if isinstance(aliases := persona.get("aliases"), list):
                     persona["aliases"] = [each for each in aliases if fold(str(each)) not in taken]
+                if len(persona.get("profile", "")) > limits.PROFILE_CHARACTERS:
+                    raise InputError(
+                        f"{source} has over {limits.PROFILE_CHARACTERS:,} characters of "
+                        "description. Shorten it, or move some into its lorebook."
+                    )
                 seated.append(persona := persona | {"original": _key(file)})
             added.append({"name": persona["name"], "card": persona.get("card", "")})
             notes += [f"{persona['name']}: {each}" for each in fields.departures(data)]

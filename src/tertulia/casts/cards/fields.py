@@ -43,11 +43,10 @@ def normalised(card: Mapping[str, Any], source: str) -> dict[str, Any]:
         whole = {}
         data = {_OLDER.get(key, key): value for key, value in card.items()}
         data |= {new: card[old] for old, new in _OLDER.items() if card.get(old)}
-    if (
-        not data.keys() & {"description", "personality", "first_mes", "name"}
-        and "spec" not in whole
-    ):
-        raise InputError(f"{source} is not a character card: it has no name or description.")
+    if "spec" not in whole and (not data.keys() & V1 or "entries" in data):
+        raise InputError(
+            f"{source} is not a character card: it has no name or description, or is a lorebook."
+        )
     empty: dict[str, Any] = {"tags": [], "alternate_greetings": [], "extensions": {}}
     empty = dict.fromkeys(_TEXTS, "") | empty
     return {"spec": "chara_card_v2", "spec_version": "2.0"} | whole | {"data": empty | data}
@@ -63,9 +62,7 @@ def persona_table(data: Mapping[str, Any], name: str) -> dict[str, Any]:
     def prose(value: object) -> str:
         return expanded(_text(value), nickname or name).strip()
 
-    texts = {key: prose(data[key]) for key in _PROFILE}
-    examples = re.sub(r"(?i)\s*<start>\s*", "\n\n", texts["mes_example"]).strip()
-    texts["mes_example"] = examples[:_EXAMPLE_CHARACTERS]
+    texts = _sections(data, name)
     greetings = [data["first_mes"], *_list(data["alternate_greetings"])]
     book = _table(data.get("character_book")).get("entries")
     entries = map(_table, book.values() if isinstance(book, dict) else _list(book))
@@ -74,12 +71,14 @@ def persona_table(data: Mapping[str, Any], name: str) -> dict[str, Any]:
         for entry in sorted(entries, key=_order)
         if entry.get("enabled") is not False and not entry.get("disable")
         if entry.get("constant") or _keys(entry.get("keys") or entry.get("key"))
-        if (text := prose(re.sub(r"(?m)^@@.*\n?", "", _text(entry.get("content")))))
+        if re.search(r"\w", text := prose(re.sub(r"(?m)^@@.*\n?", "", _text(entry.get("content")))))
     ]
     table = {
         "name": name,
         "card": _public_card(texts["description"] or texts["personality"]) or name,
-        "aliases": [nickname] if nickname not in ("", name) else [],
+        "aliases": [nickname]
+        if nickname != name and 0 < len(nickname) <= limits.NAME_CHARACTERS
+        else [],
         "profile": "\n\n".join(_PROFILE[key] + text for key, text in texts.items() if text),
         "greeting": next(filter(None, map(prose, greetings)), ""),
         "lore": lore,
@@ -94,7 +93,7 @@ def card_data(data: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, An
     new = dict(data) | {"name": table["name"]}
     was = persona_table(data, table["name"])
     if table.get("profile") != was.get("profile"):
-        new |= dict.fromkeys(_PROFILE, "") | {"description": table.get("profile", "")}
+        new |= _edited_fields(table.get("profile", ""), _sections(data, table["name"]))
     if table.get("greeting") != was.get("greeting"):
         new["first_mes"] = table.get("greeting", "")
     if table.get("lore") != was.get("lore"):
@@ -106,6 +105,25 @@ def card_data(data: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, An
         extensions = _table(data["extensions"])
         new["extensions"] = extensions | {"tertulia": _table(extensions.get("tertulia")) | ours}
     return new
+
+
+def _sections(data: Mapping[str, Any], name: str) -> dict[str, str]:
+    called = " ".join(_text(data.get("nickname")).split()) or name
+    texts = {key: expanded(_text(data[key]), called).strip() for key in _PROFILE}
+    examples = re.sub(r"(?i)\s*<start>\s*", "\n\n", texts["mes_example"]).strip()
+    return texts | {"mes_example": examples[:_EXAMPLE_CHARACTERS].strip()}
+
+
+def _edited_fields(profile: str, sections: Mapping[str, str]) -> dict[str, str]:
+    """A section that is still there keeps its field as it was. The rest is the description."""
+    changes = {}
+    for key in reversed([*_PROFILE][1:]):
+        before, found, after = profile.rpartition(f"\n\n{_PROFILE[key]}{sections[key]}")
+        if sections[key] and found and after[:2] in ("", "\n\n"):
+            profile = before + after
+        elif sections[key]:
+            changes[key] = ""
+    return changes if profile == sections["description"] else changes | {"description": profile}
 
 
 def departures(data: Mapping[str, Any]) -> list[str]:
@@ -122,6 +140,9 @@ def departures(data: Mapping[str, Any]) -> list[str]:
 
 
 def _public_card(description: str) -> str:
+    # A card in list form has no full stops, and its later lines may be secrets.
+    lines = (each for each in description[:2000].split("\n") if re.search(r"\w", each))
+    description = next((each for each in lines if not re.match(r"(?i)\W*(?:name|age)\b", each)), "")
     plain = " ".join(
         re.sub(r"[\[\]{}*#]", " ", description[:1000].replace(USER, "the user")).split()
     )

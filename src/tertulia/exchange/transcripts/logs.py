@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from tertulia.exchange.transcripts.message import Message, role_called
+from tertulia.exchange.transcripts.message import Message, is_machinery, role_called
 
 _BANNER = re.compile(r"^-{10} (?:(\w+) \((.+)\)|(.+?)) -{10} *$", re.M)
 _TOOL_CALL = re.compile(r"\[Function(?:Call|ExecutionResult)\(")
@@ -14,7 +14,7 @@ _RULE = re.compile(r"^-{80} *$", re.M)
 _TOOL_TALK = re.compile(r"^\*{5} (?:Suggested|Response from calling) .*", re.M | re.S)
 _TIME = r"(?:[\[(][\d:./, -]{4,25}(?: ?[APap][Mm])?[\])] ?)?"
 _LABEL = re.compile(
-    rf"{_TIME}(\*\*)?([^\W\d_][\w.'’ -]{{0,39}}?) ?{_TIME}"
+    rf"{_TIME}(\*\*)?([^\W\d_][\w.'’ -]{{0,39}}?) ?(?:\([^\W\d][^()]{{0,30}}\))? ?{_TIME}"
     r"(?:\*\*)?(?::(?:\*\*)?(?:\s+|$)|：(?:\*\*)?)"
 )
 _WORDS_OF_A_NAME = 4
@@ -32,7 +32,10 @@ def console_messages(text: str) -> list[Message]:
 
 
 def _banners(text: str) -> Iterator[Message]:
-    _, *parts = _BANNER.split(text)
+    before, *parts = _BANNER.split(text)
+    # One banner in the midst of other talk is part of a message, such as a forwarded e-mail.
+    if len(parts) == 4 and before.strip():
+        return
     for at in range(0, len(parts), 4):
         kind, source, name, body = parts[at : at + 4]
         author, body = source or name, _USAGE.sub("", body).strip()
@@ -42,20 +45,25 @@ def _banners(text: str) -> Iterator[Message]:
 
 
 def _handovers(text: str) -> Iterator[Message]:
-    for block in _RULE.split(text) if _RULE.search(text) else ():
-        if found := _HANDOVER.search(block):
-            body = _TOOL_TALK.sub("", block[found.end() :])
-            yield Message.of(found[1], role_called(found[1]), body)
+    _, *parts = _HANDOVER.split(text) if _RULE.search(text) else [""]
+    for author, rest in zip(parts[::2], parts[1::2], strict=True):
+        # The last rule ends the message, and the tool's own remarks follow it.
+        body = "---".join(_RULE.split(rest)[:-1] or [rest])
+        yield Message.of(author, role_called(author), _TOOL_TALK.sub("", body))
 
 
-def labelled_messages(text: str, names: Sequence[str] = ()) -> list[Message]:
-    """A line with no label goes on the message before. With `names`, only those are labels."""
+def labelled_messages(text: str) -> list[Message]:
+    """A line with no label goes on the message before."""
     lines, labels, is_code = text.split("\n"), {}, False
     for number, line in enumerate(lines):
-        is_code ^= line.startswith("```")
+        is_code ^= line.startswith("```") and line.count("```") == 1
         if not is_code and (found := _LABEL.match(line)):
             labels[number] = found
-    speakers = set(names) or _speakers([found[2] for found in labels.values()])
+    speakers = _speakers([found[2] for found in labels.values()])
+    # Where speakers have words after their names, a label alone on its line is a heading.
+    with_words = {found[2] for number, found in labels.items() if lines[number][found.end() :]}
+    if len(speakers & with_words) > 1:
+        speakers &= with_words
     said: list[tuple[str, list[str]]] = []
     for number, line in enumerate(lines):
         if (found := labels.get(number)) and found[2] in speakers:
@@ -63,7 +71,7 @@ def labelled_messages(text: str, names: Sequence[str] = ()) -> list[Message]:
         elif said:
             said[-1][1].append(line)
     messages = [Message.of(name, role_called(name), "\n".join(body)) for name, body in said]
-    return [message for message in messages if message.text]
+    return [message for message in messages if message.text and not is_machinery(message.author)]
 
 
 def _speakers(labels: Sequence[str]) -> set[str]:

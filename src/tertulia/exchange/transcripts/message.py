@@ -11,6 +11,7 @@ from tertulia.text.names import fold
 Role = Literal["human", "persona"]
 
 _PEOPLE = re.compile("user|human|you|me|person|customer|userproxy(?:agent)?|用户|我")
+_MACHINERY = ("system", "developer", "tool", "function")
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,7 @@ class Message:
 def role_called(name: str) -> Role:
     """For a source that marks a person only by a name or a role such as "user"."""
     return "human" if _PEOPLE.fullmatch("".join(filter(str.isalnum, fold(name)))) else "persona"
+
+
+def is_machinery(role_or_name: str) -> bool:
+    return role_or_name.strip().casefold() in _MACHINERY

@@ -4,7 +4,7 @@ from tertulia.errors import InputError
 from tertulia.exchange.json_files import json_values
 from tertulia.exchange.tables import has_columns, read_table
 from tertulia.exchange.transcripts.logs import console_messages, labelled_messages
-from tertulia.exchange.transcripts.message import Message, role_called
+from tertulia.exchange.transcripts.message import Message, is_machinery, role_called
 from tertulia.exchange.transcripts.records import AUTHOR_FIELDS, TEXT_FIELDS, messages_in
 from tertulia.text.encoding import printable
 
@@ -20,6 +20,8 @@ def read_transcript(text: str, source: str) -> list[Message]:
     else:
         plain = printable(text)
         messages = console_messages(plain) or _rows(plain, source) or labelled_messages(plain)
+    if not messages and (values := json_values(text, source, past_any_title=True)):
+        messages = [each for value in values for each in messages_in(*value)]
     if not messages:
         raise InputError(
             f"No messages were found in {source}. It should be JSON or JSON Lines, a table with "
@@ -40,7 +42,7 @@ def _rows(text: str, source: str) -> list[Message]:
     messages = []
     for row in read_table(text, source, required, _COLUMNS) if required else ():
         author, role = row.cells.get("author", ""), row.cells.get("role", "")
-        if not row.cells["text"] or role.casefold() == "system":
+        if not row.cells["text"] or is_machinery(role or author):
             continue
         if not author and not role:
             raise InputError(f"{source}, row {row.number}: it has no author. Fill it in.")

@@ -5,19 +5,24 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tertulia.errors import InputError
-from tertulia.exchange.transcripts.message import Message, Role, role_called
+from tertulia.exchange.transcripts.message import Message, Role, is_machinery, role_called
 
 AUTHOR_FIELDS = ("author", "name", "speaker", "source", "sender", "from", "agent")
 TEXT_FIELDS = ("text", "content", "mes", "message", "value", "utterance")
 _LISTS = ("messages", "chat_history", "message_thread", "transcript", "conversations", "history")
-_NOT_SPOKEN = ("system", "developer", "tool", "function")
+_FAILURE = "Error: Unable to generate"
 _DEEPEST = 8
 
 
 def messages_in(value: object, place: str, depth: int = 0) -> Iterator[Message]:
     """`place` names the value in an error."""
     if isinstance(value, list) and depth < _DEEPEST:
+        # With one nameless assistant, a named user is a person, and not an agent of a group.
+        records = [each for each in value if isinstance(each, dict)]
+        is_chat = any(each.get("role") == "assistant" and not each.get("name") for each in records)
         for number, each in enumerate(value, 1):
+            if is_chat and isinstance(each, dict) and each.get("role") == "user":
+                each = each | {"is_user": True}
             yield from messages_in(each, f"{place}, message {number}", depth + 1)
         return
     if not isinstance(value, dict) or depth >= _DEEPEST:
@@ -45,8 +50,10 @@ def _council(fields: Mapping[str, Any]) -> Iterator[Message]:
     for stage, key in (("stage1", "response"), ("stage2", "ranking"), ("stage3", "response")):
         given = fields.get(stage)
         for each in given if isinstance(given, list) else [given]:
-            # A failed call is stored as an answer by the model "error".
-            if isinstance(each, dict) and each.get("model") == "error":
+            # A failed call is stored as an answer like any other.
+            if isinstance(each, dict) and (
+                each.get("model") == "error" or str(each.get(key)).startswith(_FAILURE)
+            ):
                 continue
             if isinstance(each, dict) and (text := _words(each.get(key))):
                 yield Message.of(str(each.get("model") or ""), "persona", text)
@@ -55,9 +62,14 @@ def _council(fields: Mapping[str, Any]) -> Iterator[Message]:
 def _message(fields: Mapping[str, Any], place: str) -> Message | None:
     kind, role = (str(fields.get(key) or "").strip() for key in ("type", "role"))
     is_header = "mes" not in fields and bool(fields.keys() & {"user_name", "chat_metadata"})
-    is_machinery = kind.endswith(("Event", "ExecutionResultMessage", "SystemMessage"))
+    is_event = kind.endswith(("Event", "ExecutionResultMessage", "SystemMessage"))
     # SillyTavern marks a hidden message as the system's.
-    if is_header or is_machinery or role.casefold() in _NOT_SPOKEN or fields.get("is_system"):
+    if (
+        is_header
+        or is_event
+        or is_machinery(role or str(fields.get("from")))
+        or fields.get("is_system")
+    ):
         return None
     key = next((key for key in TEXT_FIELDS if key in fields), None)
     author = next((str(fields[k]) for k in AUTHOR_FIELDS if fields.get(k) not in (None, "")), "")
@@ -74,7 +86,7 @@ def _role(fields: Mapping[str, Any], author: str, role: str, text_field: str | N
         return "human" if str(fields["is_user"]).lower() == "true" else "persona"
     # In an AutoGen group every other agent has the role "user", so there the name decides.
     is_in_a_group = author and text_field == "content" and role.casefold() == "user"
-    if role and not is_in_a_group:
+    if role and not is_in_a_group and "proxy" not in author.lower():
         return role_called(role)
     return "persona" if fields.keys() >= {"author", "text"} else role_called(author)
 

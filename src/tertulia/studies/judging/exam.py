@@ -68,20 +68,26 @@ async def examine(model: Model, store: Store, purse: Purse) -> Exam:
         caller.show(Progress(f"Testing the judge: {[*axes()].index(name) + 1} of {len(axes())}"))
         judge, axis = Judge(model, caller), axes()[name]
         context, chose, scored, tie = f"User: {axis.asked}", False, False, False
+        readable = 0
         with suppress(NoVerdict):
             chose = await judge.compare(context, axis.worse, axis.better) >= 0.5 + _LEAN
             if name in identical:
                 lean = await judge.prefers_first(context, axis.better, axis.better) - 0.5
                 tie = abs(lean) <= _LEAN_ALLOWED
+            readable += 1
         with suppress(NoVerdict):
             better = await judge.scores(context, axis.better, [name])
             worse = await judge.scores(context, axis.worse, [name])
             scored = better[name] - worse[name] >= _SCORE_GAP
-        await marks.put(prefix + name, Mark(chose, scored, tie))
+            readable += 1
+        known[prefix + name] = mark = Mark(chose, scored, tie)
+        # An unreadable answer may come of a setting, which can be mended.
+        if readable == 2:
+            await marks.put(prefix + name, mark)
 
     known = await marks.all(prefix)
     await purse.each([name for name in axes() if prefix + name not in known], sit)
-    given = (await marks.all(prefix)).values()
+    given = known.values()
     return Exam(
         model.spec,
         len(given),

@@ -8,7 +8,7 @@ from dataclasses import replace
 from tertulia.errors import TertuliaError
 from tertulia.exchange.transcripts.message import Message
 from tertulia.fence.forms import Malformed, read_object, without_thoughts
-from tertulia.models.base import Model, Request
+from tertulia.models.base import LASTING_FAULTS, Finish, Model, ModelError, Request
 from tertulia.models.caller import Caller, Collector
 from tertulia.prompts.templates import render
 from tertulia.studies.judging.axes import axes
@@ -62,12 +62,18 @@ class Judge:
                 for name, claim in claims.items()
             }
         request = replace(await self._request(context, {"turn": turn}, claims), reply_tokens=400)
-        await self._caller.call(self._model, request, reply := Collector())
+        await self._call(request, reply := Collector())
         try:
             given = read_object(reply.text)
             return {name: _SCORES[str(given[name]).removesuffix(".0")] for name in claims}
         except (Malformed, KeyError):
             raise NoVerdict(f"{self._model.spec} did not score every axis from 1 to 5.") from None
+
+    async def _call(self, request: Request, reply: Collector) -> Finish | None:
+        try:
+            return await self._caller.call(self._model, request, reply)
+        except ModelError as error:
+            raise NoVerdict(str(error)) if error.fault in LASTING_FAULTS else error from None
 
     async def _request(
         self, context: str, turns: Mapping[str, str], claims: Mapping[str, str]
@@ -85,7 +91,7 @@ class Judge:
     async def _choice(self, request: Request, values: Mapping[str, float]) -> float:
         """The mean of the values by their odds; with no odds, that of the one given."""
         asked = replace(request, wants_odds=True, grammar=f"root ::= [{''.join(values)}]")
-        finish = await self._caller.call(self._model, asked, reply := Collector())
+        finish = await self._call(asked, reply := Collector())
         odds = (
             [(token.strip(), math.exp(min(0, each))) for token, each in finish.odds]
             if finish

@@ -13,6 +13,7 @@ from tertulia.room.learning import Learning, Nudge, Step
 from tertulia.room.state import RoomState
 from tertulia.store.notes import Notes
 from tertulia.store.store import Store
+from tertulia.text.sentences import split_sentences
 
 # Lever -> the words for a step down, none, and a step up.
 WORDS = {
@@ -25,11 +26,13 @@ FACTS, FACT_CHARACTERS = 20, 300
 _ROOMS_THAT_MAKE_A_HABIT = 2
 _EXAMPLES, _EXAMPLE_CHARACTERS = 5, 200
 _REMEMBER = re.compile(
-    r"(?:please,? )?remember(?:(?: this)?: *| that (?=(?:i|my|we|our)\b))([^?？]+)"
+    r"(?:please,? )?remember(?:(?: this)?: *|,? (?:that )?(?=(?:i|my|we|our)\b))([^?？]+)"
     r"|请?记住[:：，, ]*(我[^?？]+)",
     re.I,
 )
-_FOR_GOOD = re.compile(r"\b(?:always|from now on|in future|i prefer)\b|以后|今后", re.I)
+_FOR_GOOD = re.compile(
+    r"(?:^|(?<=[.!,] )|(?<=please ))always\b|\b(?:from now on|in future|i prefer)\b|以后|今后", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,12 @@ class MemoryView:
 
 
 def fact_in(room: RoomState, human: str, message: str) -> str | None:
-    if human in room.guests or room.cast.style == "fiction" or len(message) > FACT_CHARACTERS:
+    if human in room.guests or room.cast.style == "fiction":
         return None
-    found = _REMEMBER.fullmatch(message)
-    return found and " ".join((found[1] or found[2]).split())
+    # A long message is a paste, whose sentences are not the person's own.
+    sentences = split_sentences(message) if len(message) <= 3 * FACT_CHARACTERS else ()
+    found = next(filter(None, (_REMEMBER.fullmatch(each.strip()) for each in sentences)), None)
+    return found and " ".join((found[1] or found[2]).split())[:FACT_CHARACTERS]
 
 
 def worded_nudge(nudge: Nudge) -> dict[str, str]:

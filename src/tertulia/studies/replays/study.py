@@ -23,6 +23,8 @@ class Study:
     secret: str
     exam: Exam | None = None
     spending: Spending = field(default_factory=Spending)
+    # A digest of what the arms do not say: edited prompts, and a transcript's cast and model.
+    basis: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,9 @@ class Pair:
     # The chance that the second arm is the better: by the judge, and by a person.
     judged: float | None = None
     voted: float | None = None
+    was_judged: bool = False
+    # A model would not answer this turn, so it is left out.
+    is_skipped: bool = False
 
 
 @dataclass(frozen=True)

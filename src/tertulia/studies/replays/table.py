@@ -128,7 +128,7 @@ def study_sheet(study: Study, pairs: Sequence[Pair]) -> Sheet:
     rows, report = rows_of(study, pairs), study_report(study, pairs)
     cells = [
         [
-            r.label,
+            r.label + f", on {r.pairs} pairs" * (r.pairs < report["pairs"]),
             f"{r.a:{r.form}}",
             f"{r.b:{r.form}}",
             r.difference.worded(f"+{r.form}"),
@@ -143,6 +143,8 @@ def study_sheet(study: Study, pairs: Sequence[Pair]) -> Sheet:
     ]
     if (share := report["explained_by_length"]) is not None:
         notes.append(f"Length alone explains {share:.0%} of the variance in its preference.")
+    if skipped := sum(pair.is_skipped for pair in pairs):
+        notes.append(f"{skipped} turns are left out, as a model would not answer them.")
     if fallen := sum(bool(side and side.fell_back) for pair in pairs for side in pair.sides):
         notes.append(f"In {fallen} turns the producer failed, and a simpler one stood in.")
     return Sheet(study.name, ["Measure", "A", "B", "B less A (95%)", "Reading"], cells, notes)
