@@ -186,6 +186,6 @@ def test_a_chat_remembers_uses_tools_and_repairs_its_format(lab, folder, model):
     model.script('<tool name="calculator">6*7</tool>', "ANSWER: 42", "NONE")
     lab("chat", stdin=b"What is 6*7?\n")
     asked = model.requests[-2]
-    assert "1. Omar's desk is F12." in asked.user
+    assert "- Omar's desk is F12." in asked.user
     assert ("Result: 42" in asked.user, asked.temperature) == (True, 0.9)
     assert read_history(folder).current == 1

@@ -40,7 +40,7 @@ class Agent:
         request = await self._request(self._entity.prompt, cue)
         toolbox = Toolbox(self._entity.tools, memory, watch)
         consultation = Consultation(self._model, self._caller, toolbox, settings["maxToolCalls"])
-        said = printable(await consultation.answer(request)).strip()
+        said = printable(await consultation.answer(request, message)).strip()
         # A small model rambles to its cap, which is its own fault. A large one was still thinking.
         is_cut = consultation.hit_cap and request.reply_tokens > _SMALL_REPLY_TOKENS
         if not said or (is_cut and answer_in(said) is None):

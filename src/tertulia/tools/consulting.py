@@ -7,6 +7,7 @@ from tertulia.fence.forms import without_thoughts
 from tertulia.models.base import Model, Request
 from tertulia.models.caller import Caller, Collector
 from tertulia.prompts.templates import render
+from tertulia.text.length import clipped
 from tertulia.tools.toolbox import MANUAL, Toolbox, Use
 
 _CALL = re.compile(r"<tool\s+name=[\"']?(\w{1,40})[\"']?\s*>(.*?)</tool>", re.S)
@@ -22,30 +23,34 @@ class Consultation:
         self.uses: list[Use] = []
         self.hit_cap = False
 
-    @property
-    def findings(self) -> str:
-        """To go before a cue."""
-        return render("tool_results", "en", uses=self.uses) + "\n\n" if self.uses else ""
+    def informed(self, cue: str) -> str:
+        """With the results so far before its last paragraph, which says how to answer."""
+        matter, gap, order = cue.rpartition("\n\n")
+        found = render("tool_results", "en", uses=self.uses) + "\n\n" if self.uses else ""
+        return matter + gap + found + order
 
-    async def gather(self, request: Request) -> None:
+    async def gather(self, request: Request, message: str) -> None:
         """Only uses tools, in readiness for the request."""
         brief = min(request.reply_tokens, _CALL_TOKENS)
-        await self._offer(replace(request, reply_tokens=brief, grammar=""), may_answer=False)
+        await self._offer(
+            replace(request, reply_tokens=brief, grammar=""), message, may_answer=False
+        )
 
-    async def answer(self, request: Request) -> str:
+    async def answer(self, request: Request, message: str) -> str:
         """A small model cannot choose between a call and an answer, so it is asked for each."""
         is_small = (await self._caller.prepare(self._model)).small
-        if (said := await self._offer(request, may_answer=not is_small)) is not None:
+        if (said := await self._offer(request, message, may_answer=not is_small)) is not None:
             return said
-        return await self._ask(replace(request, cue=self.findings + request.cue), Collector())
+        return await self._ask(replace(request, cue=self.informed(request.cue)), Collector())
 
-    async def _offer(self, request: Request, *, may_answer: bool) -> str | None:
+    async def _offer(self, request: Request, message: str, *, may_answer: bool) -> str | None:
         is_small = (await self._caller.prepare(self._model)).small
         tools = {name: MANUAL[name] for name in self._toolbox.names}
-        offer = render("tools", "small" if is_small else "en", tools=tools, may_answer=may_answer)
+        edition, message = "small" if is_small else "en", clipped(message, _CALL_TOKENS)[0]
+        offer = render("tools", edition, tools=tools, message=message, may_answer=may_answer)
         form = render("tools_form", "small", tools=tools) if is_small else ""
         while len(self.uses) < self._most:
-            cue = f"{self.findings}{request.cue}\n\n{offer}"
+            cue = self.informed(offer) if is_small else f"{self.informed(request.cue)}\n\n{offer}"
             asked = replace(request, cue=cue, opening="", grammar=form, copies=True)
             said = await self._ask(asked, _UntilCall())
             if not (call := _CALL.search(said)):

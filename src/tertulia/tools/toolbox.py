@@ -14,7 +14,7 @@ _INPUT_CHARACTERS, _RESULT_CHARACTERS, _NOTE_CHARACTERS = 8000, 1500, 280
 _NOTES_FOUND = 5
 # What each does, and an input that it takes.
 MANUAL: dict[ToolName, tuple[str, str]] = {
-    "calculator": ("arithmetic; pow(a, b, m) is a modular power", "(17 + 4) * 2^10"),
+    "calculator": ("arithmetic; pow(a, b, m) is a modular power", "(17 + 4) * 1024"),
     "date_calc": ("a date's weekday, a date shifted, or DATE to DATE", "2024-03-01 + 45 days"),
     "text_inspect": ("a text's length, letter counts and reversal", "banana"),
     "run_javascript": ("a script's last value; it has no files or network", "[3, 1].sort()"),

@@ -29,5 +29,5 @@ async def equipped(
 
     toolbox = Toolbox(persona.tools, Memory([*talk, *notes]), log)
     consultation = Consultation(model, caller, toolbox, _MOST_CALLS, seat)
-    await consultation.gather(request)
-    return replace(request, cue=consultation.findings + request.cue)
+    await consultation.gather(request, room.last_message.text if room.last_message else "")
+    return replace(request, cue=consultation.informed(request.cue))
