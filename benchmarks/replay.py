@@ -6,7 +6,7 @@
 import asyncio
 
 from benchmarks import runs
-from benchmarks.conversations import CONVERSATIONS, PERSONAS
+from benchmarks.conversations import CONVERSATIONS
 from tertulia.api import comparisons
 from tertulia.api.home import Home
 from tertulia.cli.sheets import print_sheets
@@ -15,6 +15,8 @@ from tertulia.room.signals import Progress
 from tertulia.runtime.purse import Purse
 from tertulia.studies.replays.table import study_sheet
 
+# Unfenced replies are slow.
+PERSONAS = 2
 MORE = [
     (
         "design-review",

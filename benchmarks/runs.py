@@ -11,6 +11,7 @@ import tomlkit
 
 from benchmarks.entailment import Judge
 from tertulia.casts.shelf import cast_source
+from tertulia.models.base import Finish
 from tertulia.room.settings import DEFAULT_MODEL
 
 
@@ -27,7 +28,10 @@ class Paired:
         if known := self._heard.pop(request, None):
             # If this arm listens for longer, the stream ends unfinished and is asked for anew.
             for chunk in known:
+                self._heard[request] = known
                 yield chunk
+            if not isinstance(known[-1], Finish):
+                del self._heard[request]
             return
         heard = self._heard[request] = []
         async with aclosing(self._model.stream(request)) as chunks:

@@ -11,6 +11,7 @@ import pytest
 
 from tertulia.models.base import Fault, Finish, ModelError, Request, Traits, Usage
 from tertulia.models.embedded.model import EmbeddedModel
+from tertulia.models.hosted.model import HostedModel
 from tertulia.models.options import ModelOptions
 
 pytestmark = pytest.mark.real_model
@@ -122,3 +123,19 @@ print(psutil.Process().children()[0].pid, flush=True)
         worker = psutil.Process(int(result.stdout))
         while worker.status() != psutil.STATUS_ZOMBIE:
             psutil.wait_procs([worker], timeout=0.05)
+
+
+async def test_the_hosted_path_speaks_to_a_real_llama_cpp_server(model, monkeypatch):
+    server, _ = await model._load(lambda _: None)
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server._address}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", server._key)
+    hosted = HostedModel("openai", "any", ModelOptions(temperature=0))
+    text, usage, finish = await answer(hosted, replace(CAPITAL, wants_odds=True))
+    assert "Paris" in text
+    assert usage.input_tokens > usage.output_tokens > 0
+    assert finish.odds
+    assert (await answer(hosted, replace(ESSAY, reply_tokens=3)))[2].hit_cap
+    with pytest.raises(ModelError) as refused:
+        await answer(hosted, replace(CAPITAL, cue="word " * 5000))
+    assert (refused.value.fault, refused.value.window) == (Fault.OVERFLOW, 4096)
+    await hosted.close()

@@ -54,10 +54,12 @@ def _parameters(llama: Any, path: Path, window: int, key: str) -> Any:
     parameters.model.path = str(path)
     parameters.n_ctx = min(window, _trained_window(path) or window)
     parameters.n_parallel = 1
-    parameters.n_batch = parameters.n_ubatch = _BATCH_TOKENS
     parameters.cache_ram_mib = 0
-    # On a CPU, flash attention writes a third slower once the context is long.
-    parameters.flash_attn_type = llama.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    # A GPU build puts every layer that fits on its device, and its own defaults suit that.
+    if not any("GPU" in device["type"].name for device in llama.get_device_info()):
+        parameters.n_batch = parameters.n_ubatch = _BATCH_TOKENS
+        # On a CPU, flash attention writes a third slower once the context is long.
+        parameters.flash_attn_type = llama.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     threads = usable_cores()
     parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = threads
     parameters.hostnames = ["127.0.0.1"]
