@@ -29,7 +29,7 @@ def test_a_person_judges_pairs_blind(page, served):
     ask(page, "And the garage?")
 
     async def compare(home):
-        cases = await comparisons.cases_in(home, [comparisons.Source("room-1")])
+        cases = await comparisons.cases_in(home, [comparisons.Source((await home.rooms())[0].name)])
         arms = {"producer": "off"}, {"producer": "rules"}
         study = await comparisons.begin(home, "fence", arms, cases)
         await comparisons.Comparison(home, study, Purse(None, unwatched)).run(cases, 2, None)
@@ -55,5 +55,5 @@ def test_memory_is_edited_and_erased(page, served):
     page.reload()
     expect(page.get_by_label("Facts")).to_have_value("I keep alpacas.")
     press(page, "Forget everything")
-    press(page.get_by_role("dialog"), "Forget everything")
+    press(page.get_by_role("dialog"), "Delete")
     expect(page.get_by_label("Facts")).to_have_value("")

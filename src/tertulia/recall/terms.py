@@ -26,10 +26,15 @@ _EMPTY_CHINESE = re.compile(
     "[为為]什[么麼]|什[么麼]|怎[么麼][样樣]?|多少|如何|是否|可以|一下|[这這那哪][个個些里裡]?"
     "|[我你他她它咱][们們]?|[的了吗嗎呢吧啊呀是在和也都就很请請]"
 )
-_LONGEST_WORD = 40
+_LONGEST_WORD, _LONGEST_CACHED = 40, 1000
 
 
 def terms(text: str) -> list[str]:
+    # A room's recent sentences are compared again and again.
+    return list(_recent_terms(text)) if len(text) <= _LONGEST_CACHED else _terms(text)
+
+
+def _terms(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", without_accents(text)).replace("\xad", "")
         text = _EMPTY_CHINESE.sub(" ", text)
@@ -43,6 +48,9 @@ def terms(text: str) -> list[str]:
         elif stem := _stem(word[:_LONGEST_WORD]):
             found.append(stem)
     return found
+
+
+_recent_terms = lru_cache(maxsize=4096)(_terms)
 
 
 def topics(text: str) -> frozenset[str]:

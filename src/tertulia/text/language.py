@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 from tertulia.text.length import words
 
@@ -33,7 +34,12 @@ _NOT_ENGLISH = re.compile(
 
 def language_of(text: str) -> Language | None:
     """None when the text gives no sign, as with "ok" or a bare name."""
-    found = [word for word in words(_NOT_PROSE.sub(" ", text[:_SAMPLE])) if word.isalpha()]
+    return _language_of(text[:_SAMPLE])
+
+
+@lru_cache(maxsize=256)
+def _language_of(text: str) -> Language | None:
+    found = [word for word in words(_NOT_PROSE.sub(" ", text)) if word.isalpha()]
     english = sum(1 for word in found if _ENGLISH.fullmatch(word))
     latin = sum(1 for word in found if _LATIN.match(word))
     other_script = len(found) - latin
