@@ -147,10 +147,10 @@ def test_a_turn_that_cannot_be_logged_is_reported_and_not_paid_for_again(
 ):
     append = served.home.store.append
 
-    async def full(room, new, *, after):
+    async def full(room, new, **options):
         if new:
             raise TertuliaError("The disk is full.")
-        return await append(room, new, after=after)
+        return await append(room, new, **options)
 
     owner.say("@Anna should I renew?")
     owner.when(speaking)

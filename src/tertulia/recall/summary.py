@@ -14,10 +14,14 @@ _SMALLEST_LINE_TOKENS = 8
 _OPENING_STATEMENTS = 5
 
 
-def summarise(folded: Sequence[Line], tokens: int) -> list[Line]:
-    """Oldest first. A corrected fact comes with its correction, or not at all."""
-    ledger = Ledger()
-    ledger.extend(folded)
+def summarise(folded: Sequence[Line], tokens: int, ledger: Ledger | None = None) -> list[Line]:
+    """Oldest first. A corrected fact comes with its correction, or not at all.
+
+    A `ledger` that holds the start of these lines spares reading those again.
+    """
+    if ledger is None or len(ledger.lines) > len(folded):
+        ledger = Ledger()
+    ledger.extend(folded[len(ledger.lines) :])
     selection = Selection(ledger, tokens)
     for position in best(notable(ledger), _STATEMENTS_TRIED):
         if selection.space >= _SMALLEST_LINE_TOKENS:

@@ -11,6 +11,7 @@ from tertulia.fence.quotations import check_quotations
 from tertulia.models.base import ProgressSink
 from tertulia.prompts.templates import render
 from tertulia.recall.finder import Finder
+from tertulia.recall.ledger import Ledger
 from tertulia.recall.summary import summarise
 from tertulia.room.card import Card
 from tertulia.room.events import Noticed
@@ -51,6 +52,7 @@ class Evidence:
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
         # A summary changes only when more is folded.
+        self._ledgers: dict[int, Ledger] = {}
         self._summaries: dict[tuple[int, int], list[Line]] = {}
 
     async def files(
@@ -80,8 +82,10 @@ class Evidence:
     def summary(self, folded: Sequence[Line], tokens: int) -> list[Line]:
         key = (len(folded), tokens)
         if key not in self._summaries:
+            ledger = self._ledgers.setdefault(tokens, Ledger())
+            self._ledgers = dict(list(self._ledgers.items())[-4:])
             latest = dict(list(self._summaries.items())[-3:])
-            self._summaries = latest | {key: summarise(folded, tokens)}
+            self._summaries = latest | {key: summarise(folded, tokens, ledger)}
         return self._summaries[key]
 
     async def recalled(
