@@ -9,7 +9,7 @@ import tempfile
 import time
 import tracemalloc
 from itertools import cycle
-from statistics import median
+from statistics import mean
 
 import psutil
 
@@ -18,7 +18,7 @@ from benchmarks.runs import print_table
 from benchmarks.scripted_server import prose
 from tertulia import OwnModel, Tertulia
 
-SAMPLE = 40
+SAMPLE = 60
 
 
 async def main(folder, last):
@@ -42,8 +42,8 @@ async def main(folder, last):
                 tracemalloc.stop()
             played = mark + 2 * SAMPLE
             columns[f"Turn {mark:,}"] = {
-                "CPU a turn (ms)": f"{1000 * median(seconds):.1f}",
-                "Memory that a turn takes (kB)": f"{median(peaks) / 1000:.0f}",
+                "CPU a turn (ms)": f"{1000 * mean(seconds):.1f}",
+                "Memory that a turn takes (kB)": f"{mean(peaks) / 1000:.0f}",
                 "The whole process (MB)": f"{psutil.Process().memory_info().rss / 1e6:.0f}",
             }
     print_table(columns)

@@ -1,7 +1,10 @@
+import random
+
 import pytest
 
-from tertulia.recall.finder import Finder
-from tertulia.recall.summary import summarise
+from tertulia.models.encoder.loading import load_encoder
+from tertulia.recall.meaning import Meaning
+from tertulia.recall.recollection import Recollection
 from tertulia.text.length import estimate_tokens
 from tests.recall.rooms import Thesaurus, offline, quiet, texts, transcript
 
@@ -25,8 +28,16 @@ CORRECTED = [
 ]
 
 
-async def recall(question, folded, tokens=200, finder=None):
-    lines = await (finder or Finder(offline)).recall(question, folded, tokens, quiet)
+def recollection(load=offline):
+    return Recollection(Meaning(load))
+
+
+async def summary(folded, tokens, memory=None):
+    return texts(await (memory or recollection()).summary(folded, tokens))
+
+
+async def recall(question, folded, tokens=200, memory=None):
+    lines = await (memory or recollection()).bearing_on(question, folded, tokens, quiet)
     assert sum(estimate_tokens(line.text) for line in lines) <= tokens
     assert lines == sorted(lines, key=lambda line: line.seq)
     return texts(lines)
@@ -36,7 +47,7 @@ async def recall(question, folded, tokens=200, finder=None):
 async def test_a_fact_never_comes_without_its_correction(fact, correction, question):
     folded = transcript({3: fact, 40: correction}, replies={3: f"So: {fact}"})
     for tokens in range(0, 200, 9):
-        for found in (await recall(question, folded, tokens), texts(summarise(folded, tokens))):
+        for found in (await recall(question, folded, tokens), await summary(folded, tokens)):
             assert correction in found or not any(fact in text for text in found)
             assert tokens < 100 or {fact, correction} <= set(found)
 
@@ -83,7 +94,7 @@ async def test_a_long_message_is_cut_to_what_matters():
     padding = "The street is quiet in the mornings. " * 200
     said = {3: f"{padding}{RENT} {padding}", 40: f"{padding}{SCRATCH}."}
     folded = transcript(said, 40)
-    for found in (await recall(QUESTION, folded, 300), texts(summarise(folded, 300))):
+    for found in (await recall(QUESTION, folded, 300), await summary(folded, 300)):
         assert RENT in found[0]
         assert SCRATCH in found[-1]
 
@@ -91,40 +102,48 @@ async def test_a_long_message_is_cut_to_what_matters():
 async def test_only_a_short_list_is_embedded_and_only_once():
     fact = "I have 40,000 in savings"
     said = {turn: f"We sold {turn} loaves." for turn in range(10, 2000)} | {3: fact}
-    folded, finder = transcript(said, 2000), Finder((encoder := Thesaurus()).load)
+    folded, memory = transcript(said, 2000), recollection((encoder := Thesaurus()).load)
     for end in (3990, 4000):
-        assert await recall("How much cash is there?", folded[:end], finder=finder) == [fact]
+        assert await recall("How much cash is there?", folded[:end], memory=memory) == [fact]
     assert len(set(encoder.embedded)) == len(encoder.embedded) < 100
 
 
-async def test_rooms_that_share_a_finder_stay_apart_as_they_grow():
-    finder, first, second = (
-        Finder(offline),
-        transcript({3: RENT, 40: SCRATCH}),
-        transcript({3: RENT}),
-    )
-    assert await recall(QUESTION, first[:20], finder=finder) == [RENT]
-    assert await recall(QUESTION, first, finder=finder) == [RENT, SCRATCH]
-    assert await recall(QUESTION, second, finder=finder) == [RENT]
-    assert await recall(QUESTION, first[:20], finder=finder) == [RENT]
+async def test_seats_that_fold_different_amounts_each_recall_their_own():
+    memory, lines = recollection(), transcript({3: RENT, 40: SCRATCH})
+    assert await recall(QUESTION, lines[:20], memory=memory) == [RENT]
+    assert await recall(QUESTION, lines, memory=memory) == [RENT, SCRATCH]
+    assert await recall(QUESTION, lines[:22], memory=memory) == [RENT]
 
 
-def test_a_summary_keeps_what_people_stated():
+async def test_a_summary_is_the_same_however_the_room_was_read():
+    rng = random.Random(0)
+    things = ["rent", "oven", "flour", "van", "lease", "loan", "till", "sign", "wage", "rye"]
+    forms = ["Our {} and {} cost {}.", "We decided on a {} and a {} by {}.", "A {}, a {}. {}?"]
+    said = {
+        turn: rng.choice(forms).format(*rng.sample(things, 2), rng.randrange(9))
+        for turn in range(400)
+    }
+    memory, lines = recollection(), transcript(said, 400)
+    for end in range(100, len(lines), 130):
+        assert await summary(lines[:end], 400, memory) == await summary(lines[:end], 400) != []
+
+
+async def test_a_summary_keeps_what_people_stated():
     said = {1: "Hello! I run a bakery in Leeds. Any advice?", 3: RENT, 40: SCRATCH}
     said |= {77: "We decided to close on Mondays.", 78: "Thanks, that helps."}
-    assert texts(summarise(transcript(said), 75))[:4] == [
+    assert (await summary(transcript(said), 75))[:4] == [
         "I run a bakery in Leeds.",
         RENT,
         SCRATCH,
         "We decided to close on Mondays.",
     ]
-    assert summarise([], 100) == []
+    assert await summary([], 100) == []
 
 
 @pytest.mark.real_model
 async def test_the_real_encoder_finds_a_paraphrase_and_nothing_for_a_stranger():
     said = {3: "I have 40,000 in savings.", 9: "My daughter is allergic to peanuts."}
-    finder, folded = Finder(), transcript(said)
-    assert await recall("How much money have I put aside?", folded, finder=finder) == [said[3]]
-    assert await recall("Which foods are unsafe for my kid?", folded, finder=finder) == [said[9]]
-    assert await recall("How far away is Jupiter?", folded, finder=finder) == []
+    memory, folded = recollection(load_encoder), transcript(said)
+    assert await recall("How much money have I put aside?", folded, memory=memory) == [said[3]]
+    assert await recall("Which foods are unsafe for my kid?", folded, memory=memory) == [said[9]]
+    assert await recall("How far away is Jupiter?", folded, memory=memory) == []

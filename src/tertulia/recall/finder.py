@@ -1,4 +1,4 @@
-"""The search that attachments and recall share. Making one is cheap: encoders load when needed."""
+"""The search of attachments. Making one is cheap: encoders load when needed."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,22 +6,20 @@ from dataclasses import replace
 from functools import lru_cache
 
 from tertulia.models.base import ProgressSink
-from tertulia.models.encoder.loading import MULTILINGUAL, load_encoder
-from tertulia.recall.meaning import Loader, Meaning, encoder_for
+from tertulia.models.encoder.loading import load_encoder
+from tertulia.recall.meaning import Loader, Meaning, encoder_for, shared_encoder
 from tertulia.recall.passages import Passages
-from tertulia.recall.past import Past
 from tertulia.recall.query import Query
 from tertulia.recall.ranking import best, blend
 from tertulia.recall.terms import topics
 from tertulia.room.evidence import Document, Passage
-from tertulia.room.view import Line
 
 # In passages. A small document is embedded if a question needs it, and a vast one only in part.
 _SMALL = 16
 _MOST_DIGESTED = 3_000
 _MOST_EMBEDDED_FOR_A_QUESTION = 800
 _SHORT_LIST = 48
-_ROOMS_KEPT = 8
+_ROOMS_KEPT = 32
 _TERMS_OF_A_SOURCE = 3
 
 
@@ -29,7 +27,6 @@ class Finder:
     def __init__(self, load: Loader = load_encoder) -> None:
         self.meaning = Meaning(load)
         self._passages_of = lru_cache(maxsize=_ROOMS_KEPT)(Passages)
-        self._pasts: list[Past] = []
 
     async def digest(self, document: Document, progress: ProgressSink) -> Document:
         texts = [passage.text for passage in document.passages]
@@ -72,26 +69,6 @@ class Finder:
                 return f"{document.name}, {passage.place}"
         return ""
 
-    async def recall(
-        self, question: str, folded: Sequence[Line], tokens: int, progress: ProgressSink
-    ) -> list[Line]:
-        """Oldest first. Each message is charged as `NAME: TEXT` and a blank line."""
-        query = Query.of(question)
-        if not folded or not query.weights or tokens <= 0:
-            return []
-        # It is off the list while in use, so that no other call, or a cancelled one, shares it.
-        past = next((past for past in self._pasts if past.leads_to(folded)), Past())
-        self._pasts = [other for other in self._pasts if other is not past]
-        await asyncio.to_thread(past.catch_up, folded)
-        wording = await asyncio.to_thread(past.short_list, query)
-        texts = [folded[position].text for position in wording]
-        repo = _shared_encoder(query, encoder_for(texts))
-        cosines = await self.meaning.nearness(repo, query.text, texts, progress)
-        meaning = dict(zip(wording, cosines, strict=False))
-        lines = await asyncio.to_thread(past.choose, query, wording, meaning, tokens)
-        self._pasts = [past, *self._pasts][:_ROOMS_KEPT]
-        return lines
-
     async def _nearness(
         self,
         query: Query,
@@ -101,14 +78,10 @@ class Finder:
         progress: ProgressSink,
     ) -> dict[int, float]:
         texts = {at: passage.text for at, passage in zip(positions, document.passages, strict=True)}
-        repo = _shared_encoder(query, encoder_for(list(texts.values())))
+        repo = shared_encoder(query.text, [*texts.values()])
         digest = document.digest if document.digest.startswith(f"{repo} ") else ""
         if not digest and len(texts) > _MOST_EMBEDDED_FOR_A_QUESTION:
             listed = best({at: score for at, score in wording.items() if at in texts}, _SHORT_LIST)
             texts = {position: texts[position] for position in listed}
         found = await self.meaning.nearness(repo, query.text, [*texts.values()], progress, digest)
         return dict(zip(texts, found, strict=False))
-
-
-def _shared_encoder(query: Query, of_texts: str) -> str:
-    return MULTILINGUAL if encoder_for([query.text]) == MULTILINGUAL else of_texts

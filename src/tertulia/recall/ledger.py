@@ -38,6 +38,7 @@ class Ledger:
         self._mentions: dict[str | float, list[int]] = {}
         # For each retraction, the topics and figures of the lines just before it.
         self._contexts: dict[int, frozenset[str | float]] = {}
+        self._retractions: dict[str | float, list[int]] = {}
         self._unnamed: list[int] = []
         self._hinting: list[int] = []
         self._targets: dict[int, int | None] = {}
@@ -47,6 +48,9 @@ class Ledger:
             if line.role == "human" and (statement := statement_in(line.text)):
                 self._enter(len(self.lines), statement)
             self.lines.append(line)
+
+    def uses(self, topic: str) -> int:
+        return len(self._mentions[topic])
 
     def thread(self, position: int) -> tuple[list[int], list[int]]:
         """A line and its corrections, which must stay together; then what helps to read them."""
@@ -62,7 +66,7 @@ class Ledger:
         """Later statements of a figure close to the fact's, which may replace it without a sign."""
         distances = {
             later: min(ratios)
-            for later in self._order[bisect_right(self._order, fact) :][:_CANDIDATES]
+            for later in _after(fact, self._order)
             if (ratios := _ratios(self.statements[fact], self.statements[later]))
         }
         close = {at: -ratio for at, ratio in distances.items() if ratio <= _CLOSE_WITHIN}
@@ -80,13 +84,14 @@ class Ledger:
         self._order.append(position)
         for key in _keys(statement):
             self._mentions.setdefault(key, []).append(position)
+            if statement.retracts:
+                self._retractions.setdefault(key, []).append(position)
 
     def _corrections(self, fact: int, *, guess: bool) -> list[int]:
-        candidates = set(self._unnamed[bisect_right(self._unnamed, fact) :])
-        candidates.update(self._hinting[bisect_right(self._hinting, fact) :][:_CANDIDATES])
+        candidates = {*_after(fact, self._unnamed, None), *_after(fact, self._hinting)}
         for key in _keys(self.statements[fact]):
-            later = self._mentions[key][bisect_right(self._mentions[key], fact) :]
-            candidates.update(later[-_CANDIDATES:], (at for at in later if at in self._contexts))
+            candidates.update(_after(fact, self._mentions[key][-_CANDIDATES:]))
+            candidates.update(_after(fact, self._retractions.get(key, []), None))
         fits = {later: fit for later in candidates if (fit := self._fit(fact, later))}
         named = sorted(later for later, fit in fits.items() if fit >= _NAMED)
         retractions = {at: fits[at] + at / len(self.lines) for at in named if at in self._contexts}
@@ -124,12 +129,17 @@ class Ledger:
             return 0.2 + overlap + 0.5 / (1 + len(news.topics)) if alike and news.hints else 0.0
         if shared or fact.figures & news.figures:
             return _NAMED + overlap + alike + bool(fact.figures & news.figures)
-        is_unnamed = self._unnamed[bisect_left(self._unnamed, later) :][:1] == [later]
+        is_unnamed = _after(later - 1, self._unnamed, 1) == [later]
         if not is_unnamed or (news.figures and not (fact.figures or fact.is_dated)):
             return 0.0
         keys = _keys(fact)
         in_context = len(keys & self._contexts[later]) / max(1, len(keys))
         return 0.1 + 0.9 * alike + 0.8 * sqrt(in_context)
+
+
+def _after(position: int, positions: list[int], most: int | None = _CANDIDATES) -> list[int]:
+    start = bisect_right(positions, position)
+    return positions[start : most and start + most]
 
 
 def _keys(statement: Statement) -> frozenset[str | float]:

@@ -34,6 +34,10 @@ def encoder_for(texts: Sequence[str]) -> str:
     return MULTILINGUAL if foreign > len(sample) / 4 else ENGLISH
 
 
+def shared_encoder(question: str, texts: Sequence[str]) -> str:
+    return MULTILINGUAL if encoder_for([question]) == MULTILINGUAL else encoder_for(texts)
+
+
 class Meaning:
     def __init__(self, load: Loader) -> None:
         self._load = load

@@ -1,5 +1,6 @@
 """Which of a room's folded messages go into a prompt."""
 
+from array import array
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
 
@@ -9,7 +10,7 @@ from tertulia.recall.query import Query
 from tertulia.recall.ranking import best, blend
 from tertulia.recall.selection import Selection
 from tertulia.recall.statements import figures
-from tertulia.recall.summary import notable
+from tertulia.recall.summary import Digest
 from tertulia.recall.terms import terms, topics
 from tertulia.room.view import Line
 
@@ -30,27 +31,34 @@ _MOST_FROM_PERSONAS = 2
 class Past:
     def __init__(self) -> None:
         self._ledger, self._index = Ledger(), Index()
-        self._notable: list[int] = []
+        self.digest = Digest(self._ledger)
+        self._standings = array("f")
 
-    def leads_to(self, folded: Sequence[Line]) -> bool:
-        return self._ledger.lines == list(folded[: len(self._ledger.lines)])
+    def __len__(self) -> int:
+        return len(self._ledger.lines)
 
     def catch_up(self, folded: Sequence[Line]) -> None:
-        if new := folded[len(self._ledger.lines) :]:
-            self._ledger.extend(new)
-            for line in new:
-                self._index.add(line.text)
-            self._notable = best(notable(self._ledger), _NOTABLE)
+        new = folded[len(self) :]
+        self._ledger.extend(new)
+        for line in new:
+            self._index.add(line.text)
+            self._standings.append(self._standing(len(self._standings)))
+        self.digest.catch_up()
 
     def short_list(self, query: Query) -> dict[int, float]:
-        """The messages worth embedding, each with its BM25 score."""
-        scores = self._index.scores(query.weights)
-        stated = {at: score for at, score in scores.items() if at in self._ledger.statements}
-        others = {
-            at: score * self._standing(at) for at, score in scores.items() if at not in stated
-        }
-        listed = [*best(stated, _SHORT_LIST), *best(others, _SHORT_LIST // 2), *self._notable]
-        return {position: scores.get(position, 0.0) for position in listed}
+        """The messages worth embedding, each with its BM25 score. Of equals, the latest."""
+        import numpy as np
+
+        positions, scores = self._index.matches(query.weights)
+        standings = np.asarray(self._standings)[positions]
+        listed: list[int] = []
+        for group, most in ((standings == 1, _SHORT_LIST), (standings < 1, _SHORT_LIST // 2)):
+            order = (scores * standings)[group].argsort(stable=True)
+            listed += positions[group][order[-most:]].tolist()
+        listed += self.digest.notable[:_NOTABLE]
+        is_listed = np.isin(positions, listed)
+        found = zip(positions[is_listed].tolist(), scores[is_listed].tolist(), strict=True)
+        return dict.fromkeys(listed, 0.0) | dict(found)
 
     def choose(
         self, query: Query, wording: Mapping[int, float], meaning: Mapping[int, float], tokens: int

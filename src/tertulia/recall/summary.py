@@ -1,10 +1,10 @@
 """What people said that is worth keeping in view, in their own words and with no model call."""
 
-from collections import Counter
-from collections.abc import Sequence
+from heapq import heappop, heappush
+from itertools import islice
+from math import inf
 
 from tertulia.recall.ledger import Ledger
-from tertulia.recall.ranking import best
 from tertulia.recall.selection import Selection
 from tertulia.room.view import Line
 
@@ -14,34 +14,50 @@ _SMALLEST_LINE_TOKENS = 8
 _OPENING_STATEMENTS = 5
 
 
-def summarise(folded: Sequence[Line], tokens: int, ledger: Ledger | None = None) -> list[Line]:
-    """Oldest first. A corrected fact comes with its correction, or not at all.
+class Digest:
+    """A ledger's most notable statements. Of those that say the same, only the latest counts."""
 
-    A `ledger` that holds the start of these lines spares reading those again.
-    """
-    if ledger is None or len(ledger.lines) > len(folded):
-        ledger = Ledger()
-    ledger.extend(folded[len(ledger.lines) :])
-    selection = Selection(ledger, tokens)
-    for position in best(notable(ledger), _STATEMENTS_TRIED):
-        if selection.space >= _SMALLEST_LINE_TOKENS:
-            selection.offer(position)
-    return selection.lines
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self.notable: list[int] = []
+        self._latest: dict[object, int] = {}
+        self._read = 0
+        # A score only falls as a room grows, so an old one is a bound, and few need redoing.
+        self._bounds: list[tuple[float, int]] = []
 
+    def catch_up(self) -> None:
+        for position in range(self._read, len(self._ledger.lines)):
+            if position in self._ledger.statements:
+                self._latest[self._content(position)] = position
+                heappush(self._bounds, (-inf, position))
+        self._read = len(self._ledger.lines)
+        leading: list[tuple[float, int]] = []
+        while self._bounds and len(leading) < _STATEMENTS_TRIED:
+            _, position = bound = heappop(self._bounds)
+            if self._latest[self._content(position)] == position:
+                if (now := (-self._score(position), position)) == bound:
+                    leading.append(now)
+                else:
+                    heappush(self._bounds, now)
+        for each in leading:
+            heappush(self._bounds, each)
+        self.notable = [position for _, position in leading]
 
-def notable(ledger: Ledger) -> dict[int, float]:
-    """A score for each statement. Of those that say the same, only the latest has one."""
-    statements = ledger.statements
-    uses = Counter(topic for statement in statements.values() for topic in statement.topics)
-    opening = set(list(statements)[:_OPENING_STATEMENTS])
-    latest = {(s.topics, s.figures): position for position, s in statements.items()}
-    scores = {}
-    for position in latest.values():
-        statement = statements[position]
+    def summary(self, tokens: int) -> list[Line]:
+        """Oldest first. A corrected fact comes with its correction, or not at all."""
+        selection = Selection(self._ledger, tokens)
+        for position in self.notable:
+            if selection.space >= _SMALLEST_LINE_TOKENS:
+                selection.offer(position)
+        return selection.lines
+
+    def _content(self, position: int) -> object:
+        statement = self._ledger.statements[position]
+        return statement.topics, statement.figures
+
+    def _score(self, position: int) -> float:
+        ledger, statement = self._ledger, self._ledger.statements[position]
         # Chatter repeats its words, and a fact has some of its own.
-        novelty = 1 / min((uses[topic] for topic in statement.topics), default=1) ** 0.5
-        recency = position / len(ledger.lines)
-        scores[position] = (
-            statement.weight * (1 + novelty) + 2 * (position in opening) + recency / 2
-        )
-    return scores
+        novelty: float = 1 / min(map(ledger.uses, statement.topics), default=1) ** 0.5
+        is_opening = position in islice(ledger.statements, _OPENING_STATEMENTS)
+        return statement.weight * (1 + novelty) + 2 * is_opening + position / len(ledger.lines) / 2

@@ -95,7 +95,7 @@ class Briefer:
         excerpt = history.excerpt(room.lines, room.turns[-1], space - for_memory)
         summary = recalled = ""
         if folded := room.lines[: excerpt.folded]:
-            gist = self._evidence.summary(folded, for_summary)
+            gist = await self._evidence.recollection.summary(folded, for_summary)
             bearing = await self._evidence.recalled(room, folded, for_recall, progress)
             summary = _quoting("omission", edition, gist)
             recalled = _quoting("recalled", edition, bearing) if bearing else ""

@@ -11,8 +11,7 @@ from tertulia.fence.quotations import check_quotations
 from tertulia.models.base import ProgressSink
 from tertulia.prompts.templates import render
 from tertulia.recall.finder import Finder
-from tertulia.recall.ledger import Ledger
-from tertulia.recall.summary import summarise
+from tertulia.recall.recollection import Recollection
 from tertulia.room.card import Card
 from tertulia.room.events import Noticed
 from tertulia.room.evidence import Document
@@ -51,9 +50,7 @@ class Evidence:
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
-        # A summary changes only when more is folded.
-        self._ledgers: dict[int, Ledger] = {}
-        self._summaries: dict[tuple[int, int], list[Line]] = {}
+        self.recollection = Recollection(finder.meaning)
 
     async def files(
         self,
@@ -79,19 +76,10 @@ class Evidence:
         text = render("files", edition, passages=passages, is_whole=is_whole)
         return Quoted(f"{text}\n\n", is_whole)
 
-    def summary(self, folded: Sequence[Line], tokens: int) -> list[Line]:
-        key = (len(folded), tokens)
-        if key not in self._summaries:
-            ledger = self._ledgers.setdefault(tokens, Ledger())
-            self._ledgers = dict(list(self._ledgers.items())[-4:])
-            latest = dict(list(self._summaries.items())[-3:])
-            self._summaries = latest | {key: summarise(folded, tokens, ledger)}
-        return self._summaries[key]
-
     async def recalled(
         self, room: RoomState, folded: Sequence[Line], tokens: int, progress: ProgressSink
     ) -> list[Line]:
-        return await self._finder.recall(_questions(room)[1], folded, tokens, progress)
+        return await self.recollection.bearing_on(_questions(room)[1], folded, tokens, progress)
 
 
 def as_evidence(text: str) -> str:
