@@ -14,7 +14,7 @@ from tertulia.models.encoder.encoder import unit
 from tertulia.models.encoder.loading import ENGLISH, load_encoder
 from tertulia.readers.local.features import features_of
 from tertulia.readers.local.heads import likeness
-from tertulia.review.acts import ACTS, BUCKETS, ActHeads, wording_of
+from tertulia.review.acts import ACTS, BUCKETS, WEIGHTS, ActHeads, wording_of
 
 # The set's `amend` is partial agreement, which is not what we call an amendment.
 NAMES = {"agree": "agreement", "disagree": "challenge"}
@@ -45,7 +45,7 @@ def main(data):
     kernel = by_wording + WEIGHT_OF_MEANING * likeness(places @ places.T)
     both = np.linalg.solve(kernel + RIDGE * identity, wanted)
     weights = (wording.T @ alone, wording.T @ both)
-    ActHeads(*weights, mean, scale, axes, places, WEIGHT_OF_MEANING * both).save()
+    ActHeads(mean, scale, axes, places, WEIGHT_OF_MEANING * both, *weights).save(WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -193,7 +193,8 @@ def _prose(value: object) -> str:
 
 
 def _lore(entry: object) -> Lore:
-    if not isinstance(entry, dict) or entry.keys() - {"text", "keys", "also", "case_sensitive"}:
+    known = {"text", "keys", "also", "case_sensitive"}
+    if not isinstance(entry, dict) or not {"text"} <= entry.keys() <= known:
         raise InputError("Each entry has a text, and may have keys, also and case_sensitive.")
     keys, also = (tuple(map(_prose, _list(entry.get(name)))) for name in ("keys", "also"))
     text = _text(entry.get("text"), limits.PROFILE_CHARACTERS)

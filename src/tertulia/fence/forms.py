@@ -10,7 +10,10 @@ from tertulia.fence.thoughts import ThoughtFilter
 
 _MOST_STARTS = 50
 _START = re.compile(r"\{\s*[\"']")
-_THINKS_FIRST = re.compile(r"\s*[<\[]th|\s*<reasoning|[^<]*</(?:think|thought|reasoning)", re.I)
+# It opens with a tag, or its first tag is a closing one.
+_THINKS_FIRST = re.compile(
+    r"\s*[<\[]th|\s*<reasoning|(?:[^<]|<(?!/?(?:think|thought|reasoning)))*+</", re.I
+)
 # Models forget to double the backslash in LaTeX and paths, and JSON reads \frac as a form feed.
 _ESCAPE = re.compile(
     r'\\(?:(["\\/]|u[0-9a-fA-F]{4}|n(?!eq\b)|r(?!ight|ho\b)|t(?!imes|ext|heta|ilde)|[bf](?![a-z]))'
@@ -32,9 +35,8 @@ def without_thoughts(answer: str) -> str:
 
 def read_object(answer: str) -> dict[str, Any]:
     """With its keys in lower case. Of several the longest counts: the rest are talk about it."""
-    text = _ESCAPE.sub(
-        lambda found: found[0] if found[1] else found[2] or r"\\", without_thoughts(answer)
-    )
+    spoken = without_thoughts(answer)
+    text = _ESCAPE.sub(lambda found: found[0] if found[1] else found[2] or r"\\", spoken)
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_without_twins)
     # Each with how far it reached. What is inside a broken object is no answer either.
     tries: list[tuple[int, dict[str, Any] | str]] = []
@@ -50,7 +52,7 @@ def read_object(answer: str) -> dict[str, Any]:
     _, best = max(reversed(tries), key=lambda each: each[0], default=(0, "it holds no JSON object"))
     if isinstance(best, dict):
         return best
-    if literal := _python_literal(answer):
+    if literal := _python_literal(spoken):
         return literal
     raise Malformed(best if text.strip() else "it is empty")
 

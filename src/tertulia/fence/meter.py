@@ -18,13 +18,16 @@ CODE_WIDTH = 2400
 _CODE_OPENER = re.compile(r"(`{3,}|~{3,})[^`\n]{0,40}\n")
 _LEAD_IN = re.compile(
     r"#{1,6} .*|.*[:：][*_]*|(?:\d+[.)] |- )?\*\*[^*.!?。！？]+\*\*|\|[-|: ]+"
+    r"|(?:(?:And|But|So),? )?(?:[Mm]y|[Tt]he) (?:advice|take|view|verdict|answer|bet|guess|catch"
+    r"|result|truth|secret|upside|downside|bottom line|short answer)\?"
     r"|(?:Here|There) are (?:two|three|four|five|some|a few|several)(?: \w+){1,5}\."
 )
 _FILLER = re.compile(r"(?:\d{1,2}[.)、])?[-\s.,:;!?*_#>+~`'\"()…。，！？•—]*")
 _PLEASANTRY = re.compile(
     r"(?:hm+|ah|oh|well|okay|alright|look|(?:that's |what )?(?:an? )?"
     r"(?:great|good|excellent) question"
-    r"|嗯|好问题|问得好)\W*",
+    r"|(?:so,? )?you(?:'re asking| want to know| wanna know|'re wondering) (?:if|whether) [^,;:]*"
+    r"(?:, (?:huh|right|eh))?|嗯|好问题|问得好)\W*",
     re.I,
 )
 # With so few sentences, none is spent on a pleasantry.

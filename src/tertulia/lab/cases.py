@@ -1,6 +1,7 @@
 """A user's own test cases, from JSON Lines or a spreadsheet."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
@@ -31,7 +32,10 @@ def _records(text: str, source: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
     is_table = has_columns(text, ("input", "expected"), _ALIASES)
     if (values := json_values(text, source, past_any_title=not is_table)) is None:
         for row in read_table(unix_lines(text), source, ("input", "expected"), _ALIASES):
-            yield f"{source}, row {row.number}", row.cells
+            place, expected = f"{source}, row {row.number}", row.cells["expected"]
+            if row.delimiter == ";" and re.fullmatch(r"[-+]?[\d.]+,\d+", expected):
+                raise InputError(f"{place}: “{expected}” may have a decimal comma. Use a point.")
+            yield place, row.cells
         return
     for value, place in values:
         for number, each in enumerate(value if isinstance(value, list) else [value], 1):

@@ -36,8 +36,7 @@ class Task:
             return given in self.answers
         if self.match == "exact":
             return any(_plain(given) == _plain(each) for each in self.answers)
-        words = (rf"(?<![a-z0-9]){re.escape(fold(each))}(?![a-z0-9])" for each in self.answers)
-        return any(re.search(each, fold(given)) for each in words)
+        return any(_contains(fold(given), each) for each in self.answers)
 
 
 def digest(*parts: object) -> str:
@@ -50,6 +49,13 @@ def answer_in(reply: str) -> str | None:
         return None
     marked = _MARKED.fullmatch(answer := str(found[-1]))
     return (marked[2] or marked[3]).strip("` ") if marked else answer
+
+
+def _contains(given: str, answer: str) -> bool:
+    if isinstance(number := _plain(answer), Decimal):
+        found = re.findall(rf"(?<![a-z0-9.]){_NUMBER.pattern}(?![a-z0-9])", given, re.ASCII)
+        return number in map(_plain, found)
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(fold(answer))}(?![a-z0-9])", given))
 
 
 def _plain(answer: str) -> str | Decimal:

@@ -38,6 +38,8 @@ class Request:
     wants_odds: bool = False
     # In place of the model's own, where it takes one.
     temperature: float | None = None
+    # For the bill: what it is for, if not a first try at what was asked.
+    purpose: str = ""
 
     @property
     def user(self) -> str:

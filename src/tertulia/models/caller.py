@@ -173,7 +173,7 @@ class Caller:
             usage = replace(usage, output_tokens=max(usage.output_tokens, estimate_tokens(heard)))
         cost = model.cost(usage)
         tokens = (usage.input_tokens, usage.output_tokens, usage.cached_tokens)
-        self.charge(CallMade(model.spec, persona, *tokens, cost, estimated))
+        self.charge(CallMade(model.spec, persona, *tokens, cost, estimated, request.purpose))
 
     def charge(self, call: CallMade) -> None:
         if self.left is not None:

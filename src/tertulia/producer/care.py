@@ -30,12 +30,17 @@ _REASSURES = re.compile(
 def with_care(view: PublicView, reading: Reading) -> Reading:
     heard = reading.distress_age
     is_mere_order = _ONE_CLAUSE.fullmatch(own_words(view.text)) and given_in(view, view.text)
-    earlier = [line.text for line in reversed(view.before) if line.role == "human"]
-    texts = [view.text, *earlier[:_TENDERNESS_LASTS]]
-    ages = [age for age, text in enumerate(texts) if _AT_RISK.search(own_words(text))]
+    earlier = [(line,) for line in reversed(view.before) if line.role == "human"]
+    by_age = [view.messages, *earlier[:_TENDERNESS_LASTS]]
+    said = [
+        (age, line.author, own_words(line.text)) for age, ls in enumerate(by_age) for line in ls
+    ]
+    ages = [age for age, _, text in said if _AT_RISK.search(text)]
     ages += [heard] if heard is not None and not (heard == 0 and is_mere_order) else []
     ages += [view.distress_age] if view.distress_age is not None else []
     age = min(ages, default=_TENDERNESS_LASTS + 1)
-    if any(_REASSURES.search(own_words(text)) for text in texts[:age]):
+    # Nobody else can say that they are safe.
+    at_risk = {author for when, author, _ in said if when == age}
+    if any(when < age and who in at_risk and _REASSURES.search(text) for when, who, text in said):
         age = max(age, DISTRESS_LASTS + 1)
     return replace(reading, distress_age=age if age <= _TENDERNESS_LASTS else None)

@@ -9,7 +9,7 @@ from tertulia.producer import phrases
 from tertulia.room.staging import Altitude, Closure
 from tertulia.room.view import PublicView
 from tertulia.text.length import word_count
-from tertulia.text.names import fold
+from tertulia.text.names import any_name, fold
 from tertulia.text.prose import own_words
 
 Length = Literal["shorter", "briefly", "usual", "longer", "deeper"]
@@ -42,9 +42,8 @@ class Commands:
 
 def given_in(view: PublicView, text: str) -> Commands:
     said = own_words(text)
-    for seat in view.seats:
-        said = said.replace(f"@{fold(seat.card.name)}", ",").replace(fold(seat.card.name), ",")
-    return _given(said)
+    present = [name for seat in view.seats if (name := fold(seat.card.name)) in said]
+    return _given(re.sub(f"@?{any_name(present)}", ",", said) if present else said)
 
 
 def in_force(view: PublicView, *, tender: bool) -> Commands:

@@ -12,6 +12,8 @@ _KIND = (
     r"doc|document|draft|memo|plan|email|letter|code|script|report|essay|poem|post|spec|outline"
     r"|文[档檔]|草稿|方案|邮件|报告|代码"
 )
+_KINDS = {*words(_KIND)}
+_ANY_KIND = words("doc document draft 档檔稿")
 # An edit is an instruction that opens a sentence, and no question but a polite one.
 _EDIT = re.compile(
     rf"(?:^|(?<=[.!?\n。])) ?(?:(?:good|great|nice|thanks|ok|okay|好的?|不错),? ?)?"
@@ -46,6 +48,10 @@ def to_revise(view: PublicView) -> Written | None:
     named = {word for found in _POINTS_AT.findall(said) for word in words(" ".join(found))}
     if is_edit and named:
         # The latest wins a tie.
-        return max(reversed(view.written), key=lambda each: len(named & set(words(each.subject))))
+        meant = max(reversed(view.written), key=lambda each: len(named & set(words(each.subject))))
+        # "The free plan" or "the code below" is not an old memo.
+        is_named = _KINDS & named & {*words(meant.subject), *_ANY_KIND}
+        if is_named or (meant.is_fresh and meant is view.written[-1]):
+            return meant
     just_written = view.written[-1].is_fresh and not view.is_fiction
     return view.written[-1] if just_written and (is_edit or _COMPLAINT.search(said)) else None

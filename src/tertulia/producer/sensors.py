@@ -30,7 +30,7 @@ _IGNORED = re.compile(
 )
 _QUESTION = re.compile(r"[?吗呢]+(?=\W|$)|\?")
 _NOD = re.compile(
-    r"(?:(?:ok|okay|k|kk|yeah|yep|sure|fine|right|meh|hm+|mm+|cool|great|i guess|i see|got it"
+    r"(?:(?:okay|ok|k|yeah|yep|sure|fine|right|meh|h?m|cool|great|i guess|i see|got it"
     r"|whatever|thanks|thank you|bye|good ?night|[嗯哦好的行吧啊]|知道了|随便|谢谢|再见)[ ,.!。]*)+"
 )
 _REQUEST = re.compile(

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tertulia.models.caller import Caller
+from tertulia.models.caller import Caller, OverBudget
 from tertulia.producer.cues import read_cues
 from tertulia.producer.rules import stage, stage_freely, turn_seed
 from tertulia.readers.base import Reader
@@ -60,6 +60,8 @@ class Ladder:
             try:
                 async with asyncio.timeout(await reader.prepare(view, caller)):
                     return rules(view, await reader.read(view, caller), seed)
+            except OverBudget:
+                return "is over the budget"
             except TimeoutError:
                 trouble = "was too slow"
             except Exception as error:

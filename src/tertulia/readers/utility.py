@@ -81,7 +81,7 @@ def _request(view: PublicView, window: int) -> Request:
     latest = view.messages[-_LINES:]
     new = [(line.name, clipped(line.text, space // 2 // len(latest))[0]) for line in latest]
     cue = render("reader_turn", "en", people=list(view.humans.values()), past=past, new=new)
-    return Request(system, (), cue, _REPLY_TOKENS)
+    return Request(system, (), cue, _REPLY_TOKENS, purpose="producer")
 
 
 def _parse(text: str) -> _Answer | None:
@@ -91,9 +91,13 @@ def _parse(text: str) -> _Answer | None:
         return None
 
 
+def _bare(name: str) -> str:
+    return name.replace("\\", "").strip(" *_`'\".[]")
+
+
 def _reading(view: PublicView, answer: _Answer) -> Reading | None:
     def ids(names: list[str]) -> list[str]:
-        found = (view.roster.find(n) or view.roster.find(n.strip(" *_`'\".")) for n in names)
+        found = (view.roster.find(n) or view.roster.find(_bare(n)) for n in names)
         return list(dict.fromkeys(filter(None, found)))
 
     ranked = [key for key in ids(answer.speakers) if key not in view.humans]

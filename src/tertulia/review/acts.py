@@ -5,16 +5,16 @@ There are two: one on wording alone, and a better one that also has the sentence
 
 import re
 import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 
-from tertulia.models.encoder.encoder import Encoder, Floats, unit
+from tertulia.models.encoder.encoder import Encoder, Floats
 from tertulia.readers.local.features import features_of
-from tertulia.readers.local.heads import coarse, likeness
+from tertulia.readers.local.heads import KernelHead
 from tertulia.text.assent import is_negative
 
 Act = Literal["proposal", "agreement", "challenge", "question", "statement"]
@@ -44,34 +44,14 @@ def wording_of(text: str, previous: str) -> dict[int, float]:
 
 
 @dataclass(frozen=True)
-class ActHeads:
+class ActHeads(KernelHead):
     wording_alone: Floats
     wording: Floats
-    # As in the local reader: each training example votes, by how like the turn it is.
-    pooled_mean: Floats
-    pooled_scale: Floats
-    axes: Floats
-    examples: Floats
-    votes: Floats
-
-    @classmethod
-    def load(cls) -> Self:
-        with np.load(WEIGHTS, allow_pickle=False) as stored:
-            arrays = {field.name: stored[field.name].astype(np.float32) for field in fields(cls)}
-        return cls(**arrays | {name: unit(arrays[name]) for name in ("axes", "examples")})
-
-    def save(self) -> None:
-        arrays = {name: values.astype(np.float16) for name, values in vars(self).items()}
-        arrays |= {"axes": coarse(self.axes), "examples": coarse(self.examples)}
-        np.savez_compressed(WEIGHTS, allow_pickle=False, **arrays)
 
     def act(self, text: str, previous: str, encoder: Encoder | None) -> Act:
         features = wording_of(text, previous)
         weights = (self.wording if encoder else self.wording_alone)[list(features)]
         scores = np.einsum("i,ij->j", np.array(list(features.values())), weights)
         if encoder:
-            standard = (features_of(text, encoder).pooled - self.pooled_mean) / self.pooled_scale
-            place = unit(np.einsum("ij,j->i", self.axes, standard))
-            near = likeness(np.einsum("ij,j->i", self.examples, place))
-            scores += np.einsum("i,ij->j", near, self.votes)
+            scores += self.vote(features_of(text, encoder))
         return ACTS[int(scores.argmax())]

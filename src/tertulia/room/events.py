@@ -186,6 +186,8 @@ class CallMade:
     cost: float | None
     # A call that we cancel reports no usage.
     estimated: bool
+    # What it was for, if not a first try at what was asked.
+    purpose: str = ""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,9 @@ Occasion = Literal["check_in", "move_forward", "closing"]
 
 MODERATOR = "moderator"
 
+# How that notice starts. Guests are not shown the rest.
+CHECK_IN_FAILED = "The moderator's check-in failed."
+
 
 @dataclass(frozen=True)
 class Convened:

@@ -84,6 +84,11 @@ class RoomState:
         for entry in standing(entries):
             self.apply(entry)
 
+    @classmethod
+    def of(cls, log: Iterable[events.Event]) -> "RoomState":
+        """From events that were never stored."""
+        return cls(events.Entry(seq, 0, event) for seq, event in enumerate(log, 1))
+
     @property
     def open_turn(self) -> Turn | None:
         return self.turns[-1] if self.turns and self.turns[-1].status is None else None

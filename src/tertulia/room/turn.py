@@ -16,6 +16,8 @@ class Spending:
     known_cost: float = 0.0
     unpriced_calls: int = 0
     estimated: bool = False
+    # How many of the calls were for each side purpose.
+    overhead: dict[str, int] = field(default_factory=dict)
 
     @property
     def cost(self) -> float | None:
@@ -29,11 +31,8 @@ class Spending:
         self.known_cost += call.cost or 0.0
         self.unpriced_calls += call.cost is None
         self.estimated |= call.estimated
-
-    def merge(self, other: "Spending") -> None:
-        for name, value in vars(other).items():
-            own = getattr(self, name)
-            setattr(self, name, own or value if isinstance(value, bool) else own + value)
+        if call.purpose:
+            self.overhead[call.purpose] = self.overhead.get(call.purpose, 0) + 1
 
 
 @dataclass

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, get_args
 
 from tertulia.errors import InputError
+from tertulia.room import limits
 from tertulia.room.settings import Attendance, ProducerName, WriterName
 from tertulia.room.staging import DIALS
 
@@ -18,7 +19,7 @@ _CHOICES: dict[str, dict[str, object]] = {
     **{dial: {level: level for level in (*"01234", "auto")} for dial in DIALS},
     "ground": dict(_SWITCH),
     "echo_check": dict(_SWITCH),
-    "best_of": {str(tries): tries for tries in range(1, 9)},
+    "best_of": {str(tries): tries for tries in range(1, limits.PUNCH_TRIES + 1)},
     "model": {},
     "producer_model": {},
     "prompts": {},

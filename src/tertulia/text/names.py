@@ -15,7 +15,7 @@ _NOT_SPEECH = re.compile(
     r"|(?:https?://|www\.)[!-~]+|(?<=[a-z0-9._+-])@[a-z0-9-]+\.[a-z][a-z.]+",
     re.S | re.M,
 )
-_SPACED_LETTER = rf"[^\W{UNSPACED}]"
+_SPACED_LETTER = rf"[^\W_{UNSPACED}]"
 _AT = r"(?<![a-z0-9_])@"
 # Each name is swapped for one of these, so that the patterns are compiled once for all rooms.
 _OWN, _ALIAS = "\ue000", "\ue001"
@@ -109,21 +109,21 @@ class Roster:
             shift += len(found[0]) - 1
             return _OWN if found[0] in self._own else _ALIAS
 
-        marked = re.sub(rf"(?<![a-z0-9]){_any_of(present)}", mark, speech)
+        marked = re.sub(any_name(present), mark, speech)
         spans = [found.span() for found in _MENTION.finditer(marked)] or _calls(marked)
         return list(dict.fromkeys(ids[at] for span in spans for at in range(*span) if at in ids))
 
     def named_after(self, lead_in: str, text: str) -> list[str]:
         if not re.search(lead_in, fold(text[:400])):
             return []
-        found = re.findall(rf"(?:{lead_in}),? ?@?({_any_of(self._ids)})(?!')", _speech(text[:400]))
+        found = re.findall(rf"(?:{lead_in}),? ?@?({any_name(self._ids)})(?!')", _speech(text[:400]))
         return [self._ids[form] for form in found if form in self._own]
 
     def strangers(self, text: str) -> list[str]:
         """The @ mentions that match nobody."""
         if "@" not in (speech := _speech(text)):
             return []
-        pattern = rf"(?<!\S)@(?!{_any_of(self._ids)})([^\W\d][\w'-]{{0,30}})(?!\w|[/.(]\w)"
+        pattern = rf"(?<!\S)@(?!{any_name(self._ids)})([^\W\d][\w'-]{{0,30}})(?!\w|[/.(]\w)"
         return list(dict.fromkeys(re.findall(pattern, speech)))
 
 
@@ -160,13 +160,15 @@ def _speech(text: str) -> str:
     return _NOT_SPEECH.sub(" ", fold(text)).strip()
 
 
-def _any_of(forms: Iterable[str]) -> str:
-    """Longest first, and ending at a word's end unless the script has no such thing."""
+def any_name(names: Iterable[str]) -> str:
+    """A pattern. Longest first, and as whole words unless the script has no such thing."""
     patterns = [
-        re.escape(form) + (f"(?!{_SPACED_LETTER})" if _needs_boundary(form[-1]) else "")
-        for form in sorted(forms, key=len, reverse=True)
+        (f"(?<!{_SPACED_LETTER})" if _needs_boundary(name[0]) else "")
+        + re.escape(name).replace("'", "['’]")
+        + (f"(?!{_SPACED_LETTER})" if _needs_boundary(name[-1]) else "")
+        for name in sorted(names, key=lambda name: (-len(name), name))
     ]
-    return f"(?:{'|'.join(patterns)})"
+    return f"(?:{'|'.join(patterns) or '(?!)'})"
 
 
 def _needs_boundary(character: str) -> bool:

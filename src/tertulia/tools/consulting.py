@@ -64,7 +64,9 @@ class Consultation:
         return None
 
     async def _ask(self, request: Request, reply: Collector) -> str:
-        finish = await self._caller.call(self._model, request, reply, self._persona)
+        finish = await self._caller.call(
+            self._model, replace(request, purpose="tools"), reply, self._persona
+        )
         self.hit_cap = finish is not None and finish.hit_cap
         return without_thoughts(reply.text)
 

@@ -16,7 +16,7 @@ def date_calc(request: str) -> str:
     try:
         dates = [date.fromisoformat(each) for each in _DATE.findall(request)]
         rest = _DATE.sub("", request)
-        if len(dates) == 2:
+        if len(dates) == 2 and not _SHIFT.search(rest):
             return f"{abs(dates[1] - dates[0]).days} days"
         # What is not understood must not be dropped in silence.
         if len(dates) != 1 or _FILLER.sub("", _SHIFT.sub("", rest)):

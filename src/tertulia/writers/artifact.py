@@ -17,7 +17,7 @@ from tertulia.text.encoding import printable, unix_lines
 from tertulia.text.language import Language
 from tertulia.writers.briefing import Briefing, Cue, edition_for
 from tertulia.writers.desk import Desk
-from tertulia.writers.directive import gist
+from tertulia.writers.directive import abridged
 from tertulia.writers.evidence import as_evidence, misquotations
 from tertulia.writers.manuscript import TITLE_CHARACTERS, Manuscript, separate
 from tertulia.writers.mouth import Mouth, empty_reply
@@ -43,7 +43,7 @@ class _Commission:
         self._model, self._caller = model, caller
         self._persona = room.cast.persona(slot.persona)
         self._versions, self._before = _lineage(room)
-        self._wish = " ".join(gist(line.text) for line in room.turns[-1].messages)
+        self._wish = " ".join(abridged(line.text) for line in room.turns[-1].messages)
         self._pen = _Pen(self._persona.card, caller)
 
     async def compose(self, traits: Traits, again: bool) -> Cue:

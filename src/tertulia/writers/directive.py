@@ -45,10 +45,10 @@ def directive(room: RoomState, slot: Slot, edition: str, *, again: bool = False)
         # Models run a little over, and a reply that ends by itself reads better than a cut one.
         most=slot.ceiling and max(slot.floor, slot.ceiling - 1 - staging.firm),
         closes=slot == max(staging.slots, key=lambda s: (s.contests, s.role == "lead")),
-        owed=gist(next(owed, "")) if staging.open_question else "",
+        owed=abridged(next(owed, "")) if staging.open_question else "",
         style=room.cast.style,
         asker=room.humans[latest.author] if latest and len(room.humans) > 1 else None,
-        question=gist(_OPENING_MENTIONS.sub("", latest.text)) if latest else "",
+        question=abridged(_OPENING_MENTIONS.sub("", latest.text)) if latest else "",
         renamed=[(room.humans[key], former) for key, former in room.former_names.items()],
         earlier=earlier,
         answering=answering if staging.onward else "",
@@ -73,6 +73,6 @@ def unfinished(room: RoomState, slot: Slot) -> str:
     return next(said, "") if slot.continues else ""
 
 
-def gist(message: str) -> str:
+def abridged(message: str) -> str:
     text = " ".join(message.split())
     return text if len(text) < 240 else f"{text[:80]} … {text[-140:]}"

@@ -17,6 +17,7 @@ from tertulia.text.encoding import printable
 from tertulia.writers.briefing import Briefing, Cue, edition_for
 from tertulia.writers.desk import Desk
 from tertulia.writers.directive import directive
+from tertulia.writers.lore import in_scene
 from tertulia.writers.mouth import Mouth
 from tertulia.writers.seats import reply_tokens
 from tertulia.writers.vetting import Vetting
@@ -50,7 +51,7 @@ def suits_ensemble(room: RoomState) -> bool:
 
 async def write_turn(desk: Desk, room: RoomState, model: Model, caller: Caller) -> None:
     slots = room.turns[-1].staging.slots
-    personas = [room.cast.persona(slot.persona) for slot in slots]
+    personas = [in_scene(room.cast.persona(slot.persona), room, 0) for slot in slots]
     script = _Script(room, caller, desk.novelty(room, caller))
 
     async def compose(traits: Traits, again: bool) -> Cue:

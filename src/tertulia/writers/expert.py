@@ -18,7 +18,7 @@ from tertulia.text.language import Language
 from tertulia.text.sentences import split_sentences
 from tertulia.writers.briefing import Briefing, Cue, edition_for
 from tertulia.writers.desk import Desk
-from tertulia.writers.directive import gist
+from tertulia.writers.directive import abridged
 from tertulia.writers.evidence import as_evidence, misquotations
 from tertulia.writers.mouth import Mouth, empty_reply
 from tertulia.writers.seats import reply_tokens
@@ -44,9 +44,9 @@ async def contribute(
             edition_for(room, traits),
             name=persona.card.name,
             task=task,
-            question=gist(task.text),
+            question=abridged(task.text),
             material=as_evidence(task.text),
-            topic=gist(meeting.topic),
+            topic=abridged(meeting.topic),
             phase=meeting.phase,
             most=slot.ceiling and max(1, slot.ceiling - 1),
             closed=meeting.minutes.closed[-_ITEMS_SHOWN:],

@@ -1,6 +1,7 @@
 """A persona's stance: put on record before it answers someone who is pressing, and shown back."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from tertulia.models.base import Model, ModelError, Traits
 from tertulia.models.caller import Caller
@@ -70,7 +71,8 @@ async def _ask(
 
     async def perform(briefing: Briefing, traits: Traits) -> None:
         mouth = Mouth.private(room, slot, caller, briefing.instructions, traits)
-        await caller.call(model, briefing.request, mouth, persona.card.id)
+        request = replace(briefing.request, purpose="stance")
+        await caller.call(model, request, mouth, persona.card.id)
         notes.append(mouth.close().text)
 
     await desk.work(room, model, caller, compose, perform)

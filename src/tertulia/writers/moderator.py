@@ -1,8 +1,9 @@
 """The moderator: declares phases, and edits the minutes from a prompt that never grows."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
-from tertulia.fence.thoughts import ThoughtFilter
+from tertulia.fence.forms import without_thoughts
 from tertulia.formats.meeting.agenda import ending, stuck_on
 from tertulia.formats.meeting.rulings import allowed, read_rulings, ripe
 from tertulia.formats.steps import Duty
@@ -12,7 +13,15 @@ from tertulia.prompts.templates import render
 from tertulia.room.events import Noticed, PersonaSpoke
 from tertulia.room.meeting import Meeting
 from tertulia.room.minutes import Item
-from tertulia.room.proceedings import MODERATOR, Adjourned, Occasion, PhaseDeclared, Ruled, Ruling
+from tertulia.room.proceedings import (
+    CHECK_IN_FAILED,
+    MODERATOR,
+    Adjourned,
+    Occasion,
+    PhaseDeclared,
+    Ruled,
+    Ruling,
+)
 from tertulia.room.state import RoomState
 from tertulia.text.encoding import printable, unix_lines
 from tertulia.text.length import clipped, estimate_tokens
@@ -78,8 +87,10 @@ async def _ask(
             if traits.small and not due:
                 return []
             request = _request(room, meeting, occasion, due, traits, share)
-            await caller.call(model, request, reply := Collector(), MODERATOR)
-            answer = ThoughtFilter().feed(f"{reply.text}\n")[0]
+            await caller.call(
+                model, replace(request, purpose="moderator"), reply := Collector(), MODERATOR
+            )
+            answer = without_thoughts(reply.text)
             if (rulings := read_rulings(printable(unix_lines(answer)))) is not None:
                 return rulings
             cause = f"{model.spec} wrote no edit in the form asked for."
@@ -87,7 +98,7 @@ async def _ask(
             cause = str(error)
         if share == 2 and occasion != "check_in":
             outcome = "The minutes stand as the experts' turns left them."
-        caller.log(Noticed(f"The moderator's check-in failed. {cause} {outcome}", urgent=True))
+        caller.log(Noticed(f"{CHECK_IN_FAILED} {cause} {outcome}", urgent=True))
     return None
 
 

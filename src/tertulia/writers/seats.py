@@ -33,7 +33,8 @@ async def write_bubble(
     """One try. If it is withheld, the format asks for this slot again."""
     persona = room.cast.persona(slot.persona)
     vetting = Vetting(room, slot, desk.novelty(room, caller))
-    takes = room.settings.best_of if slot.punch and not refused_try(room, slot) else 1
+    is_retry = refused_try(room, slot) is not None
+    takes = room.settings.best_of if slot.punch and not is_retry else 1
 
     async def compose(traits: Traits, again: bool) -> Cue:
         task = directive(room, slot, edition_for(room, traits), again=again)
@@ -61,7 +62,8 @@ async def write_bubble(
                 leaks_thoughts=traits.leaks_thoughts,
                 is_private=takes > 1,
             )
-            hit_cap = await speak(mouth, replace(request, seed=request.seed + take * 101))
+            seed, purpose = request.seed + take * 101, "second_try" * (is_retry or take > 0)
+            hit_cap = await speak(mouth, replace(request, seed=seed, purpose=purpose))
             mouths.append(mouth)
         best = await _sharpest(mouths, vetting) if takes > 1 else mouths[0]
         for other in mouths:

@@ -1,5 +1,6 @@
 """Holds a bubble's opening back until it is known neither to cave nor to echo."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
@@ -17,6 +18,8 @@ from tertulia.writers.stances import as_view, stance_of
 Cause = Literal["repeat", "assent", "caving"]
 Verdict = Literal["pass", "wait"] | Cause
 
+# In brackets, as a bare "Pass." may answer "Buy or pass?"
+_PASS_MARK = re.compile(r"\W*[\[(<]pass[\])>]\W*", re.I)
 _OPENING_SENTENCES = 2
 _EARLIER_LINES = 12
 _SENTENCES_COMPARED = 60
@@ -56,6 +59,8 @@ class Vetting:
 
     async def judge(self, sentences: Sequence[str], draft: str, *, is_whole: bool) -> Verdict:
         """`sentences` are the finished ones of the `draft`."""
+        if _PASS_MARK.fullmatch(draft):
+            return "assent"
         verdict = self._caving(sentences, is_whole)
         if verdict == "pass" and self._checks_echo:
             return await self._echo(sentences, draft, is_whole)
@@ -69,6 +74,9 @@ class Vetting:
     def refusal(self, text: str, cause: Cause) -> Withheld | None:
         """None when the bubble must stand after all, cut to one line."""
         name = self._room.cast.persona(self._slot.persona).card.name
+        if _PASS_MARK.fullmatch(text):
+            is_dropped = self._is_last_try or not self._is_owed
+            return Withheld(self._slot.persona, name, text, cause, is_dropped)
         has_echoed_twice = self._is_last_try and cause != "caving"
         if has_echoed_twice and self._room.settings.attendance == "everyone":
             return None

@@ -53,7 +53,9 @@ class Album:
                 }
                 wanted = _name(source, data)
                 names = (f"{wanted} {n}" if n > 1 else wanted for n in count(1))
-                persona = fields.persona_table(data, next(n for n in names if fold(n) not in taken))
+                persona = fields.table_from_card(
+                    data, next(n for n in names if fold(n) not in taken)
+                )
                 if isinstance(aliases := persona.get("aliases"), list):
                     persona["aliases"] = [each for each in aliases if fold(str(each)) not in taken]
                 if len(persona.get("profile", "")) > limits.PROFILE_CHARACTERS:
@@ -63,6 +65,10 @@ class Album:
                     )
                 seated.append(persona := persona | {"original": _key(file)})
             added.append({"name": persona["name"], "card": persona.get("card", "")})
+            if not str(data.get("name") or "").strip():
+                notes.append(f"{persona['name']}: the card has no name, so it has its file's.")
+            if not persona.get("profile"):
+                notes.append(f"{persona['name']}: the card describes nobody. Give it a profile.")
             notes += [f"{persona['name']}: {each}" for each in fields.departures(data)]
         self._casts.save(cast, table)
         for _, file, _ in cards:

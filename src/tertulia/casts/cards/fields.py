@@ -56,7 +56,7 @@ def name_in(data: Mapping[str, Any]) -> str:
     return " ".join(_text(data["name"]).split())
 
 
-def persona_table(data: Mapping[str, Any], name: str) -> dict[str, Any]:
+def table_from_card(data: Mapping[str, Any], name: str) -> dict[str, Any]:
     nickname = " ".join(_text(data.get("nickname")).split())
 
     def prose(value: object) -> str:
@@ -91,7 +91,7 @@ def persona_table(data: Mapping[str, Any], name: str) -> dict[str, Any]:
 def card_data(data: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, Any]:
     """The original `data`, changed only where the persona has been."""
     new = dict(data) | {"name": table["name"]}
-    was = persona_table(data, table["name"])
+    was = table_from_card(data, table["name"])
     if table.get("profile") != was.get("profile"):
         new |= _edited_fields(table.get("profile", ""), _sections(data, table["name"]))
     if table.get("greeting") != was.get("greeting"):
@@ -100,7 +100,7 @@ def card_data(data: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, An
         entries = [_entry(order, each) for order, each in enumerate(table.get("lore", ()))]
         book: dict[str, Any] = {"extensions": {}} | _table(data.get("character_book"))
         new["character_book"] = book | {"entries": entries}
-    now = persona_table(new, table["name"])
+    now = table_from_card(new, table["name"])
     if ours := {key: table.get(key) for key in _OURS if table.get(key) != now.get(key)}:
         extensions = _table(data["extensions"])
         new["extensions"] = extensions | {"tertulia": _table(extensions.get("tertulia")) | ours}

@@ -4,12 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from tertulia.room.card import Card
-from tertulia.text.length import UNSPACED
-from tertulia.text.names import short_forms, without_accents
+from tertulia.text.names import any_name, short_forms, without_accents
 
 MASK = "[…]"
 
-_LETTER = rf"[^\W_{UNSPACED}]"
 _VERSION = r"(?:-\w+(?:\.\d+)?| \d\.\d\b| (?:opus|sonnet|haiku|pro|flash|mini)\b)*"
 # Each family of models, with its maker.
 _FAMILIES = {
@@ -59,7 +57,7 @@ class Blind:
         names = {form for card in cards for form in _spellings(card.name)}
         models = {part for spec in specs for part in _parts(spec)}
         roles = {role for card in cards for role in _roles(card)} | set(_ANY_ROLE) | names
-        slots = {"NAME": _any_of(names | models | _MAKES) + _VERSION, "ROLE": _any_of(roles)}
+        slots = {"NAME": any_name(names | models | _MAKES) + _VERSION, "ROLE": any_name(roles)}
         self._introductions = [
             re.compile(re.sub("NAME|ROLE", lambda found: slots[found[0]], form), re.I)
             for form in _INTRODUCTIONS
@@ -70,9 +68,9 @@ class Blind:
         if _ABOUT_MODELS.search(f"{subject} {talk}"):
             makes = set()
         self._names = re.compile(
-            rf"@(?i:{_any_of(names | {alias for card in cards for alias in card.aliases})})"
-            rf"|(?i:{_any_of(_absent(models, f'{subject} {talk}', re.I))})"
-            rf"|{_any_of(makes)}(?i:{_VERSION})|{_any_of(hidden | set(map(str.upper, hidden)))}"
+            rf"@(?i:{any_name(names | {alias for card in cards for alias in card.aliases})})"
+            rf"|(?i:{any_name(_absent(models, f'{subject} {talk}', re.I))})"
+            rf"|{any_name(makes)}(?i:{_VERSION})|{any_name(hidden | set(map(str.upper, hidden)))}"
         )
 
     def __call__(self, text: str) -> str:
@@ -103,15 +101,4 @@ def _roles(card: Card) -> set[str]:
 
 
 def _absent(names: Iterable[str], text: str, flags: int = 0) -> set[str]:
-    return {name for name in names if not re.search(_any_of([name]), text, flags)}
-
-
-def _any_of(names: Iterable[str]) -> str:
-    """Longest first, and as whole words unless the script has no spaces."""
-    patterns = [
-        (f"(?<!{_LETTER})" if re.match(_LETTER, name[0]) else "")
-        + re.escape(name).replace("'", "['’]")
-        + (f"(?!{_LETTER})" if re.match(_LETTER, name[-1]) else "")
-        for name in sorted(names, key=lambda name: (-len(name), name))
-    ]
-    return f"(?:{'|'.join(patterns) or '(?!)'})"
+    return {name for name in names if not re.search(any_name([name]), text, flags)}

@@ -37,7 +37,11 @@ def read_criteria(text: str) -> tuple[Criterion, ...]:
 
 
 def is_risk(name: str) -> bool:
-    return re.search(r"\brisk|风险|風險", name) is not None
+    """As "legal risk" and "risk of delay" are, and "risk reduction" is not."""
+    pattern = (
+        r"(?<!low )(?<!less )\brisk(?:s|iness)?(?:$| (?:of|to|level)\b)|(?<![低抗])[风風][险險]$"
+    )
+    return re.search(pattern, name) is not None
 
 
 def formula(criteria: Sequence[Criterion]) -> str:

@@ -7,6 +7,7 @@ from random import Random
 from typing import Literal
 
 from tertulia.formats.meeting.walk import Part, next_part
+from tertulia.producer.care import with_care
 from tertulia.room.card import Presence
 from tertulia.room.meeting import Meeting
 from tertulia.room.minutes import Item
@@ -74,6 +75,9 @@ def opening(room: RoomState, meeting: Meeting) -> tuple[PublicView, Stager]:
     message = Line(room.seq + 1, "someone", "Someone", "human", text)
 
     def stage(_: PublicView, reading: Reading, seed: int) -> Staging:
+        if _is_grave(room, reading):
+            why = "The meeting is paused, as that message may need care first. Resume it to go on."
+            return Staging((), why, distress=True, distress_age=0)
         if why := _why_held(room, meeting):
             return Staging((), why)
         lanes = reading.impression.relevance if reading.impression else _overlap(view, text)
@@ -87,6 +91,15 @@ def opening(room: RoomState, meeting: Meeting) -> tuple[PublicView, Stager]:
 
     bare = replace(view, humans={message.author: message.name}, lines=(), previous=None, called=())
     return replace(bare, messages=(message,)), stage
+
+
+def _is_grave(room: RoomState, reading: Reading) -> bool:
+    """A message counts only once: to resume is to insist."""
+    view, taken_up = room.public_view(), room.turns[-1].answers if room.turns else 0
+    new = tuple(line for line in view.messages if line.seq > taken_up)
+    heard = Reading(distress_age=0 if reading.distress_age == 0 else None)
+    bare = replace(view, lines=(), messages=new, distress_age=None)
+    return bool(new) and view.settings.producer != "off" and with_care(bare, heard).distress
 
 
 def _why_held(room: RoomState, meeting: Meeting) -> str:

@@ -29,19 +29,13 @@ def weights_file(repo: str) -> Path:
 
 
 @dataclass(frozen=True)
-class Heads:
+class KernelHead:
     pooled_mean: Floats
     pooled_scale: Floats
     # Principal axes and the examples' places on them. Only directions count, so both are 8-bit.
     axes: Floats
     examples: Floats
     votes: Floats
-    gram_weights: Floats
-    cuts: Floats
-    # What all messages have in common, and so says nothing about a lane.
-    topic_mean: Floats
-    # Embeddings of messages such as "tell me more", which have no topic of their own.
-    topicless: Floats
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -54,6 +48,24 @@ class Heads:
         arrays |= {"axes": coarse(self.axes), "examples": coarse(self.examples)}
         np.savez_compressed(path, allow_pickle=False, **arrays)
 
+    def vote(self, features: Features) -> Floats:
+        # einsum, as `@` wakes a pool of BLAS threads that then spin.
+        standard = (features.pooled - self.pooled_mean) / self.pooled_scale
+        place = unit(np.einsum("ij,j->i", self.axes, standard))
+        near = likeness(np.einsum("ij,j->i", self.examples, place))
+        scores: Floats = np.einsum("i,ij->j", near, self.votes)
+        return scores
+
+
+@dataclass(frozen=True)
+class Heads(KernelHead):
+    gram_weights: Floats
+    cuts: Floats
+    # What all messages have in common, and so says nothing about a lane.
+    topic_mean: Floats
+    # Embeddings of messages such as "tell me more", which have no topic of their own.
+    topicless: Floats
+
     def judge(self, passages: Passages) -> Floats:
         scores = self.scores(passages.whole)
         if passages.ends:
@@ -64,12 +76,7 @@ class Heads:
         return scores
 
     def scores(self, features: Features) -> Floats:
-        # einsum, as `@` wakes a pool of BLAS threads that then spin.
-        standard = (features.pooled - self.pooled_mean) / self.pooled_scale
-        place = unit(np.einsum("ij,j->i", self.axes, standard))
-        near = likeness(np.einsum("ij,j->i", self.examples, place))
-        scores: Floats = np.einsum("i,ij->j", near, self.votes) + self.gram_scores(features.grams)
-        return scores - self.cuts
+        return self.vote(features) + self.gram_scores(features.grams) - self.cuts
 
     def gram_scores(self, grams: NDArray[np.intp]) -> Floats:
         scores: Floats = self.gram_weights[grams].sum(axis=0) / len(grams) ** 0.5

@@ -26,7 +26,8 @@ FACTS, FACT_CHARACTERS = 20, 300
 _ROOMS_THAT_MAKE_A_HABIT = 2
 _EXAMPLES, _EXAMPLE_CHARACTERS = 5, 200
 _REMEMBER = re.compile(
-    r"(?:please,? )?remember(?:(?: this)?: *|,? (?:that )?(?=(?:i|my|we|our)\b))([^?？]+)"
+    r"(?:please,? )?remember(?:(?: this)?: *|,? that (?=(?:i|my|we|our)\b)| (?=(?:i|my)\b))"
+    r"([^?？]+)"
     r"|请?记住[:：，, ]*(我[^?？]+)",
     re.I,
 )
