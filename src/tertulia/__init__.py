@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tertulia.errors import InputError, TertuliaError
-    from tertulia.library.house import Tertulia
+    from tertulia.library.home import Tertulia
     from tertulia.library.own_model import OwnModel
     from tertulia.library.producing import Producer, Scene, Slot, fenced
     from tertulia.library.results import Event, Message, Turn
@@ -31,7 +31,7 @@ __all__ = [
 # Each is imported on first use, so that the command starts quickly.
 _MODULES = {
     "errors": ("InputError", "TertuliaError"),
-    "library.house": ("Tertulia",),
+    "library.home": ("Tertulia",),
     "library.own_model": ("OwnModel",),
     "library.producing": ("Producer", "Scene", "Slot", "fenced"),
     "library.results": ("Event", "Message", "Turn"),

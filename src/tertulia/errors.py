@@ -13,5 +13,5 @@ class NotFound(InputError):
     """What the user named does not exist."""
 
 
-class Detached(TertuliaError):
+class FloorLost(TertuliaError):
     """This process lost the database, or a room's floor. The turn stays open for whoever has it."""

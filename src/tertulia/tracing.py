@@ -60,7 +60,7 @@ def _export() -> None:
         from opentelemetry.sdk.trace import TracerProvider
         from opentelemetry.sdk.trace.export import BatchSpanProcessor
     except ImportError:
-        print("To send traces, install the extra: pip install 'tertulia[otel]'", file=sys.stderr)
+        print("To send traces, run pip install '.[otel]' in Tertulia's folder.", file=sys.stderr)
         return
     service = os.environ.get("OTEL_SERVICE_NAME") or "tertulia"
     provider = TracerProvider(resource=Resource.create({"service.name": service}))

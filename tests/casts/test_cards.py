@@ -87,7 +87,9 @@ def test_a_character_greets_knows_its_lore_and_faces_the_speaker(take, tertulia,
 
 def test_a_blank_name_a_twin_and_a_backslash(take):
     odd = {"spec": "chara_card_v2", "data": {"name": "", "character_book": None, "tags": "a,b"}}
-    assert take(json.dumps(odd).encode()).json["personas"][0]["name"] == "vet"
+    nameless = take(json.dumps(odd).encode())
+    assert nameless.json["personas"][0]["name"] == "vet"
+    assert "has no name" in nameless.out + nameless.err
     twins = [
         take(FILES[k], "--name", "c").json["personas"][0]["name"] for k in ("v1", "json", "v1")
     ]
@@ -149,7 +151,7 @@ ANY = st.recursive(
 def test_fields_of_any_type_are_read_and_written_back_unchanged(data):
     read = fields.normalised({"spec": "chara_card_v3", "data": data}, "f")["data"]
     fields.departures(read)
-    assert fields.card_data(read, fields.persona_table(read, "N")) == read | {"name": "N"}
+    assert fields.card_data(read, fields.table_from_card(read, "N")) == read | {"name": "N"}
 
 
 @given(st.sampled_from([*FILES.values()]), st.integers(0, 2000), st.binary(max_size=4))

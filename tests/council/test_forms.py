@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tertulia.fence.forms import Malformed
+from tertulia.fence.forms import Malformed, read_object
 from tertulia.formats.council.blinding import Blind
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA, read_criteria
 from tertulia.formats.council.forms import read_form
@@ -130,3 +130,18 @@ def test_names_and_models_are_masked_unless_the_question_is_about_them():
     assert BLIND(text) == "Ask […], […], […] or 请[…]看; […], _[…]_ and […] agree."
     choosing = Blind(CARDS, ["anthropic:claude-x"], subject="@Anna, which LLM should we use?")
     assert choosing("As Claude, I say Claude, as Anna does.") == "I say Claude, as […] does."
+
+
+@pytest.mark.parametrize("answer", ['<think>{"a": 1}</think>I abstain.', '<think>So {"a": 1}'])
+def test_thinking_is_never_the_answer(answer):
+    with pytest.raises(Malformed):
+        read_object(answer)
+
+
+def test_thinking_with_no_opening_tag_may_hold_a_bracket():
+    assert read_object('x < y {"a": "a long draft"}</think>{"a": 2}') == {"a": 2}
+
+
+def test_only_a_risk_itself_is_better_when_lower():
+    criteria = read_criteria("legal risk, risk of delay, risk reduction, low risk")
+    assert [each.lower_is_better for each in criteria] == [True, True, False, False]

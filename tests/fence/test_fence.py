@@ -181,3 +181,8 @@ def test_thinking_with_only_a_closing_tag():
     bubble, drafts = fenced(thought + "</think>\nRent it.", 1, leaks_thoughts=True)
     assert bubble.text == "Rent it."
     assert not any("rent" in draft or "weigh" in draft for draft in drafts)
+
+
+def test_a_bubble_neither_repeats_the_question_nor_ends_on_its_own_drum_roll():
+    said = "So, you wanna know if you should raise, huh? My advice? Sell first. Then we will see."
+    assert fenced(said, 2)[0] == "My advice? Sell first."

@@ -138,3 +138,14 @@ def test_a_small_family_can_veto():
         results(lambda t, f=f: t.family == f, random.Random(0), tasks=tasks) for f in "ba"
     )
     assert "b fell by 100" in rule_on(before, after).why
+
+
+def test_a_contained_number_is_the_whole_number():
+    task = Task("cases", "How many?", ("3",), "contains")
+    replies = ["-3.5", "3.5", "13", "-3", "3,000", "about 3.", "3.0 eggs"]
+    assert [task.accepts(f"ANSWER: {each}") for each in replies] == [False] * 5 + [True] * 2
+
+
+def test_a_decimal_comma_is_not_guessed_at():
+    with pytest.raises(InputError, match=r"row 3.*decimal comma"):
+        read_cases("input;expected\na;1\nb;1,234\nc;2", "cases.csv")

@@ -20,6 +20,7 @@ from tests.scripted import CAST
         ("calculator", "3999999**3999999", "Error: it ran out of time or memory."),
         ("date_calc", "2024-01-31 + 1 month", "2024-02-29, a Thursday"),
         ("date_calc", "2024-03-01 - 2 weeks", "2024-02-16, a Friday"),
+        ("date_calc", "2024-03-01 + 30 days to 2024-04-30", "Error"),
         ("date_calc", "2024-03-01 to 2024-12-25", "299 days"),
         ("date_calc", "45 days after 2024-03-01", "Error: write"),
         ("date_calc", "2024-03-01 + 2 yrs", "Error: write"),

@@ -42,6 +42,7 @@ async def test_the_command_serves_every_tool_on_stdio(provider, cast_file):
         assert (
             "Move?" in (await result("hold_meeting", topic="Move?", room="r", turns=2))["document"]
         )
+        assert (await result("hold_meeting", topic="Move?", room="r"))["turns"] == 2
         assert "Anna handed in its proposal." in news
         refused = await client.call_tool("ask_panel", {"question": "Hi", "cast": "nobody"})
         assert refused.is_error
@@ -59,12 +60,14 @@ async def test_a_long_run_gives_an_id(provider, monkeypatch):
 
         first, second = [await call("convene_council", question=each) for each in ("A?", "B?")]
         assert first["status"] == "running"
+        assert (await call("convene_council", question="A?"))["id"] == first["id"]
         assert (await call("stop_run", id=second["id"]))["status"] == "stopped"
         gate.set()
         async with asyncio.timeout(60):
             while (first := await call("get_result", id=first["id"]))["status"] == "running":
                 pass
         assert first["result"]["winner"]
+        assert await call("convene_council", question="A?") == first
         review = await call("review_transcript", transcript="Ann: Hi.\nBo: Hello.\nAnn: Well?")
         while review["status"] == "running":
             review = await call("get_result", id=review["id"])

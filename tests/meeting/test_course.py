@@ -339,3 +339,15 @@ async def test_a_concern_is_not_raised_twice_and_its_cure_is_an_option(bench):
     await bench.meet()
     assert bench.moves[:3] == ["challenge", "repeat", "proposal"]
     assert [item.kind for item in bench.meeting.minutes.items.values()] == ["concern", "option"]
+
+
+async def test_distress_pauses_it_until_someone_resumes(bench, ideas):
+    bench.script(then=ideas)
+    await bench.meet(2)
+    await meetings.resume(bench.room, 2, steer="I want to kill myself.")
+    assert (await bench.sit())["turns"] == 2
+    turn = bench.room.state.turns[-1]
+    assert (turn.status, turn.staging.distress) == ("held", True)
+    assert "crisis" in turn.notices[0]
+    await meetings.resume(bench.room)
+    assert (await bench.sit())["turns"] == 4

@@ -49,3 +49,21 @@ def test_the_server_takes_a_panel_to_a_meeting_and_leaves_the_panel(model, ideas
         until(lambda: len(room(meeting)["room"]["meeting"]["turns"]) == 3)
         refused = owner.post(f"/api/rooms/{meeting}/turns", json={"kind": "regenerate"})
         assert "stay on record" in refused.json()["error"]
+
+
+def test_an_estimate_changes_no_room(provider, tertulia):
+    tertulia("ask", "@Otis hello?", "--room", "r", "--budget", 0)
+    before = tertulia("export", "r", "--format", "archive").out
+    for command in (["meet"], ["council", "run"]):
+        for room in ("r", "new"):
+            flags = ("--room", room, "--estimate", "--mute", "Otis", "--brief", "b")
+            assert tertulia(*command, "Why?", *flags).status == 0
+    assert tertulia("export", "r", "--format", "archive").out == before
+    assert [each["name"] for each in tertulia("rooms", "--json").json] == ["r"]
+    assert tertulia("ask", "--retry", "--room", "r", "--budget", "none").status == 0
+
+
+def test_a_mistyped_flag_is_no_topic(provider, tertulia):
+    for command in (["meet"], ["council", "run"], ["ask"]):
+        result = tertulia(*command, "--estimat")
+        assert (result.status, "no option --estimat" in result.err) == (2, True)

@@ -355,3 +355,19 @@ def test_asking_for_and_against_personas_in_plain_words():
 
 def test_the_reason_is_in_the_users_language():
     assert "两难" in Table(5).say("我该租房还是买房？", seen("decide", split=True)).why
+
+
+def test_a_name_inside_a_word_is_no_call():
+    assert given_in(Table(2).state.public_view(), "Can we make the invoice1 shorter?") == Commands()
+
+
+@pytest.mark.parametrize(("author", "lasts"), [("Mara", False), ("Tom", True)])
+def test_only_the_one_at_risk_can_say_that_all_is_well(author, lasts):
+    table = Table(3)
+    assert table.say("I want to kill myself.", seen()).distress
+    assert table.say("Oh no, I was only joking.", seen(), author=author).distress == lasts
+
+
+@pytest.mark.parametrize("text", ["k" * 200 + "?", "h" + "m" * 200 + "?"])
+def test_long_laughter_is_staged(text):
+    assert Table(2).say(text, seen()).slots

@@ -15,7 +15,9 @@ PINNED = Path(__file__).with_name("surface.txt")
 def commands(command, path):
     yield path
     if command.default_command:
-        for argument in command.assemble_argument_collection():
+        for argument in command.assemble_argument_collection(
+            default_parameter=app.default_parameter
+        ):
             yield from (f"{path} {name}" for name in argument.names if name.startswith("--"))
     for name in command:
         if not name.startswith("-"):
@@ -28,6 +30,8 @@ def routes():
         for method, spec in methods.items():
             yield (route := f"{method.upper()} {path}")
             yield from (f"{route} {each['name']}" for each in spec.get("parameters", ()))
+    for name, schema in description["components"]["schemas"].items():
+        yield from (f"schema {name}.{each}" for each in schema.get("properties", ()))
 
 
 def names(thing, path):
@@ -36,7 +40,7 @@ def names(thing, path):
         yield from (f"{path}.{each.name}" for each in fields(thing))
     elif inspect.isfunction(thing):
         given = inspect.signature(thing).parameters
-        yield from (f"{path}({name})" for name in given if name != "self")
+        yield from (f"{path}({name})" for name in given if name not in ("self", "context"))
     elif inspect.isclass(thing):
         for name, member in vars(thing).items():
             if not name.startswith("_") or (name == "__init__" and thing is not tertulia.Room):

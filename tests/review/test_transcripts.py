@@ -104,3 +104,9 @@ def test_anything_is_read_or_refused(text):
 def test_who_spoke(text, authors):
     found = [each.author + "*" * (each.role == "human") for each in read_transcript(text, "f")]
     assert found == authors.split()
+
+
+@pytest.mark.parametrize("name", ["Ann\u00a0Lee", "Zoe\u0308", "राम", "สมศักดิ์"])
+def test_a_name_may_have_marks_and_any_space(name):
+    messages = read_transcript(f"User: Hi\n{name}: Rent.\nWill: Buy.", "a file")
+    assert [each.text for each in messages] == ["Hi", "Rent.", "Buy."]

@@ -15,7 +15,7 @@ CALL = events.CallMade("m", "p", 1, 1, 0, 1.0, estimated=False)
 
 
 def fold(log):
-    return RoomState(events.Entry(seq, 0, event) for seq, event in enumerate(log, 1))
+    return RoomState.of(log)
 
 
 @given(st.lists(st.sampled_from(["say", "open", "reply", "close", "again", "edit"]), max_size=40))

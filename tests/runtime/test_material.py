@@ -209,3 +209,19 @@ async def test_attaching_a_file_for_one_persona_takes_it_from_the_room(room, mod
 async def test_with_nothing_written_there_is_nothing_to_save(room, tmp_path):
     with pytest.raises(InputError, match="Nothing has been written"):
         room.save_artifacts(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "revised"),
+    [
+        ("Drop the free plan. What should we charge instead?", None),
+        ("Move the post to Friday.", None),
+        ("Shorten the memo.", 1),
+        ("Shorten the document.", 1),
+    ],
+)
+async def test_an_old_artifact_is_revised_only_when_it_is_named(office, model, text, revised):
+    model.script(MEMO)
+    await office.ask("Draft my memo.")
+    await office.ask("@Will how are rates?")
+    assert (await office.ask(text)).staging.revises == revised

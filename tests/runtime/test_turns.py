@@ -160,3 +160,12 @@ async def test_an_english_model_says_so_once(home):
     assert (await room.ask("Should I rent?")).notices == []
     (notice,) = (await room.ask("我应该租房吗？")).notices
     assert "English model" in notice
+
+
+async def test_a_pass_mark_is_never_shown_and_its_retry_is_itemised(room, model):
+    model.script("**[pass]**.", "Pass.")
+    shown = []
+    turn = await room.ask("@Anna Should we TERMINATE the lease or PASS?", show=shown.append)
+    assert [line.text for line in turn.replies] == ["Pass."]
+    assert "[pass]" not in repr(shown)
+    assert room.report(turn)["usage"]["overhead"] == {"second_try": 1}

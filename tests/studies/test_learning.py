@@ -138,6 +138,7 @@ async def test_a_policy_needs_data_and_approval_and_can_be_rolled_back(home, vis
     [
         ("Remember I'm vegan.", ("I'm vegan.",)),
         ("Remember that I keep bees. What should I plant?", ("I keep bees.",)),
+        ("Remember we have dinner at six, Bob.", ()),
         ("Remember that film we saw?", ()),
         ("I always overthink this. Keep it short.", ()),
     ],

@@ -4,7 +4,7 @@ import psycopg
 import pytest
 
 from tertulia.api.home import Home
-from tertulia.errors import Detached
+from tertulia.errors import FloorLost
 from tertulia.room import events
 from tests.founders import honest
 from tests.scripted import CAST, HANG, ScriptedModel
@@ -79,9 +79,9 @@ async def test_a_holder_that_was_replaced_can_no_longer_write(database_url):
                 try:
                     async with new.store.floors.hold(room.id, lambda: None):
                         break
-                except Detached:
+                except FloorLost:
                     pass
-            with pytest.raises(Detached, match="taken over"):
+            with pytest.raises(FloorLost, match="taken over"):
                 await old.store.append(room.id, note, after=0)
         assert (await old.store.append(room.id, note, after=0))[-1].event == note[0]
 

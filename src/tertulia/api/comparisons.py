@@ -29,7 +29,6 @@ from tertulia.studies.judging.judge import Judge, NoVerdict, as_context, as_text
 from tertulia.studies.replays.cases import Case, room_cases, transcript_cases
 from tertulia.studies.replays.study import Pair, Side, Studies, Study
 
-USUAL_TURNS = 40
 _MESSAGES_OF_CONTEXT = 6
 
 
@@ -77,6 +76,18 @@ async def begin(
     if (study.arms, study.basis) != (arms, basis):
         raise InputError(f"“{name}” compares other settings. Choose another --name.")
     return study
+
+
+async def results(home: Home, name: str | None = None) -> list[tuple[Study, list[Pair]]]:
+    """Of that comparison, or of all."""
+    kept = Studies(home.store)
+    studies = [await kept.named(name)] if name else (await kept.studies.all()).values()
+    return [(study, list((await kept.pairs(study)).values())) for study in studies]
+
+
+async def erase(home: Home, name: str) -> None:
+    kept = Studies(home.store)
+    await kept.erase(await kept.named(name))
 
 
 class Comparison:
@@ -171,8 +182,7 @@ def _digest(*parts: object) -> str:
 
 
 def _state_at(case: Case) -> RoomState:
-    history = enumerate(case.log[: case.length], 1)
-    return RoomState(events.Entry(seq, 0, event) for seq, event in history)
+    return RoomState.of(case.log[: case.length])
 
 
 def _settings_of(arm: Arm) -> Arm:

@@ -64,8 +64,9 @@ def estimate(room: Room, terms: Terms, models: Registry) -> Outlook:
     return outlook(room.state, Council(call), models.get, cast)
 
 
-def estimate_rest(room: Room, council: Council, models: Registry) -> Outlook:
-    return outlook(room.state, council, models.get)
+def estimate_rest(room: Room, council: Council, terms: Terms, models: Registry) -> Outlook:
+    cast = _with_models(room.state.cast, council.call.founders, terms.models, models)
+    return outlook(room.state, council, models.get, cast)
 
 
 def already_asked(room: Room, terms: Terms, models: Registry) -> Council | None:
@@ -117,6 +118,21 @@ async def resume(room: Room, council: Council) -> None:
     if not council.is_finished and room.state.sitting is not council:
         await room.make_way()
         await room.log(CouncilResumed(council.number))
+
+
+def to_finish(room: Room, terms: Terms, models: Registry) -> Council | None:
+    """With no question, the latest. None if the terms call for a new one."""
+    return already_asked(room, terms, models) if terms.question else council_of(room)
+
+
+async def take_up(room: Room, terms: Terms, models: Registry, author: str | None = None) -> Council:
+    """Calls a council, unless there is one to finish."""
+    if not (council := to_finish(room, terms, models)):
+        return await convene(room, terms, models, author)
+    if not council.is_finished:
+        await assign_models(room, council.call.founders, terms.models, models)
+    await resume(room, council)
+    return council_of(room, council.number)
 
 
 async def sit(room: Room, show: Viewer = unwatched) -> None:

@@ -5,6 +5,7 @@ import random
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
+from copy import copy
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -146,6 +147,18 @@ class Home:
             yield (await self._load(self._scratch, room_id, name, learning_for))[0]
         finally:
             await self._scratch.erase(room_id)
+
+    @asynccontextmanager
+    async def rehearsal(self, name: str | None) -> AsyncIterator[Self]:
+        """This home with a copy of just that room, and nothing done to it is kept."""
+        twin = copy(self)
+        twin.store = Store(None)
+        try:
+            if name and (room_id := await self.store.find(name)):
+                await twin.store.restore(name, await self.store.records(room_id))
+            yield twin
+        finally:
+            await twin.store.close()
 
     async def _load(
         self,

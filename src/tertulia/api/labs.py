@@ -17,6 +17,7 @@ from tertulia.lab.tasks import Side
 from tertulia.lab.trials import Trials
 from tertulia.models.base import Model
 from tertulia.models.caller import Caller
+from tertulia.models.registry import is_embedded
 from tertulia.room import limits
 from tertulia.store.notes import Notes
 from tertulia.tools.memory import Memory
@@ -41,6 +42,10 @@ async def overview(home: Home) -> list[dict[str, Any]]:
                 each["room"] = experiment.room if experiment.room in rooms else None
             labs.append(report)
     return labs
+
+
+def size_for(model: str, chosen: Size | None) -> Size:
+    return chosen or ("quick" if is_embedded(model) else "standard")
 
 
 async def evaluate(

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from tertulia.api.room import Room
-from tertulia.errors import Detached, InputError
+from tertulia.errors import FloorLost, InputError
 from tertulia.room import events, signals
 from tertulia.room.state import RoomState
 from tertulia.runtime.company import Company
@@ -156,7 +156,7 @@ class LiveRoom:
                 await self._gather()
                 with self._warmer.giving_way():
                     await self._answer()
-        except Detached:
+        except FloorLost:
             # The turn is still owed, and the next look at the room takes it up.
             pass
         except Exception as error:

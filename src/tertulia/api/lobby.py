@@ -94,6 +94,11 @@ class Lobby:
             await room.rename_human(owner, owner)
         return await self.enter(room.id)
 
+    async def change(self, live: LiveRoom, **settings: Any) -> None:
+        await self.home.check_producer(settings.get("producer"))
+        async with live.acting:
+            await live.room.change(**settings)
+
     async def rename(self, live: LiveRoom, name: str) -> None:
         name = limits.checked_name(name, "The new name")
         await self.home.store.rename(live.id, name)
@@ -102,8 +107,8 @@ class Lobby:
 
     async def name_after(self, live: LiveRoom, message: int) -> None:
         """A room that has only a number takes its name from its first message."""
-        first = live.state.lines[0]
-        if first.seq == message and _UNNAMED.fullmatch(live.room.name):
+        first = next((line for line in live.state.lines if line.role == "human"), None)
+        if first and first.seq == message and _UNNAMED.fullmatch(live.room.name):
             with suppress(InputError):
                 await self.rename(live, await self._free_name(_title(first.text)))
 

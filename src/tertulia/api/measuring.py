@@ -31,7 +31,7 @@ class Judging:
 
 
 async def review(messages: Sequence[Message], show: Viewer) -> Measures:
-    from tertulia.review.acts import ActHeads
+    from tertulia.review.acts import WEIGHTS, ActHeads
 
     if not messages:
         raise InputError("Nothing has been said here yet, so there is nothing to review.")
@@ -40,7 +40,7 @@ async def review(messages: Sequence[Message], show: Viewer) -> Measures:
     except (TertuliaError, OSError):
         encoder = None
         show(Notice("There is no sentence encoder, so moves are named by their wording alone."))
-    heads = ActHeads.load()
+    heads = ActHeads.load(WEIGHTS)
     return await asyncio.to_thread(
         Measures, messages, lambda text, previous: heads.act(text, previous, encoder)
     )

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from tertulia.api.room import Room, unwatched
 from tertulia.errors import InputError
+from tertulia.exchange.export import minutes_markdown
 from tertulia.exchange.minutes import meeting_report
-from tertulia.exchange.transcript import minutes_markdown
 from tertulia.formats.meeting.floor import present
 from tertulia.models.base import Usage
 from tertulia.models.registry import Registry
@@ -77,6 +77,18 @@ async def resume(
         await room.log(events.HumanSpoke(*room.human(author), checked_topic(steer)))
     if room.state.unanswered is None and meeting.ending in (None, "failed"):
         await room.log(events.TurnRequested(onward=True))
+
+
+async def take_up(
+    room: Room, topic: str | None, turns: int | None, author: str | None = None
+) -> None:
+    """A topic convenes a meeting, or steers the one that is here. Its own topic only resumes it."""
+    meeting, topic = room.state.meeting, topic and checked_topic(topic)
+    if topic and not meeting:
+        await convene(room, topic, turns, author)
+    else:
+        steer = None if topic == meeting_of(room).topic else topic
+        await resume(room, turns, steer=steer, author=author)
 
 
 async def sit(room: Room, show: Viewer = unwatched) -> None:

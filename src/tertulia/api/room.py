@@ -9,9 +9,9 @@ from tertulia.api.settings import changed, check_servers
 from tertulia.errors import InputError, NotFound
 from tertulia.exchange.artifacts import save
 from tertulia.exchange.backstage import backstage
+from tertulia.exchange.export import ExportFormat, export
 from tertulia.exchange.items import find
 from tertulia.exchange.reports import turn_report
-from tertulia.exchange.transcript import ExportFormat, export
 from tertulia.models.base import Request
 from tertulia.models.caller import Caller
 from tertulia.models.registry import Registry

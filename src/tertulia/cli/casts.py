@@ -9,6 +9,7 @@ from cyclopts import App, Parameter
 from tertulia.cli.flags import Json, open_home
 from tertulia.cli.streams import print_file, print_json
 from tertulia.errors import InputError
+from tertulia.text.encoding import printable
 
 app = App(name="cast", help="List, print and draft casts, and trade character cards.")
 
@@ -20,8 +21,11 @@ async def list_casts() -> None:
     async with open_home() as home:
         for name in home.casts.names():
             print(name)
-            for persona in home.casts.load(name).personas:
-                print(f"  {persona.card.name}: {persona.card.lane}")
+            try:
+                for persona in home.casts.load(name).personas:
+                    print(f"  {persona.card.name}: {persona.card.lane}")
+            except InputError as error:
+                print(f"  It cannot be read. {printable(str(error))}")
 
 
 @app.command

@@ -139,6 +139,8 @@ async def _cost(session: Session, _: str) -> None:
         f"{spent.calls:,} calls, {spent.input_tokens:,} tokens in, {spent.output_tokens:,} out, "
         f"{cost}{' (in part estimated)' if spent.estimated else ''}."
     )
+    if uses := [f"{calls} ({use.replace('_', ' ')})" for use, calls in spent.overhead.items()]:
+        session.screen.note(f"Calls besides the replies: {', '.join(uses)}.")
 
 
 async def _rate(rating: Rating, session: Session, _: str) -> None:
@@ -188,7 +190,7 @@ COMMANDS = {
     "/why": Command("", "Explain the last turn's staging", _why),
     "/sent": Command("NAME", "Show the last prompt that a persona was sent", _sent),
     "/helped": Command("", "Say that the last turn helped", partial(_rate, "helped")),
-    "/down": Command("", "Say that it did not", partial(_rate, "down")),
+    "/unhelpful": Command("", "Say that it did not", partial(_rate, "down")),
     "/cost": Command("", "Show what the room has used", _cost),
     "/name": Command("NEW", "Change your name", _rename),
     "/help": Command("", "Show this list", _help),

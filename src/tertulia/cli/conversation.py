@@ -48,7 +48,7 @@ async def _from_keyboard(session: Session) -> int:
             continue
         except EOFError:
             return 0
-        if line.strip() in (QUIT, "/exit"):
+        if line.strip() == QUIT:
             return 0
         if not line.strip():
             continue

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import App, Parameter
 
 from tertulia.cli.flags import Json, RoomFlags, open_home
-from tertulia.cli.streams import print_file, print_json, read_all, read_if_file, read_message
+from tertulia.cli.streams import given_text, print_file, print_json, read_all, read_if_file
 from tertulia.errors import InputError
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA
 
@@ -64,7 +64,7 @@ async def run(
     if question is None and flags.room is None:
         raise InputError("Give a question in quotes, or the --room of a council to finish.")
     if question is not None:
-        question = councils.checked_question(read_message() if question == "-" else question)
+        question = councils.checked_question(given_text(question))
     chosen = int(founders) if founders and founders.isdecimal() else _listed(founders or "") or None
     terms = councils.Terms(question or "", chosen, _listed(models), criteria, implement, returns)
     if not question and terms != councils.Terms("", models=terms.models):
@@ -75,15 +75,9 @@ async def run(
     async with open_home() as home:
         if flags.room and not question:
             councils.council_of(await home.room(flags.room))
-        async with flags.entered(home) as room:
-            if question:
-                held = councils.already_asked(room, terms, home.models)
-            else:
-                held = councils.council_of(room)
-            if held and not estimate and not held.is_finished:
-                await councils.assign_models(room, held.call.founders, terms.models, home.models)
-            if held:
-                outlook = councils.estimate_rest(room, held, home.models)
+        async with flags.entered(home, on_trial=estimate) as room:
+            if held := councils.to_finish(room, terms, home.models):
+                outlook = councils.estimate_rest(room, held, terms, home.models)
             else:
                 outlook = councils.estimate(room, terms, home.models)
             if held and held.is_finished:
@@ -94,8 +88,7 @@ async def run(
                 if json:
                     print_json(asdict(outlook))
                 return 0
-            council = held or await councils.convene(room, terms, home.models, flags.author)
-            await councils.resume(room, council)
+            council = await councils.take_up(room, terms, home.models, flags.author)
             return await _see_through(room, council.number, json=json)
 
 

@@ -1,11 +1,11 @@
 """The flags that several commands share."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import Parameter
+from cyclopts import Parameter, Token
 
 from tertulia.room.settings import Attendance, ProducerName, WriterName
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Json = Annotated[bool, Parameter(name="--json", help="Print only JSON on stdout.")]
 Dial = Literal["0", "1", "2", "3", "4", "auto"] | None
 Switch = Annotated[bool | None, Parameter(negative_bool="no-", negative=None)]
-Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
+Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]
 
 
 def open_home() -> "Home":
@@ -78,6 +78,10 @@ class StagingFlags:
         return {field.name: getattr(self, field.name) for field in fields(StagingFlags)}
 
 
+def _budget(_: object, tokens: Sequence[Token]) -> float | str:
+    return "none" if (given := tokens[-1].value).lower() == "none" else float(given)
+
+
 @Parameter(name="*")
 @dataclass(kw_only=True, frozen=True)
 class RoomFlags(StagingFlags):
@@ -91,7 +95,7 @@ class RoomFlags(StagingFlags):
     """Your situation, which every persona always sees."""
     model: str | None = None
     """PROVIDER:NAME (see `tertulia models`)."""
-    attach: Names = ()
+    attach: Repeated = ()
     """A text, PDF or DOCX file; @NAME=FILE is for that persona alone. May be repeated."""
     writer: WriterName | None = None
     """A call for each bubble (seats, the default), or one for the whole turn."""
@@ -99,26 +103,27 @@ class RoomFlags(StagingFlags):
     """Hold back a bubble that adds nothing; on by default."""
     best_of: int | None = None
     """Write each punch line this many times, and say the best. For cheap models."""
-    budget: float | None = None
-    """The most that this room may spend, in US dollars."""
+    budget: Annotated[float | str | None, Parameter(converter=_budget)] = None
+    """The most that this room may spend, in US dollars; none lifts it."""
     history: int | None = None
     """Tokens of earlier messages to send; 6000 by default."""
-    mute: Names = ()
+    mute: Repeated = ()
     """Silence a persona. May be repeated."""
-    quiet: Names = ()
+    quiet: Repeated = ()
     """Have a persona answer only when asked by name."""
-    unmute: Names = ()
+    unmute: Repeated = ()
     """Undo --mute or --quiet."""
 
     @asynccontextmanager
-    async def entered(self, home: "Home") -> AsyncIterator["Room"]:
-        """A room that got only a number is erased again if nothing comes to be said in it."""
-        room = await self.enter(home)
-        try:
-            yield room
-        finally:
-            if self.room is None and not room.state.lines:
-                await home.erase(room.name)
+    async def entered(self, home: "Home", *, on_trial: bool = False) -> AsyncIterator["Room"]:
+        """A room that got only a number is erased again if nobody comes to say anything in it."""
+        async with home.rehearsal(self.room) if on_trial else nullcontext(home) as place:
+            room = await self.enter(place)
+            try:
+                yield room
+            finally:
+                if self.room is None and not (room.state.last_message or room.state.turns):
+                    await place.erase(room.name)
 
     async def enter(self, home: "Home") -> "Room":
         from tertulia.cli.attachments import read_attachment

@@ -6,7 +6,7 @@ from typing import Literal
 
 from cyclopts import App, Parameter
 
-from tertulia.cli.flags import Json, Names, open_home
+from tertulia.cli.flags import Json, Repeated, open_home
 from tertulia.cli.streams import print_file, print_json, read_lines
 from tertulia.errors import InputError, TertuliaError
 
@@ -24,9 +24,6 @@ class TrialFlags:
     """The most to spend, in US dollars."""
     parallel: int = 4
     """How many tasks to work on at once."""
-
-    def size_for(self, spec: str) -> Literal["quick", "standard", "thorough"]:
-        return self.size or ("quick" if spec.startswith("local:") else "standard")
 
 
 USUAL = TrialFlags()
@@ -98,7 +95,7 @@ async def evaluate(
         with Folder.opened(folder) as lab:
             await labs.register(home, folder)
             model = home.models.get(flags.model or home.models.default)
-            trials, size = Trials(lab, model, purse), flags.size_for(model.spec)
+            trials, size = Trials(lab, model, purse), labs.size_for(model.spec, flags.size)
             scores, results = await labs.evaluate(lab, trials, suite, size)
     screen.settle()
     failed = [each for each in results if not each.score and suite == "development"]
@@ -120,7 +117,7 @@ async def cycle(
     /,
     *,
     cycles: int = 1,
-    council_model: Names = (),
+    council_model: Repeated = (),
     cast: str | None = None,
     abandon: bool = False,
     json: Json = False,
@@ -156,7 +153,7 @@ async def cycle(
             await labs.register(home, folder)
             spec = home.models.check(flags.model or home.models.default)
             staff = Staff(council_model or [spec], cast)
-            runner = Cycles(home, lab, spec, staff, flags.size_for(spec), purse)
+            runner = Cycles(home, lab, spec, staff, labs.size_for(spec, flags.size), purse)
             if abandon:
                 lab.history.abandon("It was given up.")
             try:
@@ -212,7 +209,7 @@ def rollback(folder: Path, version: int, /) -> None:
 
 @app.command
 async def chat(
-    folder: Path, /, *, model: str | None = None, forget: bool = False, json: Json = False
+    folder: Path, /, *, model: str | None = None, erase: bool = False, json: Json = False
 ) -> None:
     """Talk to the agent, a message a line. It knows only what it remembers.
 
@@ -220,7 +217,7 @@ async def chat(
     ----------
     model
         The model that the agent runs on.
-    forget
+    erase
         First erase what it remembers of earlier chats.
     """
     import sys
@@ -239,7 +236,7 @@ async def chat(
     async with open_home() as home:
         chosen = home.models.get(model or home.models.default)
         with Folder.opened(folder) as lab:
-            if forget:
+            if erase:
                 lab.remember([])
             if sys.stdin.isatty():
                 screen.note("Write a message and press Enter. Ctrl-D ends the chat.")

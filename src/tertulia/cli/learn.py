@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from tertulia.cli.flags import NO_JUDGE, Json, JudgeFlags, Names, open_home
+from tertulia.cli.flags import NO_JUDGE, Json, JudgeFlags, Repeated, open_home
 from tertulia.cli.streams import print_json
 from tertulia.errors import InputError
 
@@ -104,7 +104,7 @@ async def rollback() -> None:
 async def memory(
     *,
     author: Annotated[str | None, Parameter(name="--as")] = None,
-    add: Names = (),
+    add: Repeated = (),
     forget: int | None = None,
     length: Length = None,
     voices: Voices = None,

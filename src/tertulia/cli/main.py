@@ -7,7 +7,7 @@ from typing import Literal, NoReturn
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from tertulia.cli import casts, council, lab, learn, measure, meet, models, rooms, serve, talk
+from tertulia.cli import casts, council, lab, learn, mcp, measure, meet, models, rooms, serve, talk
 from tertulia.errors import InputError, TertuliaError
 from tertulia.text.encoding import printable
 from tertulia.tracing import export_if_configured
@@ -37,7 +37,7 @@ app.command(rooms.import_room, name="import")
 app.command(rooms.artifacts)
 app.command(casts.app)
 app.command(models.app)
-app.command(serve.mcp)
+app.command(mcp.mcp)
 
 
 @app.command

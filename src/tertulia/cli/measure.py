@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from tertulia.cli.flags import NO_JUDGE, Json, JudgeFlags, Names, open_home
+from tertulia.cli.flags import NO_JUDGE, Json, JudgeFlags, Repeated, open_home
 from tertulia.cli.streams import print_file, print_json, read_if_file
 from tertulia.errors import InputError, TertuliaError
 
@@ -57,8 +57,8 @@ async def review(
 
 async def ab(
     *sources: str,
-    a: Names = (),
-    b: Names = (),
+    a: Repeated = (),
+    b: Repeated = (),
     name: str | None = None,
     cast: str | None = None,
     model: str | None = None,
@@ -116,23 +116,22 @@ async def ab(
 
 
 async def _show_kept(name: str | None, *, delete: bool = False, json: bool) -> None:
+    from tertulia.api import comparisons
     from tertulia.cli.sheets import print_sheets
     from tertulia.exchange.sheets import Sheet
-    from tertulia.studies.replays.study import Studies
     from tertulia.studies.replays.table import study_report, study_sheet
 
     async with open_home() as home:
-        kept = Studies(home.store)
-        studies = [await kept.named(name)] if name else list((await kept.studies.all()).values())
-        found = [(study, list((await kept.pairs(study)).values())) for study in studies]
-        if delete:
-            await kept.erase(studies[0])
+        if delete and name:
+            await comparisons.erase(home, name)
             print_json({"deleted": [name]}) if json else print("Erased.")
-        elif json:
-            reports = [study_report(*each) for each in found]
-            print_json(reports[0] if name else reports)
-        else:
-            print_sheets([study_sheet(*each) for each in found] or [Sheet("No comparisons yet.")])
+            return
+        found = await comparisons.results(home, name)
+    if json:
+        reports = [study_report(*each) for each in found]
+        print_json(reports[0] if name else reports)
+    else:
+        print_sheets([study_sheet(*each) for each in found] or [Sheet("No comparisons yet.")])
 
 
 @experiment.default
@@ -151,7 +150,7 @@ async def results(*, json: Json = False, flags: JudgeFlags = NO_JUDGE) -> None:
 
 @experiment.command
 async def start(
-    name: str, /, *, a: Names = (), b: Names, per: Literal["person", "room"] = "person"
+    name: str, /, *, a: Repeated = (), b: Repeated, per: Literal["person", "room"] = "person"
 ) -> None:
     """Begin an experiment. A room for which you choose one of its settings takes no part.
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from tertulia.cli.flags import Json, RoomFlags, open_home
-from tertulia.cli.streams import print_json, read_message
+from tertulia.cli.streams import given_text, print_json
 from tertulia.errors import InputError
 
 _NO_ROOM_FLAGS = RoomFlags()
@@ -42,13 +42,13 @@ async def meet(
     if topic is None and flags.room is None:
         raise InputError("Give a topic in quotes, or the --room of a meeting to resume.")
     if topic is not None:
-        topic = meetings.checked_topic(read_message() if topic == "-" else topic)
+        topic = meetings.checked_topic(given_text(topic))
     most = meetings.DEFAULT_TURNS if turns is None else meetings.checked_turns(turns)
     checked_author(flags.author)
     async with open_home() as home:
         if flags.room and topic is None:
             meetings.meeting_of(await home.room(flags.room))
-        async with flags.entered(home) as room:
+        async with flags.entered(home, on_trial=estimate) as room:
             screen = Screen([each.card.id for each in room.state.cast.personas], aside=True)
             if (held := room.state.meeting) and turns is None:
                 most = held.turn_limit - held.turns
@@ -59,10 +59,7 @@ async def meet(
                 if json:
                     print_json(asdict(outlook))
                 return 0
-            if topic and not held:
-                await meetings.convene(room, topic, turns, flags.author)
-            else:
-                await meetings.resume(room, turns, steer=topic, author=flags.author)
+            await meetings.take_up(room, topic, turns, flags.author)
             with stopped_by_ctrl_c(room):
                 await meetings.sit(room, screen)
             screen.settle()

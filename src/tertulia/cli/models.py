@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from cyclopts import App
 
-from tertulia.cli.flags import Json, open_home
+from tertulia.cli.flags import Json, Switch, open_home
 from tertulia.cli.streams import print_json
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ async def set_options(
     input_price: float | None = None,
     output_price: float | None = None,
     temperature: float | None = None,
-    fold_system: bool | None = None,
+    fold_system: Switch = None,
 ) -> None:
     """Tell Tertulia what it cannot find out about a model.
 

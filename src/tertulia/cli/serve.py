@@ -7,14 +7,18 @@ import threading
 from ipaddress import ip_address
 from urllib.parse import quote
 
-from tertulia.cli.flags import Names, open_home
+from tertulia.cli.flags import Repeated, open_home
 from tertulia.errors import InputError
 
 _PORT = 8378
 
 
 async def serve(
-    *, host: str = "127.0.0.1", port: int = _PORT, no_browser: bool = False, allow_host: Names = ()
+    *,
+    host: str = "127.0.0.1",
+    port: int = _PORT,
+    no_browser: bool = False,
+    allow_host: Repeated = (),
 ) -> None:
     """Run the web app and its API, and open the browser.
 
@@ -87,10 +91,3 @@ def _open_browser(url: str) -> None:
 
     # Some browsers do not return until they are closed.
     threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-
-
-async def mcp() -> None:
-    """Serve the panel, meetings, councils and reviews to a coding agent, by MCP on stdio."""
-    from tertulia.mcp.server import create_server
-
-    await create_server().run_stdio_async()

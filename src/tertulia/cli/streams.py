@@ -25,6 +25,13 @@ def read_message() -> str:
     return decode(data, _SOURCE).removesuffix("\n")
 
 
+def given_text(argument: str) -> str:
+    """A message may start with a dash, so a mistyped flag arrives as one. - is stdin."""
+    if re.fullmatch(r"--[a-z]\S*", argument):
+        raise InputError(f"There is no option {argument}. See the command's --help.")
+    return read_message() if argument == "-" else argument
+
+
 def read_all() -> str:
     return decode(sys.stdin.buffer.read(), _SOURCE)
 
@@ -37,7 +44,8 @@ def read_if_file(argument: str) -> str | None:
     # Unlike pathlib's, these say no to a name that is too long.
     is_there = os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
     is_meant = re.fullmatch(r"\.(?:jsonl?|csv|tsv|txt|md|log|html)", path.suffix, re.I)
-    return read_text(path) if is_there or is_meant else None
+    # A room is named after its first message, which may end in a file's name.
+    return read_text(path) if is_there or (is_meant and " " not in argument) else None
 
 
 def read_lines() -> Iterator[str]:

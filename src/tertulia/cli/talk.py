@@ -1,14 +1,13 @@
 """The commands that run turns: `ask`, `chat` and `stage`."""
 
-import re
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from tertulia.cli.flags import Json, Names, RoomFlags, StagingFlags, open_home
-from tertulia.cli.streams import print_json, read_all, read_message
+from tertulia.cli.flags import Json, Repeated, RoomFlags, StagingFlags, open_home
+from tertulia.cli.streams import given_text, print_json, read_all
 from tertulia.errors import InputError
 from tertulia.files import read_text
 
@@ -23,7 +22,7 @@ async def ask(
     text: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     /,
     *,
-    call_on: Names = (),
+    call_on: Repeated = (),
     retry: Annotated[bool, Parameter(alias="--anyway")] = False,
     json: Json = False,
     flags: RoomFlags = _NO_ROOM_FLAGS,
@@ -42,13 +41,12 @@ async def ask(
     from tertulia.api.room import checked_author, checked_message
     from tertulia.cli.session import Session
 
-    if text and re.fullmatch(r"--[a-z]\S*", text):
-        raise InputError(f"There is no option {text}. See `tertulia ask --help`.")
+    text = text and given_text(text)
     if (text is not None) + bool(call_on) + retry != 1:
         raise InputError("Give one of these: a message in quotes, --call-on NAME or --retry.")
     if text is None and flags.room is None:
         raise InputError("--call-on and --retry continue a room. Name it with --room.")
-    message = text is not None and checked_message(read_message() if text == "-" else text)
+    message = text is not None and checked_message(text)
     checked_author(flags.author)
     async with open_home() as home:
         if flags.room and not message:
@@ -74,12 +72,9 @@ async def chat(*, json: Json = False, flags: RoomFlags = _NO_ROOM_FLAGS) -> int:
     from tertulia.cli.session import Session
 
     checked_author(flags.author)
-    async with open_home() as home:
-        session = Session(await flags.enter(home), flags.author, json=json)
-        status = await converse(session)
-        if flags.room is None and not session.room.state.lines:
-            await home.erase(session.room.name)
-        elif not json:
+    async with open_home() as home, flags.entered(home) as room:
+        status = await converse(session := Session(room, flags.author, json=json))
+        if not json and (flags.room or room.state.turns):
             _hint(session, "To come back: tertulia chat")
         return status
 

@@ -58,7 +58,7 @@ def read_cases(text: str, source: str, settings: Settings) -> Iterator[RoomState
             ) from None
         except InputError as error:
             raise InputError(f"{source}, line {number}: {error}") from None
-        yield RoomState(events.Entry(seq, 0, event) for seq, event in enumerate(log, 1))
+        yield RoomState.of(log)
 
 
 def _events(case: _Case, settings: Settings) -> list[events.Event]:

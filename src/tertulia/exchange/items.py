@@ -9,6 +9,7 @@ from tertulia.exchange.markup import to_html
 from tertulia.exchange.views import You
 from tertulia.room import events
 from tertulia.room.deliberation import CouncilCalled
+from tertulia.room.proceedings import CHECK_IN_FAILED
 from tertulia.room.state import RoomState
 
 PAGE = 50
@@ -20,7 +21,6 @@ _FOR_GUESTS = {
     "failed": "This turn failed. Your message is kept.",
     "stopped": "This turn was stopped.",
 }
-_MODERATOR_FAILED = "The moderator's check-in failed."
 
 _html = lru_cache(maxsize=8 * PAGE)(to_html)
 
@@ -141,8 +141,8 @@ def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
         case events.SeatFailed(persona, name, _, fault, why):
             return Failure(*head, persona, name, _FOR_GUESTS["failure"] if is_guest else why, fault)
         case events.Noticed(text, urgent):
-            if is_guest and text.startswith(_MODERATOR_FAILED):
-                text = f"{_MODERATOR_FAILED} {_FOR_GUESTS['failure']}"
+            if is_guest and text.startswith(CHECK_IN_FAILED):
+                text = f"{CHECK_IN_FAILED} {_FOR_GUESTS['failure']}"
             # The others are advice on settings.
             is_public = urgent and not any(name in text for name in room.private_file_names)
             return Notice(*head, text, urgent) if is_public or not is_guest else None

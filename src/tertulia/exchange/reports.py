@@ -63,7 +63,8 @@ def artifact_report(artifact: ArtifactWritten) -> dict[str, object]:
 
 def usage_report(spending: Spending) -> dict[str, object]:
     fields = ("calls", "input_tokens", "output_tokens", "cached_tokens", "cost", "estimated")
-    return {field: getattr(spending, field) for field in fields}
+    overhead = {"overhead": dict(spending.overhead)} if spending.overhead else {}
+    return {field: getattr(spending, field) for field in fields} | overhead
 
 
 def turn_report(room: str, turn: Turn, names: Mapping[str, str]) -> dict[str, object]:

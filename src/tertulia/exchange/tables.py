@@ -21,6 +21,7 @@ class Row:
     # As the spreadsheet numbers it.
     number: int
     cells: dict[str, str]
+    delimiter: str
 
 
 def has_columns(text: str, required: Sequence[str], aliases: Mapping[str, str]) -> bool:
@@ -38,11 +39,12 @@ def read_table(
             f"Its header row must name these: {', '.join(required)}."
         )
     if twice := next((name for name in header if name and header.count(name) > 1), None):
-        raise InputError(f"{source}, row {-at}: two columns are called {twice}. Remove one.")
+        raise InputError(f"{source}, row {at}: two columns are called {twice}. Remove one.")
     rows = []
-    for number, cells in enumerate(_rows(text, source, delimiter, strict_from=1 - at), 1):
+    for number, cells in enumerate(_rows(text, source, delimiter, strict_from=at + 1), 1):
         cells = [printable(cell).strip() for cell in cells]
-        if number <= -at or not any(cells) or _names(cells, required, aliases) == header:
+        is_blank = not "".join(cells).strip("`")
+        if number <= at or is_blank or _names(cells, required, aliases) == header:
             continue
         if any(cells[len(header) :]):
             raise InputError(
@@ -50,21 +52,22 @@ def read_table(
                 f"Put quotes round any cell that holds “{delimiter}”."
             )
         padded = [*cells, *[""] * len(header)]
-        rows.append(Row(number, dict(zip(header, padded, strict=False))))
+        rows.append(Row(number, dict(zip(header, padded, strict=False)), delimiter))
     return rows
 
 
 def _header(
     text: str, required: Sequence[str], aliases: Mapping[str, str]
 ) -> tuple[int, str, list[str]]:
-    """Its row's number, negated; the delimiter; and the columns' names."""
+    """Its row's number; the delimiter; and the columns' names."""
     candidates = [
         (len(set(names) & set(required)), -number, delimiter, names)
         for delimiter in _DELIMITERS
         for number, cells in enumerate(islice(_rows(text, "", delimiter), _ROWS_SEARCHED), 1)
         for names in [_names(cells, required, aliases)]
     ]
-    return max(candidates, default=(0, 0, ",", []))[1:]
+    _, earliness, delimiter, names = max(candidates, default=(0, 0, ",", []))
+    return -earliness, delimiter, names
 
 
 def _names(cells: Sequence[str], required: Sequence[str], aliases: Mapping[str, str]) -> list[str]:

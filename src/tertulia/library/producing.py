@@ -15,7 +15,7 @@ from tertulia.readers.base import Reader, RulesReader
 from tertulia.readers.embedding import LocalReader
 from tertulia.readers.ladder import Ladder, Produced
 from tertulia.readers.local.senses import Senses
-from tertulia.room import events, limits, staging
+from tertulia.room import limits, staging
 from tertulia.room.card import Card, Presence
 from tertulia.room.cast import Cast, Persona, persona_id
 from tertulia.room.reading import Stager
@@ -69,7 +69,7 @@ class Producer:
         if not said:
             raise InputError("There is nothing to answer. Give at least one message.")
         log = history_of(said, self._cast, self._settings, is_owed=True)
-        room = RoomState(events.Entry(seq, 0, event) for seq, event in enumerate(log, 1))
+        room = RoomState.of(log)
         view = room.public_view()
         produced = await self._ladder.produce(view, Caller.unlogged(viewer(None)))
         return _slots(produced.staging, view)

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from tertulia.api import councils, meetings
 from tertulia.api import room as engine
 from tertulia.errors import InputError
-from tertulia.exchange.transcript import ExportFormat
+from tertulia.exchange.export import ExportFormat
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA
 from tertulia.library.results import Event, Listener, Message, Turn, viewer
 from tertulia.library.runs import Run
@@ -51,12 +51,8 @@ class Room:
     async def meet(
         self, topic: str, *, turns: int | None = None, on_event: Listener | None = None
     ) -> dict[str, Any]:
-        """Gives what `tertulia meet --json` prints. The same topic again resumes it."""
-        meeting = self._room.state.meeting
-        if meeting and meeting.topic == meetings.checked_topic(topic):
-            await meetings.resume(self._room, turns)
-        else:
-            await meetings.convene(self._room, topic, turns)
+        """Gives what `tertulia meet --json` prints. Its topic resumes it, and another steers."""
+        await meetings.take_up(self._room, meetings.checked_topic(topic), turns)
         await meetings.sit(self._room, viewer(on_event))
         return meetings.report(self._room)
 
@@ -73,11 +69,7 @@ class Room:
         """Gives what `tertulia council run --json` prints. The same question again resumes it."""
         room, question = self._room, councils.checked_question(question)
         terms = councils.Terms(question, founders, models, criteria, implement)
-        if council := councils.already_asked(room, terms, self._models):
-            await councils.assign_models(room, council.call.founders, models, self._models)
-            await councils.resume(room, council)
-        else:
-            council = await councils.convene(room, terms, self._models)
+        council = await councils.take_up(room, terms, self._models)
         await councils.sit(room, viewer(on_event))
         return councils.report(room, councils.council_of(room, council.number))
 

@@ -14,21 +14,25 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from tertulia.errors import TertuliaError
-from tertulia.library.house import Tertulia
+from tertulia.library.home import Tertulia
 from tertulia.library.results import Listener
 from tertulia.library.runs import Run
 
 # Clients commonly give up at 60.
 PATIENCE_SECONDS = 20.0
 _RUNS_KEPT = 100
+_USUAL_TURNS = 12
+# The same request within this long of the first is a retry.
+_RETRY_SECONDS = 600
 Report = dict[str, Any]
 Call = Context[Any, Any]
 
 
 class Tools:
     def __init__(self) -> None:
-        self._house = Tertulia()
+        self._home = Tertulia()
         self._runs: dict[str, Run[Report]] = {}
+        self._asked: dict[tuple[object, ...], tuple[str, float]] = {}
 
     async def ask_panel(
         self,
@@ -43,7 +47,7 @@ class Tools:
         of the last answer."""
 
         async def work(listener: Listener) -> Report:
-            entered = await self._house.room(room, cast=cast, attach=files or ())
+            entered = await self._home.room(room, cast=cast, attach=files or ())
             turn = await entered.ask(question, on_event=listener)
             if turn.status == "failed":
                 raise TertuliaError(turn.why)
@@ -57,18 +61,21 @@ class Tools:
         topic: str,
         context: Call,
         cast: str | None = None,
-        turns: int = 12,
+        turns: int | None = None,
         files: list[str] | None = None,
         room: str | None = None,
     ) -> Report:
         """Have experts work a topic, or review `files` (paths), into a document of decisions,
-        dissent and next actions. It costs about a model call a turn."""
+        dissent and next actions. It costs about a model call a turn, and takes 12 by default."""
 
         async def work(listener: Listener) -> Report:
-            entered = await self._house.room(room, cast=cast, attach=files or ())
-            return await entered.meet(topic, turns=turns, on_event=listener)
+            entered = await self._home.room(room, cast=cast, attach=files or ())
+            # Given again, a number of turns would extend a meeting that is only to be resumed.
+            is_resumed = any(each.text == topic.strip() for each in entered.messages)
+            most = _USUAL_TURNS if turns is None and not is_resumed else turns
+            return await entered.meet(topic, turns=most, on_event=listener)
 
-        return await self._start(work, context)
+        return await self._start(work, context, "meet", topic, cast, turns, room, _marks(files))
 
     async def convene_council(
         self,
@@ -83,11 +90,12 @@ class Tools:
         model calls a founder, and one more."""
 
         async def work(listener: Listener) -> Report:
-            entered = await self._house.room(room, cast=cast, attach=files or ())
+            entered = await self._home.room(room, cast=cast, attach=files or ())
             report = await entered.council(question, founders=founders, on_event=listener)
             return _only(report, *(key for key in report if key != "record"))
 
-        return await self._start(work, context)
+        asked = (question, cast, founders, room, _marks(files))
+        return await self._start(work, context, "council", *asked)
 
     async def review_transcript(
         self, context: Call, transcript: str | None = None, path: str | None = None
@@ -97,7 +105,7 @@ class Tools:
         if (transcript is None) == (path is None):
             raise ToolError("Give either `transcript` or `path`.")
         return await self._start(
-            lambda _: self._house.review(transcript or Path(path or "")), context
+            lambda _: self._home.review(transcript or Path(path or "")), context
         )
 
     async def get_result(self, id: str, context: Call) -> Report:
@@ -126,12 +134,12 @@ class Tools:
 
     def list_casts(self) -> dict[str, dict[str, str]]:
         """The casts that can be named, with what each adviser covers."""
-        return self._house.casts()
+        return self._home.casts()
 
     async def close(self) -> None:
         for run in self._runs.values():
             await run.stop()
-        await self._house.close()
+        await self._home.close()
 
     def _run(self, key: str) -> Run[Report]:
         if key not in self._runs:
@@ -139,17 +147,38 @@ class Tools:
         return self._runs[key]
 
     async def _start(
-        self, work: Callable[[Listener], Coroutine[Any, Any, Report]], context: Call
+        self, work: Callable[[Listener], Coroutine[Any, Any, Report]], context: Call, *asked: object
     ) -> Report:
+        """Work that is told by what was `asked` is not paid for twice."""
+        key, began = self._asked.get(asked, ("", 0))
+        if run := self._runs.get(key):
+            is_recent = time.monotonic() - began < _RETRY_SECONDS
+            if not run.task.done() or (is_recent and _is_complete(run)):
+                return await self.get_result(key, context)
         for old in [key for key, run in self._runs.items() if run.task.done()][:-_RUNS_KEPT]:
             del self._runs[old]
         self._runs[key := secrets.token_hex(4)] = run = Run(work)
+        self._asked = {each: known for each, known in self._asked.items() if known[0] in self._runs}
+        if asked:
+            self._asked[asked] = key, time.monotonic()
         try:
             return await self.get_result(key, context)
         except asyncio.CancelledError:
             # Nobody has its id, so nobody could stop it.
             run.task.cancel()
             raise
+
+
+def _is_complete(run: Run[Report]) -> bool:
+    if run.task.cancelled() or run.task.exception():
+        return False
+    report = run.task.result()
+    return bool(report.get("winner") or report.get("ended") not in (None, "failed", "stopped"))
+
+
+def _marks(files: list[str] | None) -> tuple[object, ...]:
+    """They change when a file does."""
+    return tuple((str(p), p.is_file() and p.stat().st_mtime_ns) for p in map(Path, files or ()))
 
 
 def _only(report: Report, *keys: str) -> Report:

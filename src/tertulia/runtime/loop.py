@@ -6,7 +6,7 @@ Only the holder of a room's floor runs its turns, and every turn that opens gets
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from tertulia.errors import Detached, InputError, TertuliaError
+from tertulia.errors import FloorLost, InputError, TertuliaError
 from tertulia.formats.steps import Ask, Chair, Close, Format, Moderate, Open, Speak, Step, Together
 from tertulia.models.base import Fault, ModelError
 from tertulia.models.caller import Caller, OverBudget
@@ -152,7 +152,7 @@ class RoomLoop:
                 if self.if_cancelled:
                     await self._abandon(asked, self.if_cancelled)
                 raise
-            except Detached:
+            except FloorLost:
                 raise
             except OverBudget as error:
                 await self._abandon(asked, events.TurnClosed("stopped", str(error), True))

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from tertulia.errors import Detached, InputError, NotFound
+from tertulia.errors import FloorLost, InputError, NotFound
 from tertulia.room.deliberation import CouncilCalled
 from tertulia.room.events import Entry, Event, HumanSpoke, PersonaSpoke
 from tertulia.store import codec
@@ -243,7 +243,7 @@ def _postgres(url: str) -> Database:
         from tertulia.store.postgres import Postgres
     except ImportError:
         raise InputError(
-            "PostgreSQL needs an extra: pip install 'tertulia[postgres]'. "
+            "PostgreSQL needs an extra: pip install '.[postgres]' in Tertulia's folder. "
             "Or unset TERTULIA_DATABASE_URL."
         ) from None
     return Postgres(url)
@@ -300,7 +300,7 @@ def _touch(
     if not connection.execute(_UPDATE, {"key": room, "updated": now, **asks}).rowcount:
         raise NotFound("This room has been deleted. Start another.")
     if taking is not None and connection.scalar(_TAKING, {"key": room}) != taking:
-        raise Detached("Another process has taken over this room's turn.")
+        raise FloorLost("Another process has taken over this room's turn.")
 
 
 def _insert(

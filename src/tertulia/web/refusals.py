@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from tertulia.errors import Detached, InputError, NotFound, TertuliaError
+from tertulia.errors import FloorLost, InputError, NotFound, TertuliaError
 from tertulia.text.encoding import printable
 from tertulia.web.templating import html_page
 
@@ -48,7 +48,7 @@ async def refuse(request: Request, error: Exception) -> Response:
             return refusal(request, 404 if isinstance(error, NotFound) else 400, str(error))
         case ClientDisconnect():
             return refusal(request, 400, "The request was cut off. Send it again.")
-        case Detached():
+        case FloorLost():
             return refusal(request, 503, "The database is out of reach. Try again in a moment.")
         case TertuliaError() if getattr(request.state, "is_owner", False):
             return refusal(request, 500, str(error))

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import regex
+
 from tertulia.exchange.transcripts.message import Message, is_machinery, role_called
 
 _BANNER = re.compile(r"^-{10} (?:(\w+) \((.+)\)|(.+?)) -{10} *$", re.M)
@@ -13,8 +15,9 @@ _HANDOVER = re.compile(r"^(\S[^\n]{0,79}?) \(to [^\n()]{1,80}\): *$", re.M)
 _RULE = re.compile(r"^-{80} *$", re.M)
 _TOOL_TALK = re.compile(r"^\*{5} (?:Suggested|Response from calling) .*", re.M | re.S)
 _TIME = r"(?:[\[(][\d:./, -]{4,25}(?: ?[APap][Mm])?[\])] ?)?"
-_LABEL = re.compile(
-    rf"{_TIME}(\*\*)?([^\W\d_][\w.'’ -]{{0,39}}?) ?(?:\([^\W\d][^()]{{0,30}}\))? ?{_TIME}"
+# This library counts combining marks as part of a word.
+_LABEL = regex.compile(
+    rf"{_TIME}(\*\*)?([^\W\d_][\w.'’\p{{Zs}}-]{{0,39}}?) ?(?:\([^\W\d][^()]{{0,30}}\))? ?{_TIME}"
     r"(?:\*\*)?(?::(?:\*\*)?(?:\s+|$)|：(?:\*\*)?)"
 )
 _WORDS_OF_A_NAME = 4

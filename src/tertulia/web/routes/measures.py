@@ -1,12 +1,12 @@
-"""Reviews, comparisons, trends and memory. None of these calls a model."""
+"""Reviews, comparisons and trends. None of these calls a model."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
-from tertulia.api import labs, measuring
-from tertulia.api.room import checked_author, unwatched
+from tertulia.api import comparisons, measuring
+from tertulia.api.room import unwatched
 from tertulia.exchange.markup import to_html
 from tertulia.exchange.sheets import Sheet
 from tertulia.exchange.transcripts.message import Message
@@ -14,7 +14,6 @@ from tertulia.exchange.transcripts.reading import read_transcript
 from tertulia.exchange.transcripts.rooms import messages_of
 from tertulia.review.page import review_html, review_page
 from tertulia.review.report import review_report
-from tertulia.studies.learning.memory import MemoryView
 from tertulia.studies.replays.study import Studies, Vote
 from tertulia.studies.replays.table import study_sheet
 from tertulia.text.encoding import decode
@@ -55,13 +54,6 @@ class Ballot(Body):
     vote: Vote
 
 
-class MemoryChanges(Body):
-    facts: list[str] | None = None
-    length: str | None = None
-    voices: str | None = None
-    challenge: str | None = None
-
-
 @router.get("/rooms/{room}/review", response_model=None)
 async def review_room(
     live: OwnedRoom, format: Literal["json", "html"] = "json"
@@ -83,18 +75,11 @@ async def review_file(_: OwnedLobby, request: Request, name: str = "The file") -
 
 @router.get("/measures")
 async def show_measures(lobby: OwnedLobby) -> Overview:
-    home, kept = lobby.home, Studies(lobby.home.store)
-    studies = (await kept.studies.all()).values()
-    comparisons = [study_sheet(each, list((await kept.pairs(each)).values())) for each in studies]
+    home = lobby.home
+    compared = [study_sheet(*each) for each in await comparisons.results(home)]
     return Overview(
-        comparisons, await measuring.experiment_results(home), await measuring.trends(home)
+        compared, await measuring.experiment_results(home), await measuring.trends(home)
     )
-
-
-@router.get("/labs")
-async def list_labs(lobby: OwnedLobby) -> list[dict[str, Any]]:
-    """Each as `lab history --json` prints it, with its tables."""
-    return await labs.overview(lobby.home)
 
 
 @router.get("/pairs")
@@ -105,30 +90,14 @@ async def next_pair(lobby: OwnedLobby, comparison: Text) -> NextPair:
         first = waiting[0]
         context, left, right = map(_bubbles, (first.context, first.left, first.right))
         return NextPair(len(waiting), first.key, context, left, right, None)
-    return NextPair(
-        0, None, [], [], [], study_sheet(study, list((await kept.pairs(study)).values()))
-    )
+    (result,) = await comparisons.results(lobby.home, comparison)
+    return NextPair(0, None, [], [], [], study_sheet(*result))
 
 
 @router.post("/votes", status_code=204)
 async def vote(lobby: OwnedLobby, ballot: Ballot) -> None:
     kept = Studies(lobby.home.store)
     await kept.vote(await kept.named(ballot.comparison), ballot.key, ballot.vote)
-
-
-@router.get("/memory")
-async def show_memory(lobby: OwnedLobby, name: str | None = None) -> MemoryView:
-    return await lobby.home.lessons.memories.view(checked_author(name or None))
-
-
-@router.patch("/memory", status_code=204)
-async def edit_memory(lobby: OwnedLobby, changes: MemoryChanges, name: str | None = None) -> None:
-    await lobby.home.lessons.memories.edit(checked_author(name or None), **changes.model_dump())
-
-
-@router.delete("/memory", status_code=204)
-async def erase_memory(lobby: OwnedLobby, name: str | None = None) -> None:
-    await lobby.home.lessons.memories.erase(checked_author(name or None))
 
 
 def _bubbles(messages: list[Message]) -> list[Bubble]:

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from tertulia.exchange.transcript import ExportFormat
+from tertulia.api.transfers import archive_of
+from tertulia.exchange.export import ExportFormat
 from tertulia.room.card import Presence
 from tertulia.room.settings import Attendance, ProducerName, WriterName
 from tertulia.store.store import RoomSummary
@@ -71,8 +72,7 @@ async def change_room(lobby: OwnedLobby, live: OwnedRoom, changes: RoomChanges) 
     settings = changes.model_dump(exclude_unset=True, exclude={"name"})
     if settings.get("budget", 0) is None:
         settings["budget"] = "none"
-    async with live.acting:
-        await live.room.change(**settings)
+    await lobby.change(live, **settings)
     if changes.name is not None:
         await lobby.rename(live, changes.name)
 
@@ -83,7 +83,11 @@ async def delete_room(lobby: OwnedLobby, live: OwnedRoom) -> None:
 
 
 @router.get("/{room}/export", response_class=Response)
-async def export_room(live: OwnedRoom, format: ExportFormat = "jsonl") -> Response:
+async def export_room(
+    lobby: OwnedLobby, live: OwnedRoom, format: Literal[ExportFormat, "archive"] = "jsonl"
+) -> Response:
+    if format == "archive":
+        return download(await archive_of(lobby.home, live.room), live.room.name, "tertulia.json")
     return download(live.room.export(format), live.room.name, format)
 
 

@@ -9,7 +9,7 @@ from tertulia.casts.cards.album import Imported
 from tertulia.casts.cards.containers import CardFormat, media_type
 from tertulia.errors import NotFound
 from tertulia.text.encoding import decode
-from tertulia.web.access import Looking, OwnedLobby, OwnedRoom, TheSite
+from tertulia.web.access import Looking, OwnedLobby, TheSite
 from tertulia.web.bodies import RAW_BODY, Text, download
 
 router = APIRouter(prefix="/api", tags=["transfers"])
@@ -23,12 +23,6 @@ async def import_room(
     return await transfers.import_room(lobby.home, decode(await request.body(), name), name)
 
 
-@router.get("/rooms/{room}/archive", response_class=Response)
-async def archive_room(lobby: OwnedLobby, live: OwnedRoom) -> Response:
-    text = await transfers.archive_of(lobby.home, live.room)
-    return download(text, live.room.name, "tertulia.json")
-
-
 @router.post("/cards", status_code=201, openapi_extra=RAW_BODY)
 async def import_card(
     lobby: OwnedLobby, request: Request, name: Text = "card", cast: Text | None = None
@@ -37,12 +31,12 @@ async def import_card(
     return lobby.home.album.take_in([(name, await request.body())], cast)
 
 
-@router.get("/casts/{name}/cards/{persona}", response_class=Response)
+@router.get("/casts/{name}/cards/{index}", response_class=Response)
 async def export_card(
-    lobby: OwnedLobby, name: str, persona: int, format: CardFormat = "png"
+    lobby: OwnedLobby, name: str, index: int, format: CardFormat = "png"
 ) -> Response:
-    """`persona` counts from 0."""
-    for each in lobby.home.casts.load(name).personas[persona:][:1]:
+    """`index` counts from 0."""
+    for each in lobby.home.casts.load(name).personas[index:][:1]:
         return download(lobby.home.album.card_file(each, format), each.card.name, format)
     raise NotFound("This cast has no such persona.")
 

@@ -6,9 +6,9 @@ import { fill, h } from "../kit/dom.js";
 import { progressView } from "../kit/progress.js";
 import { setProse } from "../kit/prose.js";
 import { sheetView } from "../kit/sheets.js";
-import { toast } from "../kit/notices.js";
 import { t } from "../kit/words.js";
 import { page, title } from "../pages/frame.js";
+import { showNotices } from "../room/session.js";
 import { navigate } from "../router.js";
 
 export async function measurePage({ sidebar }) {
@@ -49,7 +49,7 @@ function fileReview() {
   async function bringIn([file]) {
     try {
       const { id, notes } = await api.post(url`/imports?name=${file.name}`, file);
-      notes.forEach((note) => toast(note));
+      showNotices({ notices: notes });
       navigate(url`/rooms/${id}`);
     } catch (error) {
       fill(result, problem(error.message));

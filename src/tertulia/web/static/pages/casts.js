@@ -5,8 +5,8 @@ import { button, checkbox, chooseFiles, field, problem } from "../kit/controls.j
 import { formDialog } from "../kit/dialogs.js";
 import { fill, h } from "../kit/dom.js";
 import { progressView } from "../kit/progress.js";
-import { toast } from "../kit/notices.js";
 import { t } from "../kit/words.js";
+import { showNotices } from "../room/session.js";
 import { navigate } from "../router.js";
 import { castSummary } from "./cast-card.js";
 import { blankCast, castEditor } from "./cast-editor.js";
@@ -21,13 +21,15 @@ export async function castsPage({ sidebar }) {
 
   async function importCards(files) {
     let cast;
+    const notices = [];
     try {
       for (const file of files) {
         const into = cast ? url`&cast=${cast}` : "";
         const imported = await api.post(url`/cards?name=${file.name}` + into, file);
         cast = imported.cast;
-        imported.notes.forEach((note) => toast(note));
+        notices.push(...imported.notes);
       }
+      showNotices({ notices });
       navigate(url`/casts/${cast}`);
     } catch (error) {
       fill(trouble, problem(error.message));

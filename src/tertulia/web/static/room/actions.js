@@ -49,7 +49,7 @@ export function roomActions(room, sidebar) {
     exportAs("md"),
     exportAs("html"),
     exportAs("jsonl"),
-    { label: t("export.archive"), glyph: "download", action: () => download(`${path}/archive`) },
+    { label: t("export.archive"), glyph: "download", action: () => download(`${path}/export?format=archive`) },
     { label: t("delete"), glyph: "trash", action: erase, danger: true },
   ];
 }

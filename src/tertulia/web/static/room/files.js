@@ -1,7 +1,7 @@
 // Attachments: by button, drop or paste. Only the owner adds and removes them.
 
 import { api, url } from "../api.js";
-import { iconButton, problem } from "../kit/controls.js";
+import { chooseFiles, iconButton, problem } from "../kit/controls.js";
 import { fill, h, refill, whenChanged } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { announce, toast } from "../kit/notices.js";
@@ -28,9 +28,7 @@ export class Uploads {
 
   /** With a persona's id, the files are for that persona alone. */
   choose(persona) {
-    const onchange = () => this.#add([...input.files], persona);
-    const input = h("input", { type: "file", multiple: true, onchange });
-    input.click();
+    chooseFiles((files) => this.#add(files, persona), { multiple: true });
   }
 
   acceptDrops(zone) {
