@@ -29,3 +29,16 @@ def test_every_link_leads_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         for target in re.findall(r"\]\(([\w./-]+)[)#]", page.read_text("utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_every_link_leads_to_a_page_and_a_heading():
+    root, broken = Path(__file__).parents[2], []
+    for page in (root / "README.md", *root.glob("docs/*.md")):
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            text = target.read_text("utf-8") if anchor and target.exists() else ""
+            headings = re.findall(r"(?m)^#+ (.+)", text.lower())
+            anchors = ["", *(re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings)]
+            if not target.exists() or anchor not in anchors:
+                broken.append(f"{page.name}: {file}#{anchor}")
+    assert broken == []
