@@ -6,6 +6,8 @@ import re
 import pytest
 
 from tertulia.lab import suites
+from tertulia.lab.engineering import _single_changes
+from tertulia.lab.entity import SETTINGS, Entity
 from tertulia.lab.folder import Folder, read_history
 from tertulia.models.base import Fault, Finish, ModelError
 from tertulia.models.registry import Registry
@@ -189,3 +191,13 @@ def test_a_chat_remembers_uses_tools_and_repairs_its_format(lab, folder, model):
     assert "- Omar's desk is F12." in asked.user
     assert ("Result: 42" in asked.user, asked.temperature) == (True, 0.9)
     assert read_history(folder).current == 1
+
+
+def test_a_small_engineer_can_change_only_what_the_decision_names():
+    entity = Entity("Be brief.", {name: usual for name, (usual, _) in SETTINGS.items()})
+    changes = _single_changes(entity, "Turn on format repair, and add date_calc.")
+    assert [json.loads(json.loads(each)) for each in changes] == [
+        {"tools": ["calculator", "date_calc"]},
+        {"formatRepair": True},
+    ]
+    assert _single_changes(entity, "Tell it to check its sums.") == []

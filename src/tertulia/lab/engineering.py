@@ -18,6 +18,7 @@ from tertulia.room.deliberation import Review, Rule
 from tertulia.room.signals import Progress
 from tertulia.room.toolset import TOOL_NAMES
 from tertulia.text.encoding import printable
+from tertulia.text.length import words
 
 MOST_ATTEMPTS = 3
 _REPLY_TOKENS, _SMALL_REPLY_TOKENS = 1500, 300
@@ -56,7 +57,8 @@ class Workshop:
             most_settings=edits.MOST_SETTINGS,
             most_characters=edits.MOST_CHARACTERS,
         )
-        form = render("engineer_form", "small", changes=_single_changes(self.entity))
+        changes = _single_changes(self.entity, self.experiment.decision)
+        form = render("engineer_form", "small", changes=changes)
         attempt = Attempt(await self._ask(model, cue, form))
         try:
             edits.edited(self.entity, attempt.edit, self.seen)
@@ -93,8 +95,8 @@ class Workshop:
         return printable(reply.text)
 
 
-def _single_changes(entity: Entity) -> list[str]:
-    """Each valid change of one setting, as a literal of a grammar."""
+def _single_changes(entity: Entity, decision: str) -> list[str]:
+    """Each valid change of a setting that the decision names, as a literal of a grammar."""
     changes: list[tuple[str, object]] = []
     for name, (_, choices) in SETTINGS.items():
         values: Sequence[object]
@@ -107,4 +109,15 @@ def _single_changes(entity: Entity) -> list[str]:
         else:
             values = choices
         changes += [(name, value) for value in values if value != entity.settings[name]]
-    return [json.dumps(json.dumps(dict([change]))) for change in changes]
+    said = "".join(words(decision))
+    named = [change for change in changes if any(sign in said for sign in _signs(*change))]
+    return [json.dumps(json.dumps(dict([change]))) for change in named]
+
+
+def _signs(name: str, value: object) -> list[str]:
+    """What a decision would say if it meant this change."""
+    if isinstance(value, list):
+        signs = value[-1:]
+    else:
+        signs = [name.rpartition(".")[2], *([value] if isinstance(value, str) else [])]
+    return ["".join(words(each)) for each in signs]
