@@ -50,6 +50,9 @@ class LabelFilter:
                 continue
             self._stray = ""
             pattern = self._label_here()
+            if not pattern and not self._held:
+                passed.append(self._pass(character))
+                continue
             self._held += character
             label = pattern and pattern.fullmatch(_plain(self._held), partial=True)
             if not label:
@@ -69,6 +72,8 @@ class LabelFilter:
             return None if self._line else self._labels["code"]
         if not self._line:
             return self._labels["line"]
+        if self._line[-1].isalnum():
+            return None
         after_sentence = _AFTER_SENTENCE.search(self._line[-_TAIL_KEPT:])
         return self._labels["sentence"] if after_sentence else None
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import islice
 
-from tertulia.text.length import word_count, words
+from tertulia.text.length import each_word, word_count, words
 from tertulia.text.sentences import split_sentences
 
 # A recital starts as its source does, so any other sentence can be shown from its third word.
@@ -35,9 +36,9 @@ class Recitals:
 
     def may_include(self, start: str) -> bool:
         """Whether a sentence that starts so could still turn out to be one."""
-        said = tuple(words(start))
+        said = tuple(islice(each_word(start), _OPENING))
         is_bracketed = start.lstrip("*_").startswith(("(", "[", "（", "【"))
-        return is_bracketed or len(said) < _OPENING or said[:_OPENING] in self._by_opening
+        return is_bracketed or len(said) < _OPENING or said in self._by_opening
 
 
 def recites(text: str, source: str) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import replace
+from functools import lru_cache
 from typing import Protocol, Self
 
 from tertulia.errors import TertuliaError
@@ -20,6 +21,8 @@ LONGEST_WAIT = 60.0
 # What a chat template adds to a prompt.
 _TEMPLATE_TOKENS = 16
 _LEAST_REPLY_TOKENS = 256
+# Most of a prompt's blocks were in the one before.
+_LONGEST_CACHED, _recent = 2000, lru_cache(maxsize=16_384)(estimate_tokens)
 
 
 class OverBudget(TertuliaError):
@@ -49,7 +52,9 @@ class Collector:
 
 
 def prompt_tokens(request: Request) -> int:
-    return estimate_tokens(request.system) + estimate_tokens(request.user) + _TEMPLATE_TOKENS
+    blocks = (request.system, *request.shared)
+    known = sum(_recent(b) if len(b) <= _LONGEST_CACHED else estimate_tokens(b) for b in blocks)
+    return known + estimate_tokens(request.cue) + _TEMPLATE_TOKENS
 
 
 class Caller:

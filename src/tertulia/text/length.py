@@ -1,6 +1,7 @@
 """Rulers that are fair to scripts written without spaces."""
 
 import re
+from collections.abc import Iterator
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -14,6 +15,10 @@ _LETTERS_IN_A_CHARACTER = 3
 def words(text: str) -> list[str]:
     """Words without case or punctuation; in an unspaced script, single characters."""
     return _WORDS.findall(text.casefold())
+
+
+def each_word(text: str) -> Iterator[str]:
+    return (found[0] for found in _WORDS.finditer(text.casefold()))
 
 
 def word_count(text: str) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Literal
 
 from tertulia.recall.novelty import Novelty, gives_way
@@ -25,6 +26,8 @@ _EARLIER_LINES = 12
 _SENTENCES_COMPARED = 60
 _WORDS_THAT_START_A_COPY = 4
 _TERMS_THAT_NAME_A_REASON = 2
+# Each bubble is compared with the same latest ones.
+_split = lru_cache(maxsize=4096)(split_sentences)
 
 
 def refused_try(room: RoomState, slot: Slot) -> Withheld | None:
@@ -140,7 +143,7 @@ class Vetting:
 
 
 def _sentences(texts: Iterable[str]) -> list[str]:
-    return [each for text in texts for each in split_sentences(text[:2000])][-_SENTENCES_COMPARED:]
+    return [each for text in texts for each in _split(text[:2000])][-_SENTENCES_COMPARED:]
 
 
 def _is_owed(room: RoomState, slot: Slot) -> bool:
