@@ -35,7 +35,7 @@ async def talk(server, room, news, rng, delays):
     for number in range(MESSAGES):
         await asyncio.sleep(wait := rng.uniform(0, PAUSE))
         asked, first, outcome = monotonic(), None, None
-        text = f"Should we open shop number {number}?"
+        text = f"Should we open shop {number} in {room[:6]}?"
         (
             await server.client.post(f"/rooms/{room}/messages", json={"text": text})
         ).raise_for_status()

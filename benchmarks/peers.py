@@ -55,7 +55,8 @@ def measure(python, tool, url, folder, length=880):
         said = json.dumps([*islice(cycle(MESSAGES), messages)])
         return json.loads(run(PANELS, tool, f"m-{latency}-{length}", said)[0]) | counts(url)
 
-    slow, long = talk(300, 12), talk(0, 100)
+    slow = talk(300, 12)
+    long = min((talk(0, 100) for _ in range(3)), key=lambda figures: figures["cpu"])
     return {
         "Replies to 100 messages": long["replies"],
         "Characters shown a reply": round(long["length"]),

@@ -73,18 +73,20 @@ def update(member: Member, after: int | None = None) -> Update:
 
 async def follow(member: Member, after: int | None) -> AsyncGenerator[Update | None, None]:
     """An update at once, and then each change. None comes about every second without one."""
-    live, sent = member.live, None
+    live, room, now, seen = member.live, None, None, None
     with live.company.watched_by(member.you.id):
         live.wake()
         while not live.is_closed and member.guest not in live.company.expelled:
-            changed, now = live.changed, update(member, after)
-            if sent and now.room == sent.room:
-                is_news = (now.seq, now.live) != (sent.seq, sent.live)
-                yield replace(now, room=None) if is_news else None
+            changed, mark = live.changed, (live.state.seq, live.room.name, live.trouble)
+            if mark != seen:
+                news = update(member, after)
+                yield replace(news, room=None) if news.room == room else news
+                room, now, after, seen = news.room, news.live, news.seq, mark
             else:
-                yield now
-            sent, after = now, now.seq
-            length = sum(len(draft.text) for draft in now.live.drafts)
+                # Most wakings are for a draft or a tick, and need nothing else worked out.
+                earlier, now = now, _live(member)
+                yield None if now == earlier else Update(mark[0], False, False, [], None, now)
+            length = sum(len(draft.text) for draft in now.drafts)
             await asyncio.sleep(_LEAST_PAUSE_SECONDS + length / _CHARACTERS_A_SECOND)
             await changed.wait()
 

@@ -17,6 +17,7 @@ from tertulia.web.app import create_app
 from tertulia.web.guard import MOST_REQUESTS
 
 _GRACE_SECONDS = 3
+_SWITCH_SECONDS = 0.0005
 
 
 def _allow_many_connections() -> None:
@@ -72,6 +73,11 @@ class Server(uvicorn.Server):
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         super().__init__(config)
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        # The store's thread waits this long for a busy loop after every statement.
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        await super().startup(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         for listener in self.servers:
