@@ -1,7 +1,8 @@
 """Three servers are killed and frozen at random while rooms talk, and the database restarts once.
 
-.venv/bin/python -m benchmarks.chaos postgres|sqlite [FAULTS]
+.venv/bin/python -m benchmarks.chaos postgres|sqlite [FAULTS] [apart]
 
+With `apart` each fault is over before the next, so the longest stall is the longest takeover.
 On SQLite there are only kills, as a frozen process keeps its file locks.
 """
 
@@ -40,26 +41,26 @@ async def talk(servers, room, rng, acknowledged):
         await asyncio.sleep(rng.uniform(0.5, 3))
 
 
-async def harm(servers, postgres, faults, rng):
+async def harm(servers, postgres, faults, rng, apart):
     """Two at a time, so that one is always up."""
     well, numbers = list(servers), iter(range(faults))
 
     async def strike():
         for number in numbers:
-            await asyncio.sleep(rng.uniform(0, 1))
+            await asyncio.sleep(rng.uniform(0, 1) + 6 * apart)
             well.remove(server := rng.choice(well))
             if postgres and number == faults // 2:
                 await asyncio.to_thread(postgres.control, "restart", "-m", "immediate")
             if postgres and rng.random() < 0.5:
                 server.process.send_signal(signal.SIGSTOP)
-                await asyncio.sleep(rng.uniform(1, 8))
+                await asyncio.sleep(12 if apart else rng.uniform(1, 8))
                 server.process.send_signal(signal.SIGCONT)
             else:
                 server.kill()
                 await server.start()
             well.append(server)
 
-    await asyncio.gather(strike(), strike())
+    await asyncio.gather(*(strike() for _ in range(2 - apart)))
 
 
 def audit(logs, acknowledged):
@@ -84,14 +85,14 @@ def audit(logs, acknowledged):
     return {**figures, "Longest stall (s)": f"{max(stalls):.1f}", "Stalls over 10 s": over}
 
 
-async def main(home, provider, postgres, faults):
+async def main(home, provider, postgres, faults, apart):
     url, rng, acknowledged = postgres.new_database() if postgres else "", random.Random(0), []
     servers = [Server(home, provider, url) for _ in range(3)]
     await asyncio.gather(*(server.start() for server in servers))
     try:
         rooms = [await servers[0].new_room() for _ in range(ROOMS)]
         talking = [asyncio.create_task(talk(servers, room, rng, acknowledged)) for room in rooms]
-        await harm(servers, postgres, faults, rng)
+        await harm(servers, postgres, faults, rng, apart)
         for task in talking:
             task.cancel()
         await asyncio.sleep(15)
@@ -109,4 +110,5 @@ if __name__ == "__main__":
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         database = stack.enter_context(Postgres()) if sys.argv[1] == "postgres" else None
         number = int(sys.argv[2]) if sys.argv[2:] else 200
-        asyncio.run(main(folder, stack.enter_context(scripted_server()), database, number))
+        provider = stack.enter_context(scripted_server())
+        asyncio.run(main(folder, provider, database, number, "apart" in sys.argv))

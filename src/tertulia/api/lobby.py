@@ -204,6 +204,7 @@ class Lobby:
         for room in latest:
             with suppress(Exception):
                 await self._load(room.id, room.name)
+        self._warmer.connect()
         while True:
             with suppress(Exception):
                 await self._make_rounds()

@@ -44,16 +44,16 @@ class Index:
         positions, scores = self.matches(query)
         return dict(zip(positions.tolist(), scores.tolist(), strict=True))
 
-    def matches(self, query: Mapping[str, float]) -> "tuple[NDArray[np.intp], NDArray[np.float64]]":
+    def matches(self, query: Mapping[str, float]) -> "tuple[NDArray[np.intp], NDArray[np.float32]]":
         """The same as arrays, for a caller that keeps few of many."""
         import numpy as np  # Slow to import, and a short room never searches.
 
-        scores = np.zeros(self._texts)
+        scores = np.zeros(self._texts, np.float32)
         for term, weight in query.items():
             if term in self._postings:
                 positions, counts, lengths = np.array(self._postings[term]).reshape(-1, 3).T
                 length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * self._texts / self._terms * lengths
                 worth = weight * self.rarity(term) * (_SATURATION + 1)
                 scores[positions] += worth * counts / (counts + _SATURATION * length)
-        found = np.flatnonzero(scores > 0)
+        found = np.flatnonzero(scores)
         return found, scores[found]

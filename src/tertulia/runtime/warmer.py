@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from tertulia.errors import TertuliaError
 from tertulia.models.base import Model, Traits
-from tertulia.models.registry import Registry, is_on_disk
+from tertulia.models.registry import Registry, is_embedded, is_on_disk
 from tertulia.recall.finder import Finder
 from tertulia.room.state import RoomState
 from tertulia.writers.warming import read_ahead
@@ -28,6 +28,12 @@ class Warmer:
             return
         self._read = room_id, room.seq
         self._reading = asyncio.create_task(self._read_ahead(room))
+
+    def connect(self) -> None:
+        """A hosted model's library takes seconds to import. Nothing is sent to it."""
+        with suppress(TertuliaError):
+            if not is_embedded(spec := self._models.default):
+                self._loading = asyncio.create_task(_load(self._models.get(spec)))
 
     @contextmanager
     def giving_way(self) -> Iterator[None]:

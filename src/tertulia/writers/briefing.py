@@ -57,6 +57,7 @@ class Briefer:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self._history = lru_cache(maxsize=8)(History)
+        self._folded: list[Line] = []
 
     async def brief(
         self, room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
@@ -94,7 +95,9 @@ class Briefer:
         history = self._history(budget - for_memory, names)
         excerpt = history.excerpt(room.lines, room.turns[-1], space - for_memory)
         summary = recalled = ""
-        if folded := room.lines[: excerpt.folded]:
+        if len(self._folded) != excerpt.folded:
+            self._folded = room.lines[: excerpt.folded]
+        if folded := self._folded:
             gist = await self._evidence.recollection.summary(folded, for_summary)
             bearing = await self._evidence.recalled(room, folded, for_recall, progress)
             summary = _quoting("omission", edition, gist)

@@ -2,6 +2,8 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
 
 from tertulia.recall.terms import topics
 from tertulia.room.events import Committed
@@ -54,18 +56,21 @@ def stance_of(room: RoomState, persona: str) -> Committed | None:
 
 def related_views(room: RoomState, persona: str, text: str) -> list[str]:
     """Its views on other occasions that bear on this text, oldest first."""
-    on_record = list(room.commitments.get(persona, {}).values())[-_VIEWS_SEARCHED:]
-    if not on_record:
+    if not (on_record := room.commitments.get(persona)):
         return []
     now, asked = stance_of(room, persona), topics(text[:2000])
-    return [
+    needed = max(1, min(_SHARED_TOPICS, len(asked)))
+    related = (
         each.view
-        for each in on_record
-        if each.view
-        and each != now
-        and len(asked & topics(f"{each.question} {each.view}"))
-        >= max(1, min(_SHARED_TOPICS, len(asked)))
-    ][-_VIEWS_SHOWN:]
+        for each in islice(reversed(on_record.values()), _VIEWS_SEARCHED)
+        if each.view and each is not now and len(asked & _about(each.question, each.view)) >= needed
+    )
+    return list(islice(related, _VIEWS_SHOWN))[::-1]
+
+
+@lru_cache(maxsize=4096)
+def _about(question: str, view: str) -> frozenset[str]:
+    return topics(f"{question} {view}")
 
 
 def as_view(text: str) -> str:
