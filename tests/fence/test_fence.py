@@ -186,3 +186,7 @@ def test_thinking_with_only_a_closing_tag():
 def test_a_bubble_neither_repeats_the_question_nor_ends_on_its_own_drum_roll():
     said = "So, you wanna know if you should raise, huh? My advice? Sell first. Then we will see."
     assert fenced(said, 2)[0].text == "My advice? Sell first."
+
+
+def test_a_quotation_mark_that_only_opens_the_bubble_goes():
+    assert fenced('"That would wear anyone out.')[0].text == "That would wear anyone out."

@@ -147,6 +147,9 @@ def test_the_same_reading_varies_its_shape_and_nobody_vanishes(reading):
         ("Voice1 be brief", {"length": "shorter"}),
         ("这也太长了吧", {"length": "shorter"}),
         ("不用深入讲", {"length": "shorter"}),
+        ("Each of you: loan or investor, in one line.", {"sentences": 1}),
+        ("Grill us. What are we not seeing?", {"challenge": 4}),
+        ("We bake it all in one line.", {}),
         ("Briefly, what is a bond?", {"length": "briefly"}),
         ("I'd like you to go deeper", {"length": "deeper"}),
         ("Explain how bonds work in 3-4 sentences", {"sentences": 4}),
@@ -371,3 +374,24 @@ def test_only_the_one_at_risk_can_say_that_all_is_well(author, lasts):
 @pytest.mark.parametrize("text", ["k" * 200 + "?", "h" + "m" * 200 + "?"])
 def test_long_laughter_is_staged(text):
     assert Table(2).say(text, seen()).slots
+
+
+@pytest.mark.parametrize(
+    ("text", "mode"),
+    [
+        ("Remind me, what was our rent?", "learn"),
+        ("Scratch that, it's really 70k.", "decide"),
+        ("The cat could do the night shift.", "banter"),
+    ],
+)
+def test_recalling_and_correcting_are_no_banter(text, mode):
+    assert as_asked(seen("banter"), text).modes[mode] == 1
+
+
+def test_those_who_are_each_asked_do_not_merely_concur():
+    turn = Table(5).say("Each of you: rent or buy, in one line.", seen("decide"))
+    assert [(slot.role != "concur", slot.ceiling) for slot in turn.slots] == [(True, 1)] * 5
+
+
+def test_one_voice_sums_up():
+    assert len(Table(5).say("Sum up.", seen("decide", split=True)).slots) == 1

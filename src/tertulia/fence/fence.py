@@ -15,7 +15,7 @@ from tertulia.text.encoding import printable, unix_lines
 
 # A lone "\r" waits, as "\n" may follow it.
 _WORD = re.compile(r"[!-=?-~\x1b]{0,23}(?:\r\n|\r(?=[^\n])|[^!-=?-~\x1b\r])|[!-=?-~\x1b]{24}")
-_ALL_IN_QUOTES = re.compile(r'["“]([^"“”]*\w[^"“”]*)["”]')
+_ALL_IN_QUOTES = re.compile(r'["“]([^"“”]*\w[^"“”]*)["”]?')
 _OPENING_READ = 80
 # How far past the ceiling to look for a tag that says it was all thinking.
 _OVERRUN = 200

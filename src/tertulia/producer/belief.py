@@ -23,6 +23,11 @@ _REQUESTS = re.compile(
     r"(?:an?|some|this|it))\b"
 )
 _ASKS_FOR_A_VIEW = re.compile(r"\bwhat do you (?:all )?(?:think|make of \w+)\W*\Z")
+# Talk about the talk is casual in tone, and no joke.
+_IN_EARNEST: tuple[tuple[re.Pattern[str], Mode], ...] = (
+    (re.compile(r"\bremind (?:me|us)\b|\bwhat did (?:i|we|you) (?:say|tell|decide)|来着"), "learn"),
+    (re.compile(r"(?:\b(?:scratch|strike) that|\bcorrection|\bi meant|说错了)\D{0,80}\d"), "decide"),
+)
 
 
 def has_no_topic(view: PublicView, text: str) -> bool:
@@ -51,6 +56,9 @@ def as_asked(impression: Impression, text: str) -> Impression:
         unmeant += ["vent", "spar"]
     modes: dict[Mode, float] = {**impression.modes, **dict.fromkeys(unmeant, 0.0)}
     modes["other"] += sum(impression.modes[mode] for mode in unmeant)
+    for wording, meant in _IN_EARNEST:
+        if wording.search(said):
+            modes[meant], modes["banter"] = modes[meant] + modes["banter"], 0.0
     return replace(impression, modes=modes)
 
 

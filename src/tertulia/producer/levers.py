@@ -95,13 +95,15 @@ def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Cou
     stress = course.caving and is_serious and dials.challenge > 1
     ordered = _ordered_ceiling(orders, pull.ceiling, artifact=artifact)
     is_solo = artifact or orders.length == "deeper"
+    # One summing-up is enough.
+    has_one_voice = is_solo or orders.closure == "synthesise"
     wants_contest = split or mode == "spar" or ((settings.debate or 0) > 2 and mode != "learn")
     return Levers(
         mode="build" if artifact else mode,
         ceiling=ordered or (_inferred_ceiling(pull, course) if impression else None),
-        voices=1 if is_solo else _voices(pull, course) if impression else None,
+        voices=1 if has_one_voice else _voices(pull, course) if impression else None,
         ordered=ordered is not None,
-        contest=wants_contest and dials.debate > 0 and not is_solo,
+        contest=wants_contest and dials.debate > 0 and not has_one_voice,
         punch=0 if tender else pull.punch if impression else None,
         tender=tender,
         artifact=artifact,

@@ -92,7 +92,7 @@ ORDERS: tuple[Row, ...] = (
         "comfort",
         True,
         rf"go eas(?:y|ier)(?: on me|{_ALONE})|be {_RATHER}(?:gentle|kind|nice|supportive)"
-        rf"|(?:ease up|back off){_ALONE}|stop (?:grilling|attacking|critici[sz]ing|pushing) me"
+        rf"|(?:ease up|back off){_ALONE}|stop (?:grilling|attacking|critici[sz]ing|pushing) (?:me|us)"
         r"|(?:that's|that was|you're(?: being)?) too harsh|i (?:just )?need (?:some )?support",
         rf"[温溫](?:柔|和){_A_BIT}|(?:别|別|不要)再?(?:[骂罵]|怼|打[击擊]|批[评評])我|手下留情",
     ),
@@ -100,7 +100,7 @@ ORDERS: tuple[Row, ...] = (
         "challenge",
         4,
         r"(?:stop|quit|don't|do not|no need to) (?:be(?:ing)? (?:so )?(?:nice|polite|gentle)"
-        r"|flatter|agreeing with me|hold(?:ing)? back|go easy)|(?:grill|challenge|roast) me"
+        r"|flatter|agreeing with me|hold(?:ing)? back|go easy)|(?:grill|challenge|roast) (?:me|us)"
         rf"|be {_RATHER}(?:brutal|blunt|harsh|ruthless)|(?:tell me|give it to me) straight"
         rf"|push back(?: on me| harder|{_ALONE})",
         rf"(?:别|別|不要|不用)再?(?:留情|[顺順]着我|[夸誇]我)|{_SAYING}(?:狠|犀利){_A_BIT}",
@@ -162,6 +162,7 @@ _COUNT = rf"(?:\w+ ?(?:-|to|or) ?)?(\d\d?|{'|'.join(NUMBERS)})"
 SENTENCES = (
     r"(?:explain|answer|reply|tell|say|sum|describe|put|keep)\b[^.!?]{0,80} (?:in|to) "
     rf"(?:just |about |at most )?{_COUNT} (?:sentences?|lines?|word)\b"
-    rf"|(?:in |give me |at most )?{_COUNT} sentences?(?: max| only| or less)?(?::|{_ALONE})",
+    rf"|(?:in |give me |at most )?{_COUNT} sentences?(?: max| only| or less)?(?::|{_ALONE})"
+    rf"|in {_COUNT} (?:lines?|word)(?: each)?(?::|{_ALONE})",
     r"用?(\d\d?|[一两三四五六七八九十])句[话話]",
 )

@@ -84,7 +84,8 @@ def seat_turn(view: PublicView, reading: Reading, levers: Levers, rng: Random) -
     speakers = list(dict.fromkeys([*owed, *order]))[: max(len(sizes), len(owed))]
     sizes = sizes.ljust(len(speakers), "S")
     roles = deck.roles(sizes)
-    if everyone:
+    # Those who were each asked owe an answer of their own.
+    if everyone and not reading.everyone:
         roles[_WITH_A_POINT:] = ["concur"] * len(roles[_WITH_A_POINT:])
     benched = [seat for seat in seats if seat not in speakers]
     return Seating(speakers, sizes, roles, benched, by_lane=speakers[0] in in_lane)

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from tertulia.models.base import ProgressSink
 from tertulia.recall.meaning import Meaning, encoder_for
+from tertulia.recall.statements import figures
 from tertulia.recall.terms import terms
 from tertulia.text.assent import is_apology, is_concession, is_contrast, is_dissent, is_negative
 
@@ -42,6 +43,8 @@ class Novelty:
         shares = [len(own - each) / len(own) for each in theirs]
         nearest = said[shares.index(min(shares))]
         has_new_figure = any(term[0].isdigit() for term in own.difference(*theirs))
+        # "60,000" is no news after "60k".
+        has_new_figure = has_new_figure and not figures(sentence) <= figures(" ".join(said))
         if has_new_figure or opposes(sentence, nearest) or _is_first_dissent(sentence, said):
             return 1.0
         by_wording = min(shares) - FEWEST_NEW_WORDS
