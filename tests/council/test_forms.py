@@ -143,5 +143,5 @@ def test_thinking_with_no_opening_tag_may_hold_a_bracket():
 
 
 def test_only_a_risk_itself_is_better_when_lower():
-    criteria = read_criteria("legal risk, risk of delay, risk reduction, low risk")
+    criteria = read_criteria("legal risk, risk exposure, risk reduction, low risk")
     assert [each.lower_is_better for each in criteria] == [True, True, False, False]

@@ -33,6 +33,11 @@ def without_thoughts(answer: str) -> str:
     return answer[closing.end() :] if closing else ThoughtFilter().feed(answer)[0]
 
 
+def spoken_lines(answer: str) -> str:
+    """For an answer that is read line by line, where thinking may come between the lines."""
+    return ThoughtFilter().feed(f"{without_thoughts(answer)}\n")[0]
+
+
 def read_object(answer: str) -> dict[str, Any]:
     """With its keys in lower case. Of several the longest counts: the rest are talk about it."""
     spoken = without_thoughts(answer)

@@ -27,6 +27,10 @@ class Room:
     def messages(self) -> list[Message]:
         return [Message(line.name, line.text, line.role) for line in self._room.state.lines]
 
+    @property
+    def is_meeting(self) -> bool:
+        return self._room.state.meeting is not None
+
     async def ask(
         self, text: str, *, author: str | None = None, on_event: Listener | None = None
     ) -> Turn:

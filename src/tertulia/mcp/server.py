@@ -71,11 +71,10 @@ class Tools:
         async def work(listener: Listener) -> Report:
             entered = await self._home.room(room, cast=cast, attach=files or ())
             # Given again, a number of turns would extend a meeting that is only to be resumed.
-            is_resumed = any(each.text == topic.strip() for each in entered.messages)
-            most = _USUAL_TURNS if turns is None and not is_resumed else turns
+            most = _USUAL_TURNS if turns is None and not entered.is_meeting else turns
             return await entered.meet(topic, turns=most, on_event=listener)
 
-        return await self._start(work, context, "meet", topic, cast, turns, room, _marks(files))
+        return await self._start(work, context, ("meet", topic, cast, turns, _marks(files)), room)
 
     async def convene_council(
         self,
@@ -94,8 +93,8 @@ class Tools:
             report = await entered.council(question, founders=founders, on_event=listener)
             return _only(report, *(key for key in report if key != "record"))
 
-        asked = (question, cast, founders, room, _marks(files))
-        return await self._start(work, context, "council", *asked)
+        asked = ("council", question, cast, founders, _marks(files))
+        return await self._start(work, context, asked, room)
 
     async def review_transcript(
         self, context: Call, transcript: str | None = None, path: str | None = None
@@ -147,12 +146,17 @@ class Tools:
         return self._runs[key]
 
     async def _start(
-        self, work: Callable[[Listener], Coroutine[Any, Any, Report]], context: Call, *asked: object
+        self,
+        work: Callable[[Listener], Coroutine[Any, Any, Report]],
+        context: Call,
+        asked: tuple[object, ...] = (),
+        room: str | None = None,
     ) -> Report:
         """Work that is told by what was `asked` is not paid for twice."""
-        key, began = self._asked.get(asked, ("", 0))
+        key, began = self._asked.get((asked, room), ("", 0))
         if run := self._runs.get(key):
-            is_recent = time.monotonic() - began < _RETRY_SECONDS
+            # A named room may have moved on, and knows by itself what it has decided.
+            is_recent = not room and time.monotonic() - began < _RETRY_SECONDS
             if not run.task.done() or (is_recent and _is_complete(run)):
                 return await self.get_result(key, context)
         for old in [key for key, run in self._runs.items() if run.task.done()][:-_RUNS_KEPT]:
@@ -160,7 +164,7 @@ class Tools:
         self._runs[key := secrets.token_hex(4)] = run = Run(work)
         self._asked = {each: known for each, known in self._asked.items() if known[0] in self._runs}
         if asked:
-            self._asked[asked] = key, time.monotonic()
+            self._asked[asked, room] = key, time.monotonic()
         try:
             return await self.get_result(key, context)
         except asyncio.CancelledError:

@@ -26,7 +26,10 @@ _ASKS_FOR_A_VIEW = re.compile(r"\bwhat do you (?:all )?(?:think|make of \w+)\W*\
 # Talk about the talk is casual in tone, and no joke.
 _IN_EARNEST: tuple[tuple[re.Pattern[str], Mode], ...] = (
     (re.compile(r"\bremind (?:me|us)\b|\bwhat did (?:i|we|you) (?:say|tell|decide)|来着"), "learn"),
-    (re.compile(r"(?:\b(?:scratch|strike) that|\bcorrection|\bi meant|说错了)\D{0,80}\d"), "decide"),
+    (
+        re.compile(r"(?:\b(?:scratch|strike) that|\bcorrection|\bi meant|说错了)\D{0,80}\d"),
+        "decide",
+    ),
 )
 
 

@@ -38,17 +38,16 @@ class Past:
         return len(self._ledger.lines)
 
     def catch_up(self, folded: Sequence[Line]) -> None:
-        new = folded[len(self) :]
-        self._ledger.extend(new)
-        for line in new:
-            self._index.add(line.text)
-            self._standings.append(self._standing(len(self._standings)))
+        self._ledger.extend(folded[len(self) :])
         self.digest.catch_up()
 
     def short_list(self, query: Query) -> dict[int, float]:
         """The messages worth embedding, each with its BM25 score. Of equals, the latest."""
         import numpy as np
 
+        for position in range(len(self._standings), len(self)):
+            self._index.add(self._ledger.lines[position].text)
+            self._standings.append(self._standing(position))
         positions, scores = self._index.matches(query.weights)
         standings = np.asarray(self._standings)[positions]
         listed: list[int] = []

@@ -23,6 +23,7 @@ class Recollection:
     def __init__(self, meaning: Meaning) -> None:
         self._meaning = meaning
         self._pasts: list[Past] = []
+        self._using = asyncio.Lock()
         self._summaries: dict[tuple[int, int], list[Line]] = {}
         self._recalled: dict[tuple[int, int, str], list[Line]] = {}
 
@@ -53,13 +54,14 @@ class Recollection:
 
     @asynccontextmanager
     async def _past(self, folded: Sequence[Line]) -> AsyncIterator[Past]:
-        """It is off the list while in use, so that no other call, or a cancelled one, shares it."""
-        past = max((p for p in self._pasts if len(p) <= len(folded)), key=len, default=Past())
-        self._pasts = [other for other in self._pasts if other is not past]
-        if len(past) < len(folded):
-            await asyncio.to_thread(past.catch_up, folded)
-        yield past
-        self._pasts = [past, *self._pasts][:_KEPT]
+        """It is off the list while in use, as a cancelled call's thread may still be at work."""
+        async with self._using:
+            past = max((p for p in self._pasts if len(p) <= len(folded)), key=len, default=Past())
+            self._pasts = [other for other in self._pasts if other is not past]
+            if len(past) < len(folded):
+                await asyncio.to_thread(past.catch_up, folded)
+            yield past
+            self._pasts = [past, *self._pasts][:_KEPT]
 
 
 def _keep(latest: dict[Key, list[Line]], key: Key, lines: list[Line]) -> None:

@@ -5,7 +5,7 @@ import re
 import tomlkit
 
 from tertulia.errors import TertuliaError
-from tertulia.fence.forms import without_thoughts
+from tertulia.fence.forms import spoken_lines
 from tertulia.models.base import Model, ModelError, Request
 from tertulia.models.caller import Caller, Collector
 from tertulia.prompts.templates import render
@@ -38,7 +38,7 @@ async def draft_cast(wish: str, size: int, style: Style, model: Model, caller: C
                     raise
                 caller.show(Notice(f"{error} The personas drafted so far are kept."))
                 return _toml(style, drafted)
-            persona = _persona(without_thoughts(reply.text))
+            persona = _persona(spoken_lines(reply.text))
             if persona and all(fold(str(persona["name"])) != fold(str(p["name"])) for p in drafted):
                 drafted.append(persona)
                 break

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from tertulia.fence.forms import without_thoughts
+from tertulia.fence.forms import spoken_lines
 from tertulia.formats.meeting.agenda import ending, stuck_on
 from tertulia.formats.meeting.rulings import allowed, read_rulings, ripe
 from tertulia.formats.steps import Duty
@@ -90,7 +90,7 @@ async def _ask(
             await caller.call(
                 model, replace(request, purpose="moderator"), reply := Collector(), MODERATOR
             )
-            answer = without_thoughts(reply.text)
+            answer = spoken_lines(reply.text)
             if (rulings := read_rulings(printable(unix_lines(answer)))) is not None:
                 return rulings
             cause = f"{model.spec} wrote no edit in the form asked for."

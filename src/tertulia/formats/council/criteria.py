@@ -37,11 +37,9 @@ def read_criteria(text: str) -> tuple[Criterion, ...]:
 
 
 def is_risk(name: str) -> bool:
-    """As "legal risk" and "risk of delay" are, and "risk reduction" is not."""
-    pattern = (
-        r"(?<!low )(?<!less )\brisk(?:s|iness)?(?:$| (?:of|to|level)\b)|(?<![低抗])[风風][险險]$"
-    )
-    return re.search(pattern, name) is not None
+    """As "legal risk" is, and "risk reduction" and "low risk" are not."""
+    opposite = r"\b(?:low|less)|reduc|mitigat|manag|control|avoid|free|[低抗控]"
+    return bool(re.search(r"\brisk|风险|風險", name)) and not re.search(opposite, name)
 
 
 def formula(criteria: Sequence[Criterion]) -> str:
