@@ -92,7 +92,8 @@ ORDERS: tuple[Row, ...] = (
         "comfort",
         True,
         rf"go eas(?:y|ier)(?: on me|{_ALONE})|be {_RATHER}(?:gentle|kind|nice|supportive)"
-        rf"|(?:ease up|back off){_ALONE}|stop (?:grilling|attacking|critici[sz]ing|pushing) (?:me|us)"
+        rf"|(?:ease up|back off){_ALONE}"
+        r"|stop (?:grilling|attacking|critici[sz]ing|pushing) (?:me|us)"
         r"|(?:that's|that was|you're(?: being)?) too harsh|i (?:just )?need (?:some )?support",
         rf"[温溫](?:柔|和){_A_BIT}|(?:别|別|不要)再?(?:[骂罵]|怼|打[击擊]|批[评評])我|手下留情",
     ),

@@ -40,8 +40,8 @@ def _of_substance(seen: Measures) -> Iterator[Finding]:
         yield _finding(
             "circling",
             f"The talk began to circle at message {start + 1}: turn after turn repeats or amends.",
-            "Hold it as a meeting (tertulia meet), whose moderator settles or parks a reworked point. "
-            "In another tool, let speakers pass, and lower the turn limit.",
+            "Hold it as a meeting (tertulia meet), whose moderator settles or parks a reworked "
+            "point. In another tool, let speakers pass, and lower the turn limit.",
             (each for each in seen.turns if each.position >= start),
         )
     late = seen.halves[1]
