@@ -169,3 +169,8 @@ async def test_a_pass_mark_is_never_shown_and_its_retry_is_itemised(room, model)
     assert [line.text for line in turn.replies] == ["Pass."]
     assert "[pass]" not in repr(shown)
     assert room.report(turn)["usage"]["overhead"] == {"second_try": 1}
+
+
+async def test_when_each_is_asked_each_is_heard_though_they_agree(room, model):
+    model.respond = lambda request: "Tests come first."
+    assert len((await room.ask("Each of you: tests first or last?")).replies) == 5

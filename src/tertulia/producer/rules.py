@@ -52,6 +52,7 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         slots=(),
         why="",
         addressed=reading.addressed,
+        asks_each=reading.everyone,
         mode=levers.mode,
         aside=reading.aside,
         tender=levers.tender,

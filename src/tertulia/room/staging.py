@@ -71,6 +71,8 @@ class Staging:
     explored: Nudge | None = None
     # The name that a person gave to this kind of `other` turn.
     pattern: str | None = None
+    # Each was asked, so each owes an answer.
+    asks_each: bool = False
 
     @property
     def shape(self) -> str:

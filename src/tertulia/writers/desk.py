@@ -78,7 +78,12 @@ class Desk:
             caller.log(Noticed(notice))
 
     def novelty(self, room: RoomState, caller: Caller) -> Novelty:
-        """A room that is read without an encoder does not load one for this."""
+        """A room that is read without an encoder does not load one for this.
+
+        Nor does fiction: characters may make one point, each in their own way.
+        """
+        if room.cast.style == "fiction":
+            return Novelty(None, caller.show)
         has_encoder = room.turns[-1].producer not in ("off", "rules")
         return Novelty(self.finder.meaning if has_encoder else None, caller.show)
 

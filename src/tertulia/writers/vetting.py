@@ -147,7 +147,8 @@ def _sentences(texts: Iterable[str]) -> list[str]:
 
 
 def _is_owed(room: RoomState, slot: Slot) -> bool:
-    """It was asked for by name, or stands in for a lead that failed."""
+    """It was asked to answer, or stands in for a lead that failed."""
     turn = room.turns[-1]
     has_no_lead = any(s.role == "lead" and s.persona in turn.silent for s in turn.staging.slots)
-    return slot.persona in (*turn.staging.addressed, *turn.called) or has_no_lead
+    is_asked = turn.staging.asks_each or slot.persona in (*turn.staging.addressed, *turn.called)
+    return is_asked or has_no_lead
