@@ -58,13 +58,9 @@ def council_of(room: Room, number: int | None = None) -> Council:
     raise NotFound(f"“{room.name}” has no such council. Give a question to call one.")
 
 
-def estimate(room: Room, terms: Terms, models: Registry) -> Outlook:
-    call = _call(room, terms, None)
-    cast = _with_models(room.state.cast, call.founders, terms.models, models)
-    return outlook(room.state, Council(call), models.get, cast)
-
-
-def estimate_rest(room: Room, council: Council, terms: Terms, models: Registry) -> Outlook:
+def estimate(room: Room, terms: Terms, models: Registry, held: Council | None = None) -> Outlook:
+    """Of a new council on these terms, or of what is left of the one that is `held`."""
+    council = held or Council(_call(room, terms, None))
     cast = _with_models(room.state.cast, council.call.founders, terms.models, models)
     return outlook(room.state, council, models.get, cast)
 

@@ -76,10 +76,8 @@ async def run(
         if flags.room and not question:
             councils.council_of(await home.room(flags.room))
         async with flags.entered(home, on_trial=estimate) as room:
-            if held := councils.to_finish(room, terms, home.models):
-                outlook = councils.estimate_rest(room, held, terms, home.models)
-            else:
-                outlook = councils.estimate(room, terms, home.models)
+            held = councils.to_finish(room, terms, home.models)
+            outlook = councils.estimate(room, terms, home.models, held)
             if held and held.is_finished:
                 Screen().note("This room's council has decided that already. Its verdict follows.")
             else:

@@ -139,7 +139,7 @@ class Ledger:
 
 def _after(position: int, positions: list[int], most: int | None = _CANDIDATES) -> list[int]:
     start = bisect_right(positions, position)
-    return positions[start : most and start + most]
+    return positions[start:] if most is None else positions[start : start + most]
 
 
 def _keys(statement: Statement) -> frozenset[str | float]:

@@ -10,7 +10,7 @@ from tertulia.recall.query import Query
 from tertulia.recall.ranking import best, blend
 from tertulia.recall.selection import Selection
 from tertulia.recall.statements import figures
-from tertulia.recall.summary import Digest
+from tertulia.recall.summary import Summariser
 from tertulia.recall.terms import terms, topics
 from tertulia.room.view import Line
 
@@ -31,7 +31,7 @@ _MOST_FROM_PERSONAS = 2
 class Past:
     def __init__(self) -> None:
         self._ledger, self._index = Ledger(), Index()
-        self.digest = Digest(self._ledger)
+        self.summariser = Summariser(self._ledger)
         self._standings = array("f")
 
     def __len__(self) -> int:
@@ -39,7 +39,7 @@ class Past:
 
     def catch_up(self, folded: Sequence[Line]) -> None:
         self._ledger.extend(folded[len(self) :])
-        self.digest.catch_up()
+        self.summariser.catch_up()
 
     def short_list(self, query: Query) -> dict[int, float]:
         """The messages worth embedding, each with its BM25 score. Of equals, the latest."""
@@ -54,7 +54,7 @@ class Past:
         for group, most in ((standings == 1, _SHORT_LIST), (standings < 1, _SHORT_LIST // 2)):
             order = (scores * standings)[group].argsort(stable=True)
             listed += positions[group][order[-most:]].tolist()
-        listed += self.digest.notable[:_NOTABLE]
+        listed += self.summariser.notable[:_NOTABLE]
         is_listed = np.isin(positions, listed)
         found = zip(positions[is_listed].tolist(), scores[is_listed].tolist(), strict=True)
         return dict.fromkeys(listed, 0.0) | dict(found)

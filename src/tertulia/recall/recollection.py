@@ -30,7 +30,8 @@ class Recollection:
     async def summary(self, folded: Sequence[Line], tokens: int) -> list[Line]:
         if (key := (len(folded), tokens)) not in self._summaries:
             async with self._past(folded) as past:
-                _keep(self._summaries, key, await asyncio.to_thread(past.digest.summary, tokens))
+                lines = await asyncio.to_thread(past.summariser.summary, tokens)
+            _keep(self._summaries, key, lines)
         return self._summaries[key]
 
     async def bearing_on(

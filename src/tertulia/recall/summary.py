@@ -14,7 +14,7 @@ _SMALLEST_LINE_TOKENS = 8
 _OPENING_STATEMENTS = 5
 
 
-class Digest:
+class Summariser:
     """A ledger's most notable statements. Of those that say the same, only the latest counts."""
 
     def __init__(self, ledger: Ledger) -> None:

@@ -82,10 +82,8 @@ class Desk:
 
         Nor does fiction: characters may make one point, each in their own way.
         """
-        if room.cast.style == "fiction":
-            return Novelty(None, caller.show)
-        has_encoder = room.turns[-1].producer not in ("off", "rules")
-        return Novelty(self.finder.meaning if has_encoder else None, caller.show)
+        by_wording = room.cast.style == "fiction" or room.turns[-1].producer in ("off", "rules")
+        return Novelty(None if by_wording else self.finder.meaning, caller.show)
 
     async def seat(
         self, room: RoomState, persona: Persona, task: str, traits: Traits, caller: Caller

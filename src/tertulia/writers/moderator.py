@@ -1,7 +1,6 @@
 """The moderator: declares phases, and edits the minutes from a prompt that never grows."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from tertulia.fence.forms import spoken_lines
 from tertulia.formats.meeting.agenda import ending, stuck_on
@@ -87,9 +86,7 @@ async def _ask(
             if traits.small and not due:
                 return []
             request = _request(room, meeting, occasion, due, traits, share)
-            await caller.call(
-                model, replace(request, purpose="moderator"), reply := Collector(), MODERATOR
-            )
+            await caller.call(model, request, reply := Collector(), MODERATOR)
             answer = spoken_lines(reply.text)
             if (rulings := read_rulings(printable(unix_lines(answer)))) is not None:
                 return rulings
@@ -142,7 +139,8 @@ def _request(
     )
     grammar = render("check_in_form", "small", due=due, occasion=occasion) if traits.small else ""
     system = render("moderator", edition, topic=topic)
-    return Request(system, (), cue, _REPLY_TOKENS, room.turns[-1].seed + share, grammar=grammar)
+    seed = room.turns[-1].seed + share
+    return Request(system, (), cue, _REPLY_TOKENS, seed, grammar=grammar, purpose="moderator")
 
 
 def _within(texts: Iterable[str], tokens: int, characters: int) -> list[str]:

@@ -62,7 +62,7 @@ async def write_bubble(
                 leaks_thoughts=traits.leaks_thoughts,
                 is_private=takes > 1,
             )
-            seed, purpose = request.seed + take * 101, "second_try" * (is_retry or take > 0)
+            seed, purpose = request.seed + take * 101, "second_try" if is_retry or take else ""
             hit_cap = await speak(mouth, replace(request, seed=seed, purpose=purpose))
             mouths.append(mouth)
         best = await _sharpest(mouths, vetting) if takes > 1 else mouths[0]

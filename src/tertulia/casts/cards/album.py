@@ -65,7 +65,7 @@ class Album:
                     )
                 seated.append(persona := persona | {"original": _key(file)})
             added.append({"name": persona["name"], "card": persona.get("card", "")})
-            if not str(data.get("name") or "").strip():
+            if not fields.name_in(data):
                 notes.append(f"{persona['name']}: the card has no name, so it has its file's.")
             if not persona.get("profile"):
                 notes.append(f"{persona['name']}: the card describes nobody. Give it a profile.")

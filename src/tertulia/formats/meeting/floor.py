@@ -75,7 +75,7 @@ def opening(room: RoomState, meeting: Meeting) -> tuple[PublicView, Stager]:
     message = Line(room.seq + 1, "someone", "Someone", "human", text)
 
     def stage(_: PublicView, reading: Reading, seed: int) -> Staging:
-        if _is_grave(room, reading):
+        if _is_grave(room, view, reading):
             why = "The meeting is paused, as that message may need care first. Resume it to go on."
             return Staging((), why, distress=True, distress_age=0)
         if why := _why_held(room, meeting):
@@ -93,9 +93,9 @@ def opening(room: RoomState, meeting: Meeting) -> tuple[PublicView, Stager]:
     return replace(bare, messages=(message,)), stage
 
 
-def _is_grave(room: RoomState, reading: Reading) -> bool:
+def _is_grave(room: RoomState, view: PublicView, reading: Reading) -> bool:
     """A message counts only once: to resume is to insist."""
-    view, taken_up = room.public_view(), room.turns[-1].answers if room.turns else 0
+    taken_up = room.turns[-1].answers if room.turns else 0
     new = tuple(line for line in view.messages if line.seq > taken_up)
     heard = Reading(distress_age=0 if reading.distress_age == 0 else None)
     bare = replace(view, lines=(), messages=new, distress_age=None)

@@ -31,6 +31,11 @@ export function toast(text, { error = false } = {}) {
   if (!error) setTimeout(dismiss, TOAST_MS);
 }
 
+/** All in one toast, as each would replace the last. */
+export function showNotices({ notices }) {
+  if (notices.length) toast(notices.join(" "), { error: true });
+}
+
 /** Wraps an action so that its failure is shown. */
 export function reporting(action) {
   return async (...values) => {

@@ -3,12 +3,12 @@
 import { api, url } from "../api.js";
 import { button, chooseFiles, problem } from "../kit/controls.js";
 import { fill, h } from "../kit/dom.js";
+import { showNotices } from "../kit/notices.js";
 import { progressView } from "../kit/progress.js";
 import { setProse } from "../kit/prose.js";
 import { sheetView } from "../kit/sheets.js";
 import { t } from "../kit/words.js";
 import { page, title } from "../pages/frame.js";
-import { showNotices } from "../room/session.js";
 import { navigate } from "../router.js";
 
 export async function measurePage({ sidebar }) {

@@ -4,9 +4,8 @@ import { api, url } from "../api.js";
 import { chooseFiles, iconButton, problem } from "../kit/controls.js";
 import { fill, h, refill, whenChanged } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { announce, toast } from "../kit/notices.js";
+import { announce, showNotices, toast } from "../kit/notices.js";
 import { t } from "../kit/words.js";
-import { showNotices } from "./session.js";
 
 export class Uploads {
   #session;

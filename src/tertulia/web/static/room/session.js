@@ -2,7 +2,7 @@
 
 import { api, url } from "../api.js";
 import { avatars } from "../kit/monogram.js";
-import { toast } from "../kit/notices.js";
+import { showNotices } from "../kit/notices.js";
 
 export class Session {
   room;
@@ -124,8 +124,4 @@ export class Session {
 /** `crypto.randomUUID` is missing on plain HTTP, which a guest on the same network may be using. */
 function nonce() {
   return crypto.getRandomValues(new Uint32Array(3)).join("-");
-}
-
-export function showNotices({ notices }) {
-  if (notices.length) toast(notices.join(" "), { error: true });
 }
