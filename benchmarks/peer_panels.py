@@ -19,6 +19,7 @@ CARDS = {
     "Eli": "Designer: what people will use.",
 }
 REPLIES_A_MESSAGE = 2
+SIDE_CALLS = {}
 SELECT = f"Read the talk, then select the next role from {[*CARDS]}. Only return the role."
 
 
@@ -110,6 +111,7 @@ async def tertulia(model, producer):
         async for event in room.stream(text):
             if event.kind in ("draft", "reply"):
                 yield ("word" if event.kind == "draft" else "reply"), event.text
+        SIDE_CALLS.update(room._room.state.spending.overhead)
 
     return ask
 
@@ -136,8 +138,8 @@ async def main(tool, model, messages):
             replies += [len(said)] * (kind == "reply")
         waits += [first - asked] if first else []
     cpu = (cpu_seconds() - began) / (len(replies) - earlier)
-    figures = {"replies": len(replies), "length": sum(replies) / len(replies)}
-    print(json.dumps(figures | {"cpu": cpu, "first_word": median(waits[1:])}))
+    figures = {"replies": len(replies), "length": sum(replies) / len(replies), "cpu": cpu}
+    print(json.dumps(figures | {"side_calls": SIDE_CALLS, "first_word": median(waits[1:])}))
 
 
 if __name__ == "__main__":

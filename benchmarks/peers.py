@@ -61,6 +61,7 @@ def measure(python, tool, url, folder, length=880):
         "Replies to 100 messages": long["replies"],
         "Characters shown a reply": round(long["length"]),
         "Calls a reply": f"{long['calls'] / long['replies']:.2f}",
+        "Of them": long["side_calls"],
         "First word (ms)": round(1000 * slow["first_word"]),
         "Prompt characters": f"{long['characters'] / 1e6:.2f}M",
         "Uncached": f"{long['uncached'] / 1e6:.2f}M",

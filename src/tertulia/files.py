@@ -5,6 +5,7 @@ import re
 import tempfile
 from itertools import count
 from pathlib import Path
+from typing import BinaryIO
 
 from tertulia.errors import InputError, TertuliaError
 from tertulia.text.encoding import decode
@@ -19,11 +20,14 @@ def read_text(path: Path) -> str:
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(FILE_BYTES + 1)
+            return read_bounded(file, str(path))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(data) > FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {FILE_BYTES // 10**6} MB. Split it.")
+
+
+def read_bounded(stream: BinaryIO, source: str) -> bytes:
+    if len(data := stream.read(FILE_BYTES + 1)) > FILE_BYTES:
+        raise InputError(f"{source} is over the limit of {FILE_BYTES // 10**6} MB. Split it.")
     return data
 
 

@@ -191,3 +191,22 @@ def test_files_documents_and_company_in_a_chat(tertulia, provider, tmp_path):
 
     result = tertulia("ask", "Hi", "--attach", tmp_path / "missing.pdf")
     assert (result.status, len(tertulia("rooms", "--json").json)) == (2, 1)
+
+
+@pytest.mark.parametrize("command", ["import", "stage", "review"])
+def test_standard_input_has_a_files_limit(tertulia, command):
+    result = tertulia(command, "-", stdin=b"a" * 32_000_001)
+    assert (result.status, "over the limit of 32 MB" in result.err) == (2, True)
+
+
+def test_a_full_disk_is_named_and_spoils_no_room(tertulia, provider, monkeypatch):
+    for room in "ab":
+        assert tertulia("ask", "@Otis hello?", "--room", room).status == 0
+    before = [tertulia("export", room).out for room in "ab"]
+    with monkeypatch.context() as full:
+        # The file may not grow, and SQLite reports that as it does a full disk.
+        full.setattr("tertulia.store.sqlite._PRAGMAS", ["max_page_count = 1"])
+        result = tertulia("ask", "word " * 30_000, "--room", "a")
+        assert (result.status, "disk is full" in result.err) == (1, True)
+        assert [tertulia("export", room).out for room in "ab"] == before
+    assert tertulia("ask", "@Otis again?", "--room", "a").status == 0

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tertulia.errors import InputError
-from tertulia.files import read_text
+from tertulia.files import read_bounded, read_text
 from tertulia.room.limits import MESSAGE_CHARACTERS
 from tertulia.text.encoding import UTF16_MARKS, decode
 
@@ -33,7 +33,7 @@ def given_text(argument: str) -> str:
 
 
 def read_all() -> str:
-    return decode(sys.stdin.buffer.read(), _SOURCE)
+    return decode(read_bounded(sys.stdin.buffer, _SOURCE), _SOURCE)
 
 
 def read_if_file(argument: str) -> str | None:
