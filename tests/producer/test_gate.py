@@ -285,3 +285,30 @@ def test_an_aside_is_to_another_human_and_ignores_later_lines(said):
             partner = aside_to(view, line)
             assert partner in {None, *PEOPLE} - {line.author}
             assert partner == verdict(*script[: line.seq + 1])
+
+
+MILK = [
+    "Tom: My pension vests fully in fourteen months.",
+    "Vera: Then wait.",
+    "Tom: Mara, did you pick up the milk?",
+    "Mara: Yes, it's in the fridge.",
+]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Mara: Which of you thinks he should stay?",
+        "Mara: Has none of you tried it?",
+        "Tom: Poke holes in this: I take the job.",
+        "Tom: ok, talk me out of it",
+        "Tom: Sorry, I got that wrong: the pension vests in four months.",
+    ],
+)
+def test_an_aside_ends_when_someone_goes_back_to_the_panel_or_its_subject(line):
+    assert verdict(*MILK, line) is None
+
+
+@pytest.mark.parametrize("text", ["ok, and your eggs?", "Mara, my pension vests in four months"])
+def test_an_aside_goes_on_through_small_talk_and_a_call(text):
+    assert verdict(*MILK, f"Tom: {text}") == "Mara"

@@ -15,6 +15,8 @@ from tertulia.text.names import fold
 
 TAIL = 8
 _HANDFUL = 5
+# A message takes up one of so many lines from before an aside, if it has so many of its terms.
+_LINES_RECALLED, _TERMS_TAKEN_UP = 32, 3
 # Characters read at each end of the message, and of an earlier line.
 _EDGE, _EARLIER_EDGE = 120, 48
 _TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|\b([a-z]{{4,6}})")
@@ -53,7 +55,7 @@ class _Said:
 
     @cached_property
     def terms(self) -> set[str]:
-        return {pair or stem for pair, stem in _TERM.findall(self.text)} - _COMMON
+        return _terms(self.text)
 
 
 def gather(view: PublicView, line: Line) -> Evidence:
@@ -70,7 +72,7 @@ def gather(view: PublicView, line: Line) -> Evidence:
     partner = _partner(said, earlier, len(view.humans))
     if partner is None or partner not in view.humans or not said.uses.keys() <= view.humans.keys():
         return Evidence()
-    if _could_be_for_the_panel(said, earlier, partner):
+    if _could_be_for_the_panel(said, earlier, partner) or _resumes(view, line, said, earlier):
         return Evidence()
     return Evidence(partner, _features(said, earlier, partner))
 
@@ -89,6 +91,21 @@ def _could_be_for_the_panel(said: _Said, earlier: list[_Said], partner: str) -> 
         return not (theirs or long_chat or wording.MARKS["second_person"].search(said.text))
     # Talk about a person, unless it is part of an answer to someone else.
     return bool(said.uses) and (partner in said.uses or said.asks or not just_called)
+
+
+def _resumes(view: PublicView, line: Line, said: _Said, earlier: list[_Said]) -> bool:
+    """Whether it leaves an aside for something that was said while the panel took part."""
+    end = bisect_left(view.lines, line.seq, key=lambda each: each.seq) - len(earlier)
+    before = view.lines[max(0, end - _LINES_RECALLED) : end]
+    if said.called or _just_called(said, earlier) or not before or before[-1].role == "human":
+        return False
+    fresh = said.terms.difference(*(each.terms for each in earlier))
+    texts = (fold(wording.speech(each.text, _EDGE)) for each in before)
+    return any(len(fresh & _terms(text)) >= _TERMS_TAKEN_UP for text in texts)
+
+
+def _terms(text: str) -> set[str]:
+    return {pair or stem for pair, stem in _TERM.findall(text)} - _COMMON
 
 
 def _since_the_panel(view: PublicView, line: Line) -> list[Line]:

@@ -13,7 +13,8 @@ _AUXILIARY = r"(?:is|are|was|were|do|does|did|can|could|should|would|will|has|ha
 _ANYONE = r"(?:any|some) ?(?:one|body|1)"
 
 TO_THE_ROOM = re.compile(
-    r"\b(?:(?:you|u) (?:all|guys|lot|folks|two|three|both)|y'?all|(?:all|any|each|both|rest) of you"
+    r"\b(?:(?:you|u) (?:all|guys|lot|folks|two|three|both)|y'?all"
+    r"|(?:all|any|each|both|rest|which|who|one|none|either|neither|some|most|many) of you\b"
     r"|(?<!solar )(?<!control )panel(?:ists)?|the (?:experts|ais?|bots))\b"
     rf"|{_START}{_FILLER}(?:{_AUXILIARY} {_ANYONE}|any ?(?:one|body|1)(?! can| could| who))\b"
     r"|\b(?:hi|hello|hey|ok|okay|so|thanks),? (?:all|every(?:one|body)|guys|folks|people|team)\b"
@@ -31,13 +32,16 @@ _REQUEST = re.compile(
     rf"{_START}{_FILLER}(?:(?:can|could|would) (?:you|u) (?:please )?)?"
     r"(?:explain|summari[sz]e|sum up|recap|compare|draft|write|list (?:the|some|all)|outline"
     r"|suggest|recommend|translate|analy[sz]e|estimate|review|rank|brainstorm|define|describe"
+    r"|poke holes|pick (?:this|it) apart|critique|challenge (?:me|us|this)|argue (?:for|against)"
+    r"|play devil's|(?:stress|pressure|sanity)[- ](?:test|check)|assess|evaluate|weigh up"
+    r"|(?:convince|persuade|advise|roast) (?:me|us)|talk (?:me|us) (?:out of|through)"
     r"|(?:give|tell|show|walk|help|teach) (?:me|us)|go deeper|go on|continue|make (?:it|a|us))\b"
     r"|\b(?:(?:i|we)(?: need|'d like| would like| want)(?: some| a)? (?:help|advice|second opinion)"
     r"|(?:another|new|next|different|quick) (?:question|topic)|back to (?:the|our|my)"
     r"|any (?:ideas?|thoughts|suggestions?|advice|tips)|(?:i|we) (?:wonder|can't decide)"
     r"|wondering|pros and cons)\b"
     r"|帮我|帮忙|请问|请教|解释|总结|分析|比较一下|介绍一下|讲讲|列一|列出|写一|给个|给点"
-    r"|求助|建议|换个话题|另一个问题|回到|言归正传|想知道|继续"
+    r"|求助|建议|换个话题|另一个问题|回到|言归正传|想知道|继续|挑挑?毛病|反驳|评估"
 )
 _SEEKS_A_VIEW = re.compile(
     r"\b(?:should (?:i|we)|(?:i|we) should|what (?:is|are) (?!you|it|that)|what (?:would|do) you do"
