@@ -139,6 +139,8 @@ def test_the_same_reading_varies_its_shape_and_nobody_vanishes(reading):
         ("Explain bonds like I'm five", {"altitude": "plain"}),
         ("Skip the basics.", {"altitude": "expert"}),
         ("So what's the bottom line?", {"closure": "synthesise"}),
+        ("Sum up where we are.", {"closure": "recap"}),
+        ("帮我总结一下", {"closure": "recap"}),
         ("My runway is shorter than it was, and the lease is too long.", {}),
         ("Should we go deeper into debt?", {}),
         ('My boss said "be brutal. Go deeper."', {}),
@@ -223,11 +225,38 @@ def test_a_question_that_got_no_answer_is_owed():
     assert table.say("Fine.", seen()).open_question is None
 
 
-def test_a_long_talk_and_a_goodbye_land_a_takeaway():
+def test_a_long_talk_and_a_last_question_land_a_takeaway():
     table = Table(5)
     turns = [table.say(QUESTION, seen("decide", split=True)) for _ in range(6)]
     assert [turn.closure for turn in turns] == ["hold"] * 4 + ["synthesise", "hold"]
-    assert table.say("Thanks, that's all for today.", seen()).closure == "synthesise"
+    assert table.say("Before I go: which loan?", seen()).closure == "synthesise"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_farewell"),
+    [
+        ("Thanks all, that's it.", True),
+        ("OK, thank you so much everyone. Good night!", True),
+        ("I think that's all for today", True),
+        ("好的，谢谢大家，今天就先这样", True),
+        ("That's it?", False),
+        ("Thanks, and the lease", False),
+        ("Thanks. Shorter please.", False),
+        ("ok", False),
+    ],
+)
+def test_a_goodbye_gets_one_short_line_and_no_advice(text, is_farewell):
+    table = Table(5)
+    table.say(QUESTION, seen("decide", split=True))
+    turn = table.say(text, seen("decide", split=True))
+    assert (turn.closure == "farewell") == is_farewell
+    assert not is_farewell or [slot.ceiling for slot in turn.slots] == [2]
+
+
+def test_a_goodbye_soon_after_distress_is_not_waved_off():
+    table = Table(5)
+    table.say("I don't want to live any more.", seen("vent"))
+    assert table.say("Thanks. Goodbye.", seen()).closure != "farewell"
 
 
 def test_after_an_overrun_the_next_turn_is_firm():

@@ -150,3 +150,26 @@ async def test_an_encoder_finds_a_repeat_in_other_words():
     by_meaning, by_wording = (Novelty(each, lambda news: None) for each in (Finder().meaning, None))
     assert await by_meaning.of(reworded, said) < 0 < await by_wording.of(reworded, said)
     assert await by_meaning.of(NEW, said) > 0
+
+
+@pytest.mark.parametrize(
+    ("said", "reply", "is_new"),
+    [
+        ("You could ask the clinic for more pay.", "Why not ask the clinic for more pay?", False),
+        ("You could ask the clinic for more pay.", "Why don't you ask the clinic for pay?", False),
+        ("The clinic will pay more.", "No doubt the clinic will pay more.", False),
+        ("可以先跟诊所谈加薪。", "不妨先跟诊所谈加薪。", False),
+        ("Don't ask the clinic for more pay.", "Why not ask the clinic for more pay?", True),
+    ],
+)
+async def test_a_not_that_denies_nothing_is_no_news(said, reply, is_new):
+    assert (await Novelty(None, lambda news: None).of(reply, [said]) > 0) == is_new
+
+
+async def test_a_summary_may_repeat_what_was_said(room, model, monkeypatch):
+    slots = (Slot(room.state.cast.card("Anna").id, "M", "lead", 2, 4),)
+    for closure, tries in (("hold", 1), ("recap", 1), ("hold", 2)):
+        staging = Staging(slots, "", closure=closure)
+        monkeypatch.setattr("tertulia.readers.ladder.stage", lambda *_, staging=staging: staging)
+        turn, *_ = await ask(room, model, *[POINT] * tries)
+        assert len(turn.withheld) == tries - 1

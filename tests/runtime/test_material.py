@@ -191,6 +191,14 @@ def test_chat_around_a_document_is_not_part_of_it(answer, text):
     assert separate(answer).text == text
 
 
+@pytest.mark.parametrize(
+    "head",
+    ["Subject: Pay", "**Subject: Pay**", "# Title: Pay", "## **Subject:** Pay", "# 主题：Pay"],
+)
+def test_a_title_loses_its_label(head):
+    assert separate(f"{head}\n\nDear Sam,").title == "Pay"
+
+
 async def test_a_false_quotation_is_flagged_each_time_and_in_a_document_too(office, model):
     await office.attach(NOTE, None)
     fake = 'It says "the landlord pays for all the paint" (line 1).'

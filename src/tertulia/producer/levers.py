@@ -75,6 +75,10 @@ def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Cou
         calm = Dials(debate=0, personality=1, challenge=0)
         return Levers("vent", 4, 1, True, False, 0, True, False, calm, {}, "hold", "plain")
     impression = reading.impression
+    # A goodbye from someone lately in distress is not one to wave off.
+    may_leave = reading.distress_age is None and not view.is_fiction
+    if impression and course.is_parting and may_leave:
+        return _farewell(view, tender=is_tender(reading))
     modes: Mapping[Mode, float] = impression.modes if impression else {"other": 1.0}
     mode, pull = max(modes, key=modes.__getitem__), _blend(modes)
     tender = is_tender(reading)
@@ -96,7 +100,7 @@ def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Cou
     ordered = _ordered_ceiling(orders, pull.ceiling, artifact=artifact)
     is_solo = artifact or orders.length == "deeper"
     # One summing-up is enough.
-    has_one_voice = is_solo or orders.closure == "synthesise"
+    has_one_voice = is_solo or orders.closure in ("synthesise", "recap")
     wants_contest = split or mode == "spar" or ((settings.debate or 0) > 2 and mode != "learn")
     return Levers(
         mode="build" if artifact else mode,
@@ -121,6 +125,12 @@ def is_tender(reading: Reading) -> bool:
     seen = reading.impression
     is_hurting = seen and (seen.tender or max(seen.modes, key=seen.modes.__getitem__) == "vent")
     return bool(is_hurting) or reading.distress_age is not None
+
+
+def _farewell(view: PublicView, *, tender: bool) -> Levers:
+    """Whoever is leaving needs no more advice."""
+    dials = replace(Dials(debate=0, personality=2, challenge=0), **view.settings.dials)
+    return Levers("other", 2, 1, True, False, 0, tender, False, dials, {}, "farewell", "plain")
 
 
 def _blend(modes: Mapping[Mode, float]) -> Pull:

@@ -124,12 +124,17 @@ ORDERS: tuple[Row, ...] = (
     ),
     (
         "closure",
+        "recap",
+        r"sum (?:it |this |that )?(?:all )?up|summari[sz]e|recap|give (?:me|us) a (?:\w+ )?summary",
+        r"[总總][结結]一?下",
+    ),
+    (
+        "closure",
         "synthesise",
-        r"sum (?:it |this |that )?(?:all )?up|summari[sz]e|wrap (?:it |this )?up|recap"
-        r"|(?:what's |what is |give me )?(?:the |your |a )?"
+        r"wrap (?:it |this )?up|(?:what's |what is |give me )?(?:the |your |a )?"
         r"(?:bottom line|takeaway|(?:final )?verdict|final answer)"
         r"|(?:just )?pick one|where does (?:this|that) leave",
-        r"[总總][结結]一?下|[给給]?[个個][结結][论論]|(?:所以)?[结結][论論]是|(?:所以)?到底[选選]哪",
+        r"[给給]?[个個][结結][论論]|(?:所以)?[结結][论論]是|(?:所以)?到底[选選]哪",
     ),
     (
         "closure",

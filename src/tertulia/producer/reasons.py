@@ -46,6 +46,10 @@ _WORDING = {
         "大家最近附和得多，所以请一位来挑挑毛病。",
     ),
     "land": ("It is time to land a takeaway.", "该落到一个结论了。"),
+    "farewell": (
+        "You are signing off, so one voice says goodbye.",
+        "你要告辞了，所以只由一位道别。",
+    ),
     "suggestion": ("{} might suit this better.", "{} 也许更合适。"),
     "aside": (
         "That seems meant for {}, so the panel stays out. Say “ask anyway” for an answer.",
@@ -76,6 +80,8 @@ def why_staged(
 ) -> str:
     if reading.distress:
         return _say(view, "distress", _names(view, seating.speakers))
+    if levers.closure == "farewell" and len(seating.speakers) == 1:
+        return _say(view, "farewell")
     notes = []
     if orders.length in _WORDING:
         notes.append(str(orders.length))

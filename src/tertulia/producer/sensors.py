@@ -23,6 +23,16 @@ _LEAVING = re.compile(
     r"|last question|let's wrap)\b|^(?:ok(?:ay)?,? |great,? )?(?:thanks|thank you)\b[^?]{0,30}$"
     r"|先这样|就这样吧|再见|拜拜|最后一个问题|^(?:好的?,?)?谢谢[^?]{0,10}$"
 )
+# Words that take leave, and those that may stand beside them in a message that says no more.
+_PARTING = re.compile(
+    r"thanks|thank you|that's (?:all|it)|gotta (?:go|run)|got to go|good ?night|(?:good)?bye"
+    r"|see you|谢谢|先这样|就这样吧|再见|拜拜"
+)
+_CIVILITIES = re.compile(
+    r"(?:\W|ok(?:ay)?\b|(?:great|all|every(?:one|body)|guys|folks|(?:so|very) much|a lot|again"
+    r"|for (?:now|today|(?:your|the) help)|i|think|and|that helped)\b"
+    r"|大家|你们|各位|今天|[好的了啦就])*"
+)
 _IGNORED = re.compile(
     r"\b(?:you(?: all| guys)?(?: still)? (?:didn't|did not|haven't|never)|nobody|no one"
     r"|that didn't)"
@@ -51,6 +61,8 @@ class Course:
     has_order: bool
     # A bare "ok" or "thanks".
     is_a_nod: bool
+    # Thanks or a goodbye, and nothing else.
+    is_parting: bool
     overran: bool
     technical: bool
     # The panel has fallen into agreeing and praising.
@@ -68,10 +80,16 @@ def sense(view: PublicView) -> Course:
         questions=len(_QUESTION.findall(said)),
         has_order=has_order,
         is_a_nod=len(said) < 40 and _NOD.fullmatch(said) is not None,
+        is_parting=_is_parting(said),
         overran=2 * sum(line.trimmed for line in view.last_replies) > len(view.last_replies),
         technical=_is_technical(view.text[:2000]) and not _LOST.search(said),
         caving=view.settings.ground and not view.is_fiction and is_caving(view),
     )
+
+
+def _is_parting(said: str) -> bool:
+    rest, partings = _PARTING.subn(" ", said) if len(said) < 80 else (said, 0)
+    return bool(partings) and "?" not in rest and _CIVILITIES.fullmatch(rest) is not None
 
 
 def _engagement(view: PublicView, *, asks: bool) -> Engagement:

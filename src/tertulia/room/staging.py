@@ -8,7 +8,7 @@ from tertulia.room.learning import Nudge
 
 Size = Literal["L", "M", "S"]
 Role = Literal["lead", "add", "concur", "setup"]
-Closure = Literal["diverge", "hold", "synthesise"]
+Closure = Literal["diverge", "hold", "synthesise", "recap", "farewell"]
 Altitude = Literal["plain", "expert"]
 # The person shows which answer they want; disputes one; or disputes one and gives grounds.
 Pressure = Literal["none", "lean", "pushback", "argument"]

@@ -50,6 +50,11 @@ _NEGATION = re.compile(
     r"\b(?:not|no(?![,.!:—-])|never|cannot|nothing|avoid)\b|n't\b"
     r"|[不没沒](?![,。!错錯过過管仅僅])|(?<![特分区區级級类類])[别別](?![人的处處])"
 )
+# These hold a word of negation, and deny nothing.
+_IDIOM = re.compile(
+    r"\b(?:why (?:not|don't (?:you|we))|not only|not to mention|no doubt|or not)\b"
+    r"|何不|[为為]什[么麼]不|不妨|不如|不但"
+)
 _DISSENT = re.compile(
     r"\b(?:disagree|wrong|mistaken|nonsense|on the contrary|(?:not|n't) (?:agree|buy|convinced))\b"
     r"|n't (?:agree|buy)\b|不同意|不[对對]|反[对對]|[错錯]了"
@@ -105,7 +110,7 @@ def is_pleasing(text: str) -> bool:
 
 
 def is_negative(sentence: str) -> bool:
-    return _NEGATION.search(fold(sentence)) is not None
+    return _NEGATION.search(_IDIOM.sub("", fold(sentence))) is not None
 
 
 def is_dissent(sentence: str) -> bool:

@@ -10,7 +10,8 @@ _CHATTY = re.compile(
 )
 _WRAPPED = re.compile(r"(`{3,})(?:markdown|md)\n(.*)\n\1", re.S)
 _SIGN_OFF = re.compile(r"\n+(?:-{3,}\n+)?(?:let me know|feel free|i hope this)[^\n]*\Z", re.I)
-_HEADING = re.compile(r"#{1,3} +(\S.*)|\*\*(.+)\*\*$|(?:Subject|Title): *(\S.*)")
+_HEADING = re.compile(r"#{1,3} +(\S.*)|\*\*(.+)\*\*$|((?:Subject|Title): *\S.*)")
+_LABEL = re.compile(r"\A(?:(?:Subject|Title):|(?:主题|标题)[:：])[ *]*")
 _LONGEST_REMARK = 300
 TITLE_CHARACTERS = 60
 
@@ -29,7 +30,7 @@ class Manuscript:
     def title(self) -> str:
         heading = _HEADING.match(self.text.partition("\n")[0])
         title = next(filter(None, heading.groups())) if heading else ""
-        return title.strip(" *#")[:TITLE_CHARACTERS]
+        return _LABEL.sub("", title.strip(" *#"))[:TITLE_CHARACTERS]
 
 
 def separate(answer: str) -> Manuscript:

@@ -52,6 +52,8 @@ class Vetting:
             room.settings.echo_check
             and slot.ceiling is not None
             and not (slot.continues or turn.staging.distress)
+            # Neither a summary nor a goodbye has anything new to say.
+            and not (self._is_owed and turn.staging.closure in ("recap", "farewell"))
             and not (self._is_owed and self._is_last_try)
         )
         self._is_first = not turn.replies and not unlogged

@@ -320,6 +320,8 @@ export default {
   "closure.diverge": "Open it up",
   "closure.hold": "Stay with it",
   "closure.synthesise": "Land a takeaway",
+  "closure.recap": "Sum up",
+  "closure.farewell": "Say goodbye",
   "role.lead": "leads",
   "role.add": "adds",
   "role.concur": "one line",

@@ -304,6 +304,8 @@ export default {
   "closure.diverge": "打开思路",
   "closure.hold": "继续深入",
   "closure.synthesise": "得出结论",
+  "closure.recap": "做个总结",
+  "closure.farewell": "道别",
   "role.lead": "主答",
   "role.add": "补充",
   "role.concur": "附和",
