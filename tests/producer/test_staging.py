@@ -253,6 +253,11 @@ def test_a_goodbye_gets_one_short_line_and_no_advice(text, is_farewell):
     assert not is_farewell or [slot.ceiling for slot in turn.slots] == [2]
 
 
+def test_a_summary_has_room_whatever_the_mode():
+    assert lead(Table(5).say("Sum up where we are.", seen("banter"))).ceiling >= 5
+    assert lead(Table(5).say("Sum it up in two sentences.", seen("banter"))).ceiling == 2
+
+
 def test_a_goodbye_soon_after_distress_is_not_waved_off():
     table = Table(5)
     table.say("I don't want to live any more.", seen("vent"))

@@ -44,6 +44,7 @@ _HAND_OFF = 2
 _SUGGEST_FROM = 2
 _CHALLENGE_TO_A_CHORUS = 3
 _CEILING_AFTER_A_NOD = 3
+_CEILING_OF_A_RECAP = 6
 
 
 @dataclass(frozen=True)
@@ -98,13 +99,16 @@ def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Cou
     dials = replace(inferred, **settings.dials)
     stress = course.caving and is_serious and dials.challenge > 1
     ordered = _ordered_ceiling(orders, pull.ceiling, artifact=artifact)
+    ceiling = _inferred_ceiling(pull, course) if impression else None
+    if orders.closure == "recap":
+        ceiling = max(ceiling or 0, _CEILING_OF_A_RECAP)
     is_solo = artifact or orders.length == "deeper"
     # One summing-up is enough.
     has_one_voice = is_solo or orders.closure in ("synthesise", "recap")
     wants_contest = split or mode == "spar" or ((settings.debate or 0) > 2 and mode != "learn")
     return Levers(
         mode="build" if artifact else mode,
-        ceiling=ordered or (_inferred_ceiling(pull, course) if impression else None),
+        ceiling=ordered or ceiling,
         voices=1 if has_one_voice else _voices(pull, course) if impression else None,
         ordered=ordered is not None,
         contest=wants_contest and dials.debate > 0 and not has_one_voice,
@@ -129,7 +133,7 @@ def is_tender(reading: Reading) -> bool:
 
 def _farewell(view: PublicView, *, tender: bool) -> Levers:
     """Whoever is leaving needs no more advice."""
-    dials = replace(Dials(debate=0, personality=2, challenge=0), **view.settings.dials)
+    dials = replace(Dials(debate=0, personality=2, challenge=1), **view.settings.dials)
     return Levers("other", 2, 1, True, False, 0, tender, False, dials, {}, "farewell", "plain")
 
 
