@@ -312,3 +312,14 @@ def test_an_aside_ends_when_someone_goes_back_to_the_panel_or_its_subject(line):
 @pytest.mark.parametrize("text", ["ok, and your eggs?", "Mara, my pension vests in four months"])
 def test_an_aside_goes_on_through_small_talk_and_a_call(text):
     assert verdict(*MILK, f"Tom: {text}") == "Mara"
+
+
+@pytest.mark.parametrize(
+    ("advice", "text"),
+    [
+        ("I think they will make an offer.", "ok, I think they will want your pasta"),
+        ("我觉得你应该先看地段。", "我觉得你买多了"),
+    ],
+)
+def test_small_words_do_not_take_up_a_subject(advice, text):
+    assert verdict(MILK[0], f"Vera: {advice}", *MILK[2:], f"Tom: {text}") == "Mara"

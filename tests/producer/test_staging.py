@@ -141,6 +141,11 @@ def test_the_same_reading_varies_its_shape_and_nobody_vanishes(reading):
         ("So what's the bottom line?", {"closure": "synthesise"}),
         ("Sum up where we are.", {"closure": "recap"}),
         ("帮我总结一下", {"closure": "recap"}),
+        ("Can you summarise the discussion so far?", {"closure": "recap"}),
+        ("Recap: we have 6 months. Should we raise?", {"closure": "synthesise"}),
+        ("Summarize and pick one.", {"closure": "synthesise"}),
+        ("总结一下，我有两个offer，该选哪个？", {"closure": "synthesise"}),
+        ("Recapitalisation is on the table.", {}),
         ("My runway is shorter than it was, and the lease is too long.", {}),
         ("Should we go deeper into debt?", {}),
         ('My boss said "be brutal. Go deeper."', {}),
@@ -239,7 +244,13 @@ def test_a_long_talk_and_a_last_question_land_a_takeaway():
         ("OK, thank you so much everyone. Good night!", True),
         ("I think that's all for today", True),
         ("好的，谢谢大家，今天就先这样", True),
-        ("That's it?", False),
+        ("Perfect, thanks Voice1", True),
+        ("see you tomorrow", True),
+        ("明白了，多谢", True),
+        ('Thanks. "Dear Sam, I quit."', False),
+        ("That's it!", False),
+        ("Thanks, and...", False),
+        ("That's all?", False),
         ("Thanks, and the lease", False),
         ("Thanks. Shorter please.", False),
         ("ok", False),
@@ -254,13 +265,23 @@ def test_a_goodbye_gets_one_short_line_and_no_advice(text, is_farewell):
 
 
 def test_a_summary_has_room_whatever_the_mode():
-    assert lead(Table(5).say("Sum up where we are.", seen("banter"))).ceiling >= 5
+    turn = Table(5).say("Sum up where we are.", seen("banter"))
+    assert lead(turn).ceiling >= 5
+    assert turn.mode == "other"
+    assert turn.why.startswith("You want a summary")
     assert lead(Table(5).say("Sum it up in two sentences.", seen("banter"))).ceiling == 2
 
 
-def test_a_goodbye_soon_after_distress_is_not_waved_off():
+def test_one_voice_sums_up_or_says_goodbye_whatever_the_settings():
+    table = Table(5, attendance="everyone", challenge=4)
+    turns = [table.say(text, seen("decide")) for text in ("Sum up.", "Thanks, bye")]
+    assert [(len(turn.slots), turn.dials.challenge) for turn in turns] == [(1, 4), (1, 2)]
+
+
+@pytest.mark.parametrize("said", ["I don't want to live any more.", "I have nothing left."])
+def test_a_goodbye_from_someone_hurting_is_not_waved_off(said):
     table = Table(5)
-    table.say("I don't want to live any more.", seen("vent"))
+    table.say(said, seen("vent"))
     assert table.say("Thanks. Goodbye.", seen()).closure != "farewell"
 
 

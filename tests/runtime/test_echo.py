@@ -159,6 +159,8 @@ async def test_an_encoder_finds_a_repeat_in_other_words():
         ("You could ask the clinic for more pay.", "Why don't you ask the clinic for pay?", False),
         ("The clinic will pay more.", "No doubt the clinic will pay more.", False),
         ("可以先跟诊所谈加薪。", "不妨先跟诊所谈加薪。", False),
+        ("买房比租房划算。", "买房不如租房划算。", True),
+        ("Signing the lease is wise.", "That is why not signing the lease is wise.", True),
         ("Don't ask the clinic for more pay.", "Why not ask the clinic for more pay?", True),
     ],
 )

@@ -41,9 +41,13 @@ class Commands:
 
 
 def given_in(view: PublicView, text: str) -> Commands:
-    said = own_words(text)
+    return _given(without_names(view, own_words(text)))
+
+
+def without_names(view: PublicView, said: str) -> str:
+    """Each persona's name becomes a comma, as it ends a clause. `said` is folded."""
     present = [name for seat in view.seats if (name := fold(seat.card.name)) in said]
-    return _given(re.sub(f"@?{any_name(present)}", ",", said) if present else said)
+    return re.sub(f"@?{any_name(present)}", ",", said) if present else said
 
 
 def in_force(view: PublicView, *, tender: bool) -> Commands:

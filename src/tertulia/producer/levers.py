@@ -76,11 +76,13 @@ def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Cou
         calm = Dials(debate=0, personality=1, challenge=0)
         return Levers("vent", 4, 1, True, False, 0, True, False, calm, {}, "hold", "plain")
     impression = reading.impression
-    # A goodbye from someone lately in distress is not one to wave off.
-    may_leave = reading.distress_age is None and not view.is_fiction
-    if impression and course.is_parting and may_leave:
-        return _farewell(view, tender=is_tender(reading))
-    modes: Mapping[Mode, float] = impression.modes if impression else {"other": 1.0}
+    if _is_farewell(view, reading, course):
+        # Whatever the dials say, nobody is pressed on their way out.
+        mild = Dials(debate=2, personality=settings.dials.get("personality", 2), challenge=2)
+        return Levers("other", 2, 1, True, False, 0, False, False, mild, {}, "farewell", "plain")
+    # "Sum up" is too few words for a reader, which may take it for banter.
+    read = impression if orders.closure != "recap" else None
+    modes: Mapping[Mode, float] = read.modes if read else {"other": 1.0}
     mode, pull = max(modes, key=modes.__getitem__), _blend(modes)
     tender = is_tender(reading)
     is_kept_short = orders.length in ("shorter", "briefly") or orders.sentences
@@ -131,10 +133,10 @@ def is_tender(reading: Reading) -> bool:
     return bool(is_hurting) or reading.distress_age is not None
 
 
-def _farewell(view: PublicView, *, tender: bool) -> Levers:
-    """Whoever is leaving needs no more advice."""
-    dials = replace(Dials(debate=0, personality=2, challenge=1), **view.settings.dials)
-    return Levers("other", 2, 1, True, False, 0, tender, False, dials, {}, "farewell", "plain")
+def _is_farewell(view: PublicView, reading: Reading, course: Course) -> bool:
+    # A goodbye from someone who is hurting is not one to wave off.
+    is_hurting = is_tender(reading) or (view.previous and view.previous.tender)
+    return course.is_parting and not (is_hurting or course.open_question or view.is_fiction)
 
 
 def _blend(modes: Mapping[Mode, float]) -> Pull:

@@ -24,7 +24,7 @@ class Nudged:
 
 def nudged(view: PublicView, levers: Levers, orders: Commands, seed: int) -> Nudged:
     learning = view.learning
-    if levers.tender or levers.artifact or levers.ceiling is None:
+    if levers.tender or levers.artifact or levers.ceiling is None or levers.closure == "farewell":
         return Nudged(levers)
     rng = Random(f"explore {seed}")
     explored = None

@@ -20,6 +20,12 @@ _DOCUMENT = (
     r"(?:an? )?(?:\S+ )?"
     r"(?:doc|document|memo|one-pager|report|checklist|table|spec|email|file|write-?up|outline)\b"
 )
+_SUM_UP = r"(?:sum (?:it |this |that )?(?:all )?up|summari[sz]e|recap|give (?:me|us) a summary)\b"
+_THE_TALK = (
+    r"(?:it|this|that|all|everything|things|of|so far|for (?:me|us)|please|where we(?: are|'re at)"
+    r"|(?:the|this|our) (?:talk|chat|conversation|discussion|options|main points)"
+    r"|what(?:'s| has| we| you|) (?:been |'ve )?(?:said|discussed|decided))"
+)
 _SAYING = r"(?:回答|回复|[说說讲講写寫])?得?"
 _A_BIT = r"一?[点點些]"
 
@@ -125,16 +131,17 @@ ORDERS: tuple[Row, ...] = (
     (
         "closure",
         "recap",
-        r"sum (?:it |this |that )?(?:all )?up|summari[sz]e|recap|give (?:me|us) a (?:\w+ )?summary",
-        r"[总總][结結]一?下",
+        rf"{_SUM_UP}(?: {_THE_TALK}){{0,4}}(?: in [^.!?,;]{{1,30}})?[.!? ]*$",
+        r"[总總][结結]一?下(?:我们|刚才|目前|到现在|[的吧]|讨论|聊|内容|情况)*[。.!? ]*$",
     ),
     (
         "closure",
         "synthesise",
-        r"wrap (?:it |this )?up|(?:what's |what is |give me )?(?:the |your |a )?"
+        rf"{_SUM_UP}|wrap (?:it |this )?up|(?:what's |what is |give me )?(?:the |your |a )?"
         r"(?:bottom line|takeaway|(?:final )?verdict|final answer)"
         r"|(?:just )?pick one|where does (?:this|that) leave",
-        r"[给給]?[个個][结結][论論]|(?:所以)?[结結][论論]是|(?:所以)?到底[选選]哪",
+        r"[总總][结結]一?下(?![来來])|[给給]?[个個][结結][论論]|(?:所以)?[结結][论論]是"
+        r"|(?:所以)?到底[选選]哪",
     ),
     (
         "closure",

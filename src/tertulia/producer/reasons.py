@@ -20,6 +20,7 @@ _WORDING = {
     "spar": ("You want to be tested, so ", "你想被挑战，所以"),
     "banter": ("This is light talk, so ", "这是闲聊，所以"),
     "other": ("", ""),
+    "recap": ("You want a summary, so ", "你想要个总结，所以"),
     "split": ("This is a real trade-off, so ", "这确实是两难，所以"),
     "contest": ("{} each get room for a case", "由{}各讲各的道理"),
     "lane": ("{}, whose lane is closest, takes the lead", "由最对口的{}主答"),
@@ -47,8 +48,8 @@ _WORDING = {
     ),
     "land": ("It is time to land a takeaway.", "该落到一个结论了。"),
     "farewell": (
-        "You are signing off, so one voice says goodbye.",
-        "你要告辞了，所以只由一位道别。",
+        "That needs no more advice, so one voice answers.",
+        "这句话不需要再给建议，所以只由一位回应。",
     ),
     "suggestion": ("{} might suit this better.", "{} 也许更合适。"),
     "aside": (
@@ -116,8 +117,9 @@ def _who(view: PublicView, reading: Reading, levers: Levers, seating: Seating) -
     is_contest = levers.contest and seating.shape.startswith("MM")
     is_split = is_contest and reading.impression and reading.impression.split
     how = "contest" if is_contest else "lane" if seating.by_lane else "rotation"
+    cause = "recap" if levers.closure == "recap" else "split" if is_split else levers.mode
     return (
-        _say(view, "split" if is_split else levers.mode)
+        _say(view, cause)
         + _say(view, how, _names(view, speakers[: 1 + is_contest]))
         + (_say(view, "bench", _names(view, seating.benched)) if seating.benched else "")
         + _say(view, "stop")

@@ -61,7 +61,8 @@ def seat_turn(view: PublicView, reading: Reading, levers: Levers, rng: Random) -
         return Seating(seats, sizes, deck.roles(sizes), [], asked=True)
     if view.is_onward and not reading.distress:
         return _among_themselves(view, seats, rng)
-    everyone = reading.everyone or view.settings.attendance == "everyone"
+    takes_one = levers.closure in ("recap", "farewell")
+    everyone = reading.everyone or (view.settings.attendance == "everyone" and not takes_one)
     everyone &= not reading.distress
     previous = view.previous.shape if view.previous else None
     relevance = reading.impression.relevance if reading.impression else {}

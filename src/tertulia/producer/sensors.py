@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Literal
 
-from tertulia.producer.commands import given_in
+from tertulia.producer.commands import given_in, without_names
 from tertulia.producer.pressure import is_caving
 from tertulia.room.view import Line, PublicView
 from tertulia.text.length import word_count
+from tertulia.text.names import fold
 from tertulia.text.prose import own_words
 
 Engagement = Literal["cooling", "steady", "warming"]
@@ -23,16 +24,17 @@ _LEAVING = re.compile(
     r"|last question|let's wrap)\b|^(?:ok(?:ay)?,? |great,? )?(?:thanks|thank you)\b[^?]{0,30}$"
     r"|先这样|就这样吧|再见|拜拜|最后一个问题|^(?:好的?,?)?谢谢[^?]{0,10}$"
 )
-# Words that take leave, and those that may stand beside them in a message that says no more.
+# Words that thank or take leave, and those that may stand beside them in a message of no more.
 _PARTING = re.compile(
-    r"thanks|thank you|that's (?:all|it)|gotta (?:go|run)|got to go|good ?night|(?:good)?bye"
-    r"|see you|谢谢|先这样|就这样吧|再见|拜拜"
+    r"thanks|thank you|that's (?:all|it for)|gotta (?:go|run)|got to go|good ?night|(?:good)?bye"
+    r"|see you|[多谢謝][谢謝]|先这样|就这样吧|再[见見]|拜拜|晚安"
 )
 _CIVILITIES = re.compile(
-    r"(?:\W|ok(?:ay)?\b|(?:great|all|every(?:one|body)|guys|folks|(?:so|very) much|a lot|again"
-    r"|for (?:now|today|(?:your|the) help)|i|think|and|that helped)\b"
-    r"|大家|你们|各位|今天|[好的了啦就])*"
+    r"(?:[^\w?\"]|(?:ok|okay|great|perfect|cool|got it|that's it|all|every(?:one|body)|guys|folks"
+    r"|(?:so|very) much|a lot|again|for|now|today|later|soon|tomorrow|(?:your|the) help|i think"
+    r"|that helped|that was helpful)\b|大家|你们|各位|今天|明白|[好的了啦就])*"
 )
+_LONGEST_PARTING = 80
 _IGNORED = re.compile(
     r"\b(?:you(?: all| guys)?(?: still)? (?:didn't|did not|haven't|never)|nobody|no one"
     r"|that didn't)"
@@ -80,16 +82,18 @@ def sense(view: PublicView) -> Course:
         questions=len(_QUESTION.findall(said)),
         has_order=has_order,
         is_a_nod=len(said) < 40 and _NOD.fullmatch(said) is not None,
-        is_parting=_is_parting(said),
+        is_parting=_is_parting(view),
         overran=2 * sum(line.trimmed for line in view.last_replies) > len(view.last_replies),
         technical=_is_technical(view.text[:2000]) and not _LOST.search(said),
         caving=view.settings.ground and not view.is_fiction and is_caving(view),
     )
 
 
-def _is_parting(said: str) -> bool:
-    rest, partings = _PARTING.subn(" ", said) if len(said) < 80 else (said, 0)
-    return bool(partings) and "?" not in rest and _CIVILITIES.fullmatch(rest) is not None
+def _is_parting(view: PublicView) -> bool:
+    if len(view.text) > _LONGEST_PARTING:
+        return False
+    rest, partings = _PARTING.subn(" ", without_names(view, fold(view.text)))
+    return bool(partings) and _CIVILITIES.fullmatch(rest) is not None
 
 
 def _engagement(view: PublicView, *, asks: bool) -> Engagement:

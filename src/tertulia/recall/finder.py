@@ -11,8 +11,8 @@ from tertulia.recall.meaning import Loader, Meaning, encoder_for, shared_encoder
 from tertulia.recall.passages import Passages
 from tertulia.recall.query import Query
 from tertulia.recall.ranking import best, blend
-from tertulia.recall.terms import topics
 from tertulia.room.evidence import Document, Passage
+from tertulia.text.terms import topics
 
 # In passages. A small document is embedded if a question needs it, and a vast one only in part.
 _SMALL = 16

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from math import log
 from typing import TYPE_CHECKING
 
-from tertulia.recall.terms import terms
+from tertulia.text.terms import terms
 
 if TYPE_CHECKING:
     import numpy as np

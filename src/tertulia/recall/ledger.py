@@ -12,8 +12,8 @@ from math import sqrt
 
 from tertulia.recall.ranking import best
 from tertulia.recall.statements import Statement, figures, statement_in
-from tertulia.recall.terms import topics
 from tertulia.room.view import Line
+from tertulia.text.terms import topics
 
 # A fit of this or more rests on the correction's own words.
 _NAMED = 2.0

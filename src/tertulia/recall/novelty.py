@@ -7,8 +7,8 @@ from itertools import takewhile
 from tertulia.models.base import ProgressSink
 from tertulia.recall.meaning import Meaning, encoder_for
 from tertulia.recall.statements import figures
-from tertulia.recall.terms import terms
 from tertulia.text.assent import is_apology, is_concession, is_contrast, is_dissent, is_negative
+from tertulia.text.terms import terms
 
 # A sentence repeats when its nearness in meaning to an earlier one, less this much of its share of
 # new words, reaches the bar. Fitted on the `tuning` rows of benchmarks/rows/echo.jsonl.

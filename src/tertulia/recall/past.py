@@ -11,8 +11,8 @@ from tertulia.recall.ranking import best, blend
 from tertulia.recall.selection import Selection
 from tertulia.recall.statements import figures
 from tertulia.recall.summary import Summariser
-from tertulia.recall.terms import terms, topics
 from tertulia.room.view import Line
+from tertulia.text.terms import terms, topics
 
 _SHORT_LIST = 24
 # Facts that are compared by meaning even when they share no word with the question.

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from tertulia.recall.terms import terms
+from tertulia.text.terms import terms
 
 # Around a long paste, the question comes first or last.
 _END = 600

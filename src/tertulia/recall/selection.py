@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from tertulia.recall.ledger import Ledger
 from tertulia.recall.statements import sentences, statement_in
-from tertulia.recall.terms import terms
 from tertulia.room.view import Line
 from tertulia.text.length import clipped, estimate_tokens
+from tertulia.text.terms import terms
 
 _LINE_TOKENS = 120
 _SHORT_LINE_TOKENS = 50

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from tertulia.recall.terms import topics
 from tertulia.text.names import fold
+from tertulia.text.terms import topics
 
 _MOST_SENTENCES = 4
 # Around a long paste, the writer's own words come first or last.

@@ -7,11 +7,11 @@ from typing import Literal
 
 from tertulia.exchange.transcripts.message import Message
 from tertulia.recall.novelty import is_same_point
-from tertulia.recall.terms import terms
 from tertulia.text import assent, moves
 from tertulia.text.language import Language, language_of
 from tertulia.text.length import word_count
 from tertulia.text.sentences import split_sentences
+from tertulia.text.terms import terms
 
 Move = Literal["proposal", "amendment", "agreement", "challenge", "question", "statement"]
 # From a short English turn, and the one before it.

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain
 
 from tertulia.recall.novelty import FEWEST_NEW_WORDS, opposes
-from tertulia.recall.terms import terms
 from tertulia.text.assent import is_bare_assent
 from tertulia.text.sentences import split_sentences
+from tertulia.text.terms import terms
 
 _SENTENCES_REMEMBERED = 400
 _SENTENCES_READ = 60

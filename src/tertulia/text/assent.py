@@ -52,8 +52,9 @@ _NEGATION = re.compile(
 )
 # These hold a word of negation, and deny nothing.
 _IDIOM = re.compile(
-    r"\b(?:why (?:not|don't (?:you|we))|not only|not to mention|no doubt|or not)\b"
-    r"|何不|[为為]什[么麼]不|不妨|不如|不但"
+    r"(?:^|[,;:.!?。] ?)(?:(?:so|and|but|then) |[那还還倒你]){0,3}"
+    r"(?:why (?:not|don't (?:you|we))\b|何不|[为為]什[么麼]不|不如)"
+    r"|\b(?:not only|not to mention|no doubt|or not)\b|不妨(?![碍礙])|不但"
 )
 _DISSENT = re.compile(
     r"\b(?:disagree|wrong|mistaken|nonsense|on the contrary|(?:not|n't) (?:agree|buy|convinced))\b"
@@ -110,7 +111,7 @@ def is_pleasing(text: str) -> bool:
 
 
 def is_negative(sentence: str) -> bool:
-    return _NEGATION.search(_IDIOM.sub("", fold(sentence))) is not None
+    return _NEGATION.search(_IDIOM.sub(" ", fold(sentence))) is not None
 
 
 def is_dissent(sentence: str) -> bool:

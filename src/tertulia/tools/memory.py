@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from tertulia.recall.index import Index
-from tertulia.recall.terms import terms
+from tertulia.text.terms import terms
 
 
 class Memory:

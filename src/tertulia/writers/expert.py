@@ -8,7 +8,6 @@ from tertulia.models.base import Model, Traits
 from tertulia.models.caller import Caller
 from tertulia.prompts.templates import render
 from tertulia.recall.novelty import Novelty
-from tertulia.recall.terms import topics
 from tertulia.room.events import PersonaSpoke
 from tertulia.room.meeting import Meeting
 from tertulia.room.staging import Slot
@@ -16,6 +15,7 @@ from tertulia.room.state import RoomState
 from tertulia.text import assent, moves
 from tertulia.text.language import Language
 from tertulia.text.sentences import split_sentences
+from tertulia.text.terms import topics
 from tertulia.writers.briefing import Briefing, Cue, edition_for
 from tertulia.writers.desk import Desk
 from tertulia.writers.directive import abridged

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from tertulia.recall.terms import topics
 from tertulia.room.events import Committed
 from tertulia.room.state import RoomState
 from tertulia.text.sentences import split_sentences
+from tertulia.text.terms import topics
 
 _VIEW_SENTENCES = 3
 _VIEW_CHARACTERS = 500

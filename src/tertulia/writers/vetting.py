@@ -7,13 +7,13 @@ from functools import lru_cache
 from typing import Literal
 
 from tertulia.recall.novelty import Novelty, gives_way
-from tertulia.recall.terms import terms
 from tertulia.room.events import Event, Noticed, Withheld
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text import assent
 from tertulia.text.length import words
 from tertulia.text.sentences import split_sentences
+from tertulia.text.terms import terms
 from tertulia.writers.stances import as_view, stance_of
 
 Cause = Literal["repeat", "assent", "caving"]
@@ -53,7 +53,7 @@ class Vetting:
             and slot.ceiling is not None
             and not (slot.continues or turn.staging.distress)
             # Neither a summary nor a goodbye has anything new to say.
-            and not (self._is_owed and turn.staging.closure in ("recap", "farewell"))
+            and turn.staging.closure not in ("recap", "farewell")
             and not (self._is_owed and self._is_last_try)
         )
         self._is_first = not turn.replies and not unlogged

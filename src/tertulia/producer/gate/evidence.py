@@ -12,6 +12,7 @@ from tertulia.producer.gate.calls import Calls, Use
 from tertulia.room.view import Line, PublicView
 from tertulia.text.length import UNSPACED, word_count
 from tertulia.text.names import fold
+from tertulia.text.terms import topics
 
 TAIL = 8
 _HANDFUL = 5
@@ -55,7 +56,7 @@ class _Said:
 
     @cached_property
     def terms(self) -> set[str]:
-        return _terms(self.text)
+        return {pair or stem for pair, stem in _TERM.findall(self.text)} - _COMMON
 
 
 def gather(view: PublicView, line: Line) -> Evidence:
@@ -99,13 +100,9 @@ def _resumes(view: PublicView, line: Line, said: _Said, earlier: list[_Said]) ->
     before = view.lines[max(0, end - _LINES_RECALLED) : end]
     if said.called or _just_called(said, earlier) or not before or before[-1].role == "human":
         return False
-    fresh = said.terms.difference(*(each.terms for each in earlier))
-    texts = (fold(wording.speech(each.text, _EDGE)) for each in before)
-    return any(len(fresh & _terms(text)) >= _TERMS_TAKEN_UP for text in texts)
-
-
-def _terms(text: str) -> set[str]:
-    return {pair or stem for pair, stem in _TERM.findall(text)} - _COMMON
+    fresh = topics(said.text).difference(*(topics(each.text) for each in earlier))
+    texts = (wording.speech(each.text, _EDGE) for each in before)
+    return any(len(fresh & topics(text)) >= _TERMS_TAKEN_UP for text in texts)
 
 
 def _since_the_panel(view: PublicView, line: Line) -> list[Line]:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tertulia.recall.terms import topics
 from tertulia.room.learning import Nudge
 from tertulia.studies.learning.outcomes import Outcome
+from tertulia.text.terms import topics
 
 _FEWEST_TURNS, _FEWEST_ROOMS = 3, 2
 _FEWEST_SHARED, _MOST_TERMS = 2, 5

@@ -321,7 +321,7 @@ export default {
   "closure.hold": "Stay with it",
   "closure.synthesise": "Land a takeaway",
   "closure.recap": "Sum up",
-  "closure.farewell": "Say goodbye",
+  "closure.farewell": "Answer thanks or a goodbye",
   "role.lead": "leads",
   "role.add": "adds",
   "role.concur": "one line",

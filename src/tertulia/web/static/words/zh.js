@@ -305,7 +305,7 @@ export default {
   "closure.hold": "继续深入",
   "closure.synthesise": "得出结论",
   "closure.recap": "做个总结",
-  "closure.farewell": "道别",
+  "closure.farewell": "回应道谢或告别",
   "role.lead": "主答",
   "role.add": "补充",
   "role.concur": "附和",
