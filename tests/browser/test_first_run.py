@@ -1,6 +1,7 @@
 """From an empty home to a first answer."""
 
 import asyncio
+import re
 from threading import Event
 
 import pytest
@@ -10,9 +11,9 @@ from tertulia.room.settings import DEFAULT_MODEL
 from tertulia.room.signals import Progress
 from tests.browser.visits import ask, button, press, replies, said, speakers
 from tests.provider_server import ProviderServer, error
+from tests.real_model import smallest_model
 from tests.web.serving import TOKEN, GatedModel, Served
 
-SMALLEST = "local:smollm2-135m"
 # A first run of the real model downloads it.
 REAL_PATIENCE_MS = 900_000
 
@@ -119,11 +120,15 @@ def test_a_stranger_is_turned_away_until_they_give_the_token(visitors):
 
 @pytest.mark.real_model
 def test_the_real_small_model_answers(page, served):
-    page.get_by_label("Embedded model").select_option(SMALLEST)
+    smallest = f"local:{smallest_model()}"
+    page.get_by_label("Embedded model").select_option(smallest)
     use_embedded(page)
-    button(page, "Open the room").click(timeout=REAL_PATIENCE_MS)
+    failure = page.get_by_role("alert").filter(has_text=re.compile(r"\S"))
+    expect(button(page, "Open the room").or_(failure)).to_be_visible(timeout=REAL_PATIENCE_MS)
+    assert failure.all_inner_texts() == []
+    press(page, "Open the room")
     ask(page, "@Otis should I raise my prices?", timeout=REAL_PATIENCE_MS)
-    expect(page.locator(".room-bar")).to_contain_text(SMALLEST)
+    expect(page.locator(".room-bar")).to_contain_text(smallest)
     # The words are sampled, and so small a model may write none that the fence lets through.
     expect(speakers(page).or_(page.locator(".failure strong"))).to_contain_text(["Otis"])
     room = served.owner.get(page.url.replace("/rooms/", "/api/rooms/")).json()

@@ -12,6 +12,7 @@ import pytest
 
 from tertulia.api.home import Home
 from tests.provider_server import HANG, Reply
+from tests.real_model import smallest_model
 
 COMMAND = str(Path(sys.executable).with_name("tertulia"))
 
@@ -97,7 +98,7 @@ def test_a_cp1252_console_cannot_crash_it_or_lose_text(provider):
 def test_a_real_model_answers_within_its_ceilings():
     asking = start(
         *("ask", "Should I raise money or bootstrap?", "--json", "--seed", "1"),
-        *("--model", "local:smollm2-135m"),
+        *("--model", f"local:{smallest_model()}"),
     )
     turn = json.loads(finish(asking))
     assert (asking.returncode, turn["status"], turn["usage"]["cost"]) == (0, "answered", 0)

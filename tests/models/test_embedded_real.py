@@ -13,17 +13,17 @@ from tertulia.models.base import Fault, Finish, ModelError, Request, Traits, Usa
 from tertulia.models.embedded.model import EmbeddedModel
 from tertulia.models.hosted.model import HostedModel
 from tertulia.models.options import ModelOptions
+from tests.real_model import smallest_model
 
 pytestmark = pytest.mark.real_model
 
-NAME = "smollm2-135m"
 CAPITAL = Request("Answer briefly.", ("What is the capital ",), "of France?", reply_tokens=30)
 ESSAY = Request("You are a writer.", (), "Write a long essay on the sea.", reply_tokens=3000)
 
 
 @pytest.fixture
 async def model():
-    model = EmbeddedModel(NAME, ModelOptions(temperature=0))
+    model = EmbeddedModel(smallest_model(), ModelOptions(temperature=0))
     assert await model.prepare(lambda _: None) == Traits(4096, small=True, english_only=True)
     yield model
     await model.close()
@@ -50,7 +50,7 @@ async def test_the_opening_is_continued_and_not_echoed(model):
 
 
 async def test_a_seed_fixes_the_reply():
-    model = EmbeddedModel(NAME, ModelOptions(temperature=1.5))
+    model = EmbeddedModel(smallest_model(), ModelOptions(temperature=1.5))
     requests = [replace(ESSAY, reply_tokens=12, seed=seed) for seed in (0, -1, -1, 2**63)]
     texts = [(await answer(model, request))[0] for request in requests]
     await model.close()
@@ -112,7 +112,7 @@ def test_a_program_that_never_closes_it_ends_silently_and_alone(ending):
     program = f"""
 import asyncio, os, psutil
 from tertulia.models.embedded.model import EmbeddedModel, ModelOptions
-model = EmbeddedModel({NAME!r}, ModelOptions())
+model = EmbeddedModel({smallest_model()!r}, ModelOptions())
 asyncio.run(model.prepare(lambda _: None))
 print(psutil.Process().children()[0].pid, flush=True)
 {ending}
@@ -134,7 +134,7 @@ async def test_the_hosted_path_speaks_to_a_real_llama_cpp_server(model, monkeypa
     assert "Paris" in text
     assert usage.input_tokens > usage.output_tokens > 0
     assert finish.odds
-    assert (await answer(hosted, replace(ESSAY, reply_tokens=3)))[2].hit_cap
+    assert (await answer(hosted, replace(ESSAY, reply_tokens=3, output_limit=3)))[2].hit_cap
     with pytest.raises(ModelError) as refused:
         await answer(hosted, replace(CAPITAL, cue="word " * 5000))
     assert (refused.value.fault, refused.value.window) == (Fault.OVERFLOW, 4096)
