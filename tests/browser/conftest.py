@@ -10,7 +10,15 @@ from tests.browser.visits import PATIENCE_MS, Visitors, enter, new_room
 from tests.scripted import CAST
 from tests.web.serving import GatedModel, Served
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The headless shell is first, as it opens a profile much faster.
+_PROGRAMS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
 _NO_BROWSER = (
     "The browser tests need Chromium. Install it (apt-get install chromium, or "
     "playwright install chromium), or set TERTULIA_TEST_BROWSER to its path."

@@ -74,7 +74,7 @@ def test_a_dropped_stream_resumes_with_nothing_lost_or_doubled(owner, gate):
 def test_a_viewer_that_reads_nothing_holds_nobody_up(owner, model):
     with owner.events():
         for number in range(12):
-            owner.ask(f"@Anna {number} {'words ' * 30_000}")
+            owner.ask(f"@Anna {number} {('long' * 15 + ' ') * 3_000}")
     assert outcomes(owner.look()) == ["answered"] * 12
 
 
