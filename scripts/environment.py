@@ -116,6 +116,9 @@ def _find_python():
 
 def _install(dev):
     pip = [_program("python"), "-m", "pip", "install", "-qq", "--disable-pip-version-check"]
+    if not sys.dont_write_bytecode:
+        # Most of the providers' files are never imported, and Python compiles those that are.
+        pip.append("--no-compile")
     return _show(*pip, "-c", "constraints.txt", "-e", ".[dev]" if dev else ".")
 
 

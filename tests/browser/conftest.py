@@ -38,7 +38,11 @@ def browser():
         )
         if not program:
             pytest.skip(_NO_BROWSER)
-        browser = playwright.chromium.launch(executable_path=program, timeout=3 * PATIENCE_MS)
+        browser = playwright.chromium.launch(
+            executable_path=program,
+            args=["--disable-gpu", "--disable-software-rasterizer"],
+            timeout=3 * PATIENCE_MS,
+        )
         yield browser
         browser.close()
 

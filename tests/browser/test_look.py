@@ -35,14 +35,20 @@ SCREENS = pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "p
 def audit(page):
     """No serious finding in either theme, and nothing that scrolls the page sideways."""
     findings = []
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
     # A theme changes only colours, so the second pass needs only the rules about them.
     colours = {"runOnly": ["color-contrast", "link-in-text-block"]}
     for theme, options in (("light", {}), ("dark", colours)):
         page.emulate_media(color_scheme=theme)
-        results = Axe().run(page, options={"resultTypes": ["violations"], **options})
+        # The rest of the report is large, and slow to bring out of the browser.
+        violations = page.evaluate(
+            "async options => (await axe.run(options)).violations",
+            {"resultTypes": ["violations"], **options},
+        )
         findings += [
             (theme, violation["id"], node["html"], node["failureSummary"])
-            for violation in results.response["violations"]
+            for violation in violations
             for node in violation["nodes"]
             if violation["impact"] in ("serious", "critical")
         ]
