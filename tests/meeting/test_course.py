@@ -329,6 +329,20 @@ async def test_a_review_takes_each_part_in_turn_though_most_experts_find_nothing
     )
 
 
+@pytest.mark.parametrize("strays_again", [False, True])
+async def test_a_part_that_draws_a_repeat_gets_one_more_look_without_the_talk(bench, strays_again):
+    parts = [f"Part {n} keeps {' '.join(['the lamp lit'] * 12)}." for n in range(3)]
+    await bench.room.attach(text_document("plan.md", "\n\n".join(parts)), None)
+    old = "Challenge: Cash fines at the front desk go missing every weekend."
+    bench.script(old, old, old if strays_again else "Challenge: A thief could take those keys.")
+    await bench.meet(6, topic="Review the attached plan.")
+    _, first, second, after = bench.expert_calls[:4]
+    assert parts[1] in second.cue
+    assert parts[2] in after.cue
+    assert ["Cash fines" in "".join(call.shared) for call in (first, second)] == [True, False]
+    assert bench.moves[:3] == ["challenge", "repeat" if strays_again else "challenge", "pass"]
+
+
 async def test_a_concern_is_not_raised_twice_and_its_cure_is_an_option(bench):
     fault = "cash fines at the front desk go missing every weekend"
     bench.script(

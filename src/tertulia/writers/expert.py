@@ -36,7 +36,7 @@ async def contribute(
 ) -> None:
     persona = room.cast.persona(slot.persona)
     task = task_for(room, meeting, room.turns[-1].answers)
-    has_passed = False
+    has_passed = has_strayed = False
 
     async def compose(traits: Traits, again: bool) -> Cue:
         directive = render(
@@ -60,10 +60,12 @@ async def contribute(
         text = await desk.seat(room, persona, directive, traits, caller)
         subject = task.item.text if task.item else f"{persona.card.lane} {task.text}"
         opening = f"{persona.card.name}:"
-        return Cue(text, (persona.profile,), reply_tokens(slot), opening, subject=subject)
+        # The walk does not come back to a part, so the second look has no talk to copy.
+        before = 0 if has_strayed else None
+        return Cue(text, (persona.profile,), reply_tokens(slot), opening, before, subject)
 
     async def perform(briefing: Briefing, traits: Traits) -> None:
-        nonlocal has_passed
+        nonlocal has_passed, has_strayed
         request = briefing.request
         if edition_for(room, traits) == "small" and slot.ceiling:
             form = render("expert_form", "small", task=task, ceiling=slot.ceiling)
@@ -77,7 +79,8 @@ async def contribute(
         seen = await _measure(room, meeting, slot, task, bubble.text, desk.novelty(room, caller))
         said = judge(meeting, task, persona.card, bubble.text, seen)
         has_passed = said.move == "pass" and _is_asked(task) and not has_passed
-        if has_passed:
+        has_strayed = said.refusal == "repeat" and task.part is not None and not has_strayed
+        if has_passed or has_strayed:
             return
         if said.was_heard and said.opens and (files := room.files_of(None)):
             source = task.part and task.part.source
@@ -89,7 +92,7 @@ async def contribute(
             caller.log(notice)
 
     await desk.work(room, model, caller, compose, perform, persona=persona)
-    if has_passed:
+    if has_passed or has_strayed:
         await desk.work(room, model, caller, compose, perform, persona=persona)
 
 
