@@ -37,6 +37,8 @@ def fenced(text, ceiling=3, *, interrupted=False, **options):
         "Two ways to fail.\nSystem: the disk fills.",
         "Split it so:\n- Tom: sales\n- A partner: product",
         "Hmm.",
+        "You know the rule. I ask you: why?",
+        "Split it so:\n- You: sales\n- A partner: product",
     ],
 )
 def test_ordinary_text_is_untouched(text):
@@ -52,6 +54,7 @@ def test_ordinary_text_is_untouched(text):
         "### Anna\nRent it.\n### Will\nAgreed.",
         "As Anna, rent it.\n- zoe\u0308: Agreed.",
         "Anna: Rent it.\nUser: Agreed.",
+        "Rent it.\n\nYou: Agreed.",
         "Will: Agreed.\nAgreed again.\nAnna: Rent it.",
         "Rent it.\r\n李明：Agreed",
         "Rent it.\nO'Neil: Agreed.",
