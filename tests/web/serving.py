@@ -4,8 +4,10 @@ import asyncio
 import json
 import threading
 import time
+from collections import defaultdict
 from concurrent.futures import Future
 from contextlib import aclosing, contextmanager
+from unittest.mock import patch
 
 import httpx2
 
@@ -13,6 +15,7 @@ from tertulia.api.home import Home
 from tertulia.api.lobby import Lobby
 from tertulia.readers.base import RulesReader
 from tertulia.web.access import Site
+from tertulia.web.app import create_app
 from tertulia.web.credentials import Credentials
 from tertulia.web.server import Server, listen
 from tests.scripted import ScriptedModel
@@ -22,6 +25,8 @@ TOKEN = "owner-token-of-the-tests"
 PATIENCE = 60
 
 _RULES = [RulesReader()]
+# Building an app's routes takes longer than most tests, so a stopped server's app is used again.
+_IDLE_APPS = defaultdict(list)
 
 
 class GatedModel(ScriptedModel):
@@ -35,6 +40,17 @@ class GatedModel(ScriptedModel):
                     continue
                 while not step.is_set():  # noqa: ASYNC110
                     await asyncio.sleep(0.005)
+
+
+@contextmanager
+def _server_for(site, allowed_hosts):
+    idle = _IDLE_APPS[tuple(allowed_hosts)]
+    app = idle.pop() if idle else create_app(site, allowed_hosts)
+    app.state.site = site
+    with patch("tertulia.web.server.create_app", return_value=app):
+        server = Server(site, allowed_hosts)
+    yield server
+    idle.append(app)
 
 
 class Served:
@@ -98,8 +114,11 @@ class Served:
                     self.home.models.set_default(self.model.spec)
                 async with Lobby(self.home, self._pace) as self.lobby:
                     self.credentials = Credentials(TOKEN, self.home.path)
-                    self.server = Server(Site(self.lobby, self.credentials), self._allowed_hosts)
-                    with listen("127.0.0.1", self.port) as listener:
+                    site = Site(self.lobby, self.credentials)
+                    with (
+                        _server_for(site, self._allowed_hosts) as self.server,
+                        listen("127.0.0.1", self.port) as listener,
+                    ):
                         self.port = listener.getsockname()[1]
                         started.set_result(None)
                         await self.server.serve([listener])
