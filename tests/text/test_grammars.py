@@ -7,17 +7,21 @@ from tertulia.prompts.templates import BUILT_IN
 _TOKEN = re.compile(r'"(?P<literal>[^"]*)"|\[(?:\\.|[^\]\\])*\]|\S')
 
 
-def as_pattern(rule):
-    """A grammar's rule that names no other rule."""
-    return "".join(
-        re.escape(token["literal"]) if token["literal"] else token[0]
-        for token in _TOKEN.finditer(rule.partition("::=")[2])
-    )
+def sentence_of(form):
+    """The grammar's last rule, which names no other, as a pattern."""
+    source = (BUILT_IN / "small" / f"{form}_form.j2").read_text("utf-8")
+    tokens = _TOKEN.finditer(source.rpartition("::=")[2])
+    return re.compile("".join(re.escape(t["literal"]) if t["literal"] else t[0] for t in tokens))
 
 
 @pytest.mark.parametrize(("form", "stop"), [("expert", "."), ("council", "."), ("check_in", "")])
 def test_a_small_models_sentence_runs_past_an_abbreviation_and_no_further(form, stop):
-    source = (BUILT_IN / "small" / f"{form}_form.j2").read_text("utf-8")
-    sentence = re.compile(as_pattern(source.splitlines()[-1]))
+    sentence = sentence_of(form)
     assert sentence.fullmatch(f"Ask Dr. Lee to wait (e.g. 20 seconds), i.e. not for long{stop}")
     assert not sentence.fullmatch(f"Ask her to wait a while. Then go{stop}")
+
+
+@pytest.mark.parametrize("start", [", ", "} ", "] ", ": "])
+def test_a_councils_field_cannot_open_with_the_json_that_would_close_it(start):
+    assert sentence_of("council").fullmatch("$40 is the price.")
+    assert not sentence_of("council").fullmatch(f"{start}$40 is the price.")
