@@ -14,7 +14,7 @@ from tests.producer.table import QUESTION, Table, speakers
 
 
 @pytest.mark.parametrize("size", range(1, 33))
-@settings(max_examples=3)
+@settings(max_examples=5)
 @given(seed=st.integers(), words=st.lists(st.integers(1, 200), min_size=40, max_size=40))
 def test_the_decks_rules_hold(size, seed, words):
     table = Table(size, seed=seed)
