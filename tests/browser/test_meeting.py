@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.test_look import audit
-from tests.browser.visits import button, downloaded, press, say
+from tests.browser.visits import button, composer, downloaded, press, say
 from tests.scripted import HANG
 
 REMINDERS = "Text each borrower <b>two days</b> before the due date."
@@ -40,3 +40,16 @@ def test_a_meeting_is_convened_paused_steered_extended_and_exported(page, model)
     press(minutes, "Extend")
     press(page.get_by_role("dialog"), "Extend")
     expect(minutes).to_contain_text("of at most 14 turns")
+
+
+def test_a_guest_who_came_before_the_meeting_gets_its_minutes(page, visitors, room, model):
+    turns = [f"Proposal: {REMINDERS}", [HANG]]
+    model.respond = lambda request: (turns or ["PASS"]).pop(0)
+    guest = visitors.guest(room, "Mara")
+    composer(guest).fill("Half a thought")
+    press(page, "Or have them hold a meeting")
+    page.get_by_label("Topic").fill("How should the library cut overdue returns?")
+    press(page, "Start the meeting")
+    for each in (page, guest):
+        expect(each.locator(".minutes [data-section=options]")).to_contain_text(REMINDERS)
+    expect(composer(guest)).to_have_value("Half a thought")

@@ -17,7 +17,7 @@ export function askToConvene(session) {
   async function submit() {
     const body = { topic: topic.value, turns: turns.value() };
     const room = await api.post(`${session.path}/meeting`, body);
-    navigate(url`/rooms/${room.id}`, { replace: room.id === session.room.id });
+    if (room.id !== session.room.id) navigate(url`/rooms/${room.id}`);
   }
   formDialog(
     { title: t("meeting.hold"), verb: t("meeting.start"), submit },

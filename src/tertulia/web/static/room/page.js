@@ -4,6 +4,7 @@ import { api } from "../api.js";
 import { fill, h } from "../kit/dom.js";
 import { t } from "../kit/words.js";
 import { doorway, title } from "../pages/frame.js";
+import { navigate } from "../router.js";
 import { bench } from "./bench.js";
 import { Composer } from "./composer.js";
 import { Feed } from "./feed.js";
@@ -46,7 +47,11 @@ export async function roomPage({ signal, sidebar }, id) {
   ui.uploads.acceptDrops(room);
 
   const listener = {
-    update: (update) => session.apply(update),
+    update(update) {
+      // A meeting has other parts than a panel, and an empty room can become one.
+      if (update.room?.meeting && !session.room.meeting) navigate(location.pathname);
+      else session.apply(update);
+    },
     reachable(isReachable) {
       if (isReachable) fill(offline);
       else if (!offline.firstChild) fill(offline, h("p.offline", h("span.spinner"), t("offline")));
