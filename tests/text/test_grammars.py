@@ -2,15 +2,20 @@ import re
 
 import pytest
 
-from tertulia.prompts.templates import BUILT_IN
+from tertulia.prompts.templates import render
 
 _TOKEN = re.compile(r'"(?P<literal>[^"]*)"|\[(?:\\.|[^\]\\])*\]|\S')
+_INPUTS = {
+    "expert": {"task": {"is_owed": True}, "ceiling": 3},
+    "council": {"round": "proposal"},
+    "check_in": {"due": [], "occasion": "check_in"},
+}
 
 
 def sentence_of(form):
     """The grammar's last rule, which names no other, as a pattern."""
-    source = (BUILT_IN / "small" / f"{form}_form.j2").read_text("utf-8")
-    tokens = _TOKEN.finditer(source.rpartition("::=")[2])
+    grammar = render(f"{form}_form", "small", **_INPUTS[form])
+    tokens = _TOKEN.finditer(grammar.rpartition("::=")[2])
     return re.compile("".join(re.escape(t["literal"]) if t["literal"] else t[0] for t in tokens))
 
 
