@@ -112,6 +112,19 @@ def test_a_bad_edit_leaves_the_agent_alone(lab, folder, actors, edit, why):
     assert files(folder) == first
 
 
+def test_the_next_council_and_the_history_say_what_was_changed(lab, folder, actors):
+    actors.edit = {"config.json": {"temperature": 0.5}, "system.md": {"add": "Be kind."}}
+    first, second = lab("cycle", "--size", "quick", "--cycles", 2, "--json").json["experiments"]
+    change = "temperature = 0.5; the prompt gains “Be kind.”"
+    assert change not in first["question"]
+    assert change in second["question"]
+    (folder / "system.md").write_text("Be\nright.")
+    assert lab("eval", "--size", "quick").status == 0
+    shown = " ".join(lab("history").out.split())
+    assert f"rejected: {change}" in shown
+    assert "edited: the prompt gains “Be right.”; the prompt loses “You are a" in shown
+
+
 @pytest.mark.parametrize("breaks_at", [10, 61, 64, 67, 68, 69, 110])
 def test_a_failed_run_is_not_scored_and_resumes_without_paying_twice(lab, model, actors, breaks_at):
     answered = []

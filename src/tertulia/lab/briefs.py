@@ -45,5 +45,5 @@ def question_for(
         entity=described(history.entity, traits),
         hidden=history.versions[history.current].hidden,
         failures=failures,
-        earlier=earlier[-most_earlier:],
+        earlier=[(each, history.change_in(each.candidate)) for each in earlier[-most_earlier:]],
     )

@@ -11,6 +11,7 @@ from tertulia.room.toolset import TOOL_NAMES, ToolName, checked_tools
 
 PROMPT_FILE, CONFIG_FILE = "system.md", "config.json"
 PROMPT_CHARACTERS = 50_000
+_QUOTED = 120
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,22 @@ def diff(old: Entity, new: Entity) -> str:
             text.splitlines(), new.files[name].splitlines(), name, name, lineterm="", n=1
         )
     )
+
+
+def in_brief(old: Entity, new: Entity) -> str:
+    """The diff, on one line."""
+    parts = [
+        f"{name} = {json.dumps(value)}"
+        for name, value in new.settings.items()
+        if value != old.settings[name]
+    ]
+    for verb, has, lacks in (("gains", new, old), ("loses", old, new)):
+        others = set(lacks.prompt.splitlines())
+        lines = [line for line in has.prompt.splitlines() if line not in others]
+        if text := " ".join(" ".join(lines).split()):
+            cut = f"{text[:_QUOTED]}…" if len(text) > _QUOTED else text
+            parts.append(f"the prompt {verb} “{cut}”")
+    return "; ".join(parts) or "the prompt is rearranged"
 
 
 def _flattened(given: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

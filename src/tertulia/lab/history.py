@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tertulia.chance import Interval
-from tertulia.lab.entity import Entity
+from tertulia.lab.entity import Entity, in_brief
 from tertulia.lab.scoring import Scores
 from tertulia.lab.tasks import Side
 from tertulia.room.turn import Spending
@@ -74,6 +74,12 @@ class History:
     def add(self, version: Version) -> int:
         self.versions.append(version)
         return len(self.versions) - 1
+
+    def change_in(self, number: int | None) -> str:
+        """What that version did to its parent. A council's title may promise something else."""
+        if number is None or (parent := self.versions[number].parent) is None:
+            return ""
+        return in_brief(self.versions[parent].entity, self.versions[number].entity)
 
     def abandon(self, why: str) -> None:
         if experiment := self.open_experiment:

@@ -68,13 +68,13 @@ def experiment_sheet(history: History, experiment: Experiment) -> Sheet:
 
 
 def versions_sheet(title: str, history: History) -> Sheet:
-    made = {each.candidate: f"{each.outcome}: {each.title}" for each in history.experiments}
+    made = {each.candidate: each.outcome for each in history.experiments}
     rows = [
         [
             f"{number}{' (current)' * (number == history.current)}",
             "" if version.parent is None else str(version.parent),
             str(version.hidden.capability) if version.hidden else "",
-            made.get(number, version.origin),
+            ": ".join(filter(None, [made.get(number, version.origin), history.change_in(number)])),
         ]
         for number, version in enumerate(history.versions)
     ]
