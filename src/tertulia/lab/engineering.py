@@ -19,6 +19,7 @@ from tertulia.room.signals import Progress
 from tertulia.room.toolset import TOOL_NAMES
 from tertulia.text.encoding import printable
 from tertulia.text.length import words
+from tertulia.text.sentences import dotted_endings
 
 MOST_ATTEMPTS = 3
 _REPLY_TOKENS, _SMALL_REPLY_TOKENS = 1500, 300
@@ -70,7 +71,7 @@ class Workshop:
         self.caller.show(Progress("The edit is under review"))
         change = diff(self.entity, edits.edited(self.entity, attempt.edit, ()))
         cue = render("edit_review", "en", experiment=self.experiment, diff=change)
-        form = render("council_form", "small", round="review")
+        form = render("council_form", "small", round="review", endings=dotted_endings(cue))
         attempt.review = await self._ask(model, cue, form)
         try:
             review = read_form("review", attempt.review, Rule(()), ())

@@ -26,6 +26,8 @@ _INLINE_MARKER = re.compile(r"(?:[:;：]\s*|\b\d\. .*\s)\d\.\)?\Z")
 # Those that sentencex lacks.
 _ABBREVIATIONS = (" approx.", " incl.", " excl.")
 _CLOSES_QUOTATION = re.compile(r"[^“「（《]*[”」）》]")
+_DOTTED_ENDING = re.compile(r"(?<=\w)\.[A-Za-z]\w{1,30}", re.ASCII)
+_MOST_ENDINGS = 20
 
 
 def first_sentence(line: str, *, complete: bool) -> tuple[int, bool]:
@@ -87,3 +89,8 @@ def _is_boundary(before: str, after: str) -> bool:
             return True
         reach += len(sentence)
     return False
+
+
+def dotted_endings(text: str) -> list[str]:
+    """Stops inside a name, with what follows them: ".js" for "Node.js"."""
+    return [*dict.fromkeys(_DOTTED_ENDING.findall(text))][:_MOST_ENDINGS]

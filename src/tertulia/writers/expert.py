@@ -14,7 +14,7 @@ from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text import assent, moves
 from tertulia.text.language import Language
-from tertulia.text.sentences import split_sentences
+from tertulia.text.sentences import dotted_endings, split_sentences
 from tertulia.text.terms import topics
 from tertulia.writers.briefing import Briefing, Cue, edition_for
 from tertulia.writers.desk import Desk
@@ -68,7 +68,8 @@ async def contribute(
         nonlocal has_passed, has_strayed
         request = briefing.request
         if edition_for(room, traits) == "small" and slot.ceiling:
-            form = render("expert_form", "small", task=task, ceiling=slot.ceiling)
+            endings = dotted_endings(meeting.topic)
+            form = render("expert_form", "small", task=task, ceiling=slot.ceiling, endings=endings)
             request = replace(request, grammar=form)
         desk.sent[slot.persona] = request
         mouth = Mouth.private(room, slot, caller, briefing.instructions, traits)

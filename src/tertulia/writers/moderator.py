@@ -24,6 +24,7 @@ from tertulia.room.proceedings import (
 from tertulia.room.state import RoomState
 from tertulia.text.encoding import printable, unix_lines
 from tertulia.text.length import clipped, estimate_tokens
+from tertulia.text.sentences import dotted_endings
 from tertulia.writers.briefing import edition_for
 
 # For the topic, the minutes and the new talk together; a token is at most about four characters.
@@ -137,10 +138,12 @@ def _request(
         due=[item.label for item in due][:40],
         occasion=occasion,
     )
-    grammar = render("check_in_form", "small", due=due, occasion=occasion) if traits.small else ""
+    grammar = traits.small and render(
+        "check_in_form", "small", due=due, occasion=occasion, endings=dotted_endings(topic)
+    )
     system = render("moderator", edition, topic=topic)
     seed = room.turns[-1].seed + share
-    return Request(system, (), cue, _REPLY_TOKENS, seed, grammar=grammar, purpose="moderator")
+    return Request(system, (), cue, _REPLY_TOKENS, seed, grammar=grammar or "", purpose="moderator")
 
 
 def _within(texts: Iterable[str], tokens: int, characters: int) -> list[str]:

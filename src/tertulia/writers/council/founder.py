@@ -25,6 +25,7 @@ from tertulia.room.events import ArtifactWritten
 from tertulia.room.signals import Draft
 from tertulia.room.state import RoomState
 from tertulia.text.encoding import printable, unix_lines
+from tertulia.text.sentences import dotted_endings
 from tertulia.writers.briefing import Briefing, Cue
 from tertulia.writers.council.dossier import Dossier
 from tertulia.writers.desk import Desk
@@ -108,6 +109,7 @@ class _Task:
             round=ask.round,
             places=len(self._order),
             criteria=self._council.call.rule.criteria,
+            endings=dotted_endings(self._council.call.text),
         )
         copies = ask.round in ("proposal", "revision")
         return replace(
