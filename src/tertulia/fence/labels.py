@@ -9,8 +9,8 @@ import regex
 from tertulia.text.names import TITLES, fold, short_forms, without_accents
 from tertulia.text.sentences import CLOSERS, STOPS, WIDE_STOPS
 
-_OWN_ROLES = ("assistant", "ai", "助手")
-_OTHER_ROLES = ("user", "human", "you")
+_OWN_ROLES = ("assistant", "the assistant", "ai", "助手")
+_OTHER_ROLES = ("user", "the user", "human", "the human", "you")
 
 _AFTER_SENTENCE = regex.compile(
     rf"(?:(?<!\b(?:{TITLES}|vs))[{STOPS}][{CLOSERS}]*\s+|[{STOPS}]|[{WIDE_STOPS}][{CLOSERS}]+)\Z",
