@@ -65,8 +65,37 @@ async def test_a_sloppy_answer_is_understood(room, reader, answer):
 
 
 @pytest.mark.parametrize(
+    ("answer", "lead"),
+    [
+        ("**dr.\\_o'neil**.", "Dr. O'Neil"),
+        ("['Zoë']", "Zoë"),
+        ("- Zoë\n- Will", "Zoë"),
+        ('["李明", "Will"]', "李明"),
+        ("<think>Anna? Anna.</think>Will", "Will"),
+    ],
+)
+async def test_an_answer_of_names_alone_chooses_the_lead(room, reader, answer, lead):
+    reader.script(answer)
+    turn = await room.ask("What is sleep for?")
+    assert (turn.producer, authors(turn)[0], len(reader.requests)) == ("model", lead, 1)
+
+
+async def test_distress_is_still_noticed_when_the_model_gives_only_a_name(model, reader, cast_file):
+    text = "I gave my dog away."
+    local = LocalReader(ScriptedSenses({text: impression("vent", tender=True, distress=True)}))
+    reader.script("Will")
+    async with Home(readers=[utility.ModelReader(lambda spec: reader, local)]) as home:
+        home.models.add(model)
+        room = await home.enter(None, cast_file, model=model.spec, producer="model")
+        turn = await room.ask(text)
+    assert (turn.producer, turn.staging.distress) == ("model", True)
+
+
+@pytest.mark.parametrize(
     ("answer", "calls", "cause"),
     [
+        ("Gandalf", 2, "no usable reading"),
+        ("Not Will, Anna", 2, "no usable reading"),
         ("???", 2, "no usable reading"),
         ('{"mode": "decide", "speakers": ["Gandalf"]}', 2, "no usable reading"),
         (ModelError(Fault.BAD_KEY, "Bad key."), 1, "Bad key"),

@@ -69,11 +69,8 @@ class Home:
         self._scratch = Store(None)
         self.finder = Finder()
         self.new_ladder: Callable[[Sequence[Reader]], Ladder] = Ladder
-        self._readers = readers or (
-            ModelReader(self.models.get),
-            LocalReader(Senses()),
-            RulesReader(),
-        )
+        local = LocalReader(Senses())
+        self._readers = readers or (ModelReader(self.models.get, local), local, RulesReader())
 
     async def __aenter__(self) -> Self:
         return self

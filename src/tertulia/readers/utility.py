@@ -4,6 +4,7 @@ Only names from the roster, labels and numbers are taken from its answer, so non
 reach a persona or the user.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
@@ -11,11 +12,12 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator
 
 from tertulia.errors import TertuliaError
-from tertulia.fence.forms import Malformed, read_object
+from tertulia.fence.forms import Malformed, read_object, without_thoughts
 from tertulia.models.base import Model, Request
 from tertulia.models.caller import Caller, Collector
 from tertulia.producer.cues import named_person, read_cues, with_follow_up
 from tertulia.prompts.templates import render
+from tertulia.readers.base import Reader
 from tertulia.room.impression import MODES, Impression, Mode
 from tertulia.room.reading import Reading
 from tertulia.room.view import Line, PublicView
@@ -47,8 +49,8 @@ class _Answer(BaseModel):
 class ModelReader:
     name = "model"
 
-    def __init__(self, get_model: Callable[[str], Model]) -> None:
-        self._get_model = get_model
+    def __init__(self, get_model: Callable[[str], Model], simpler: Reader) -> None:
+        self._get_model, self._simpler = get_model, simpler
 
     async def prepare(self, view: PublicView, caller: Caller) -> float:
         traits = await caller.prepare(self._model(view))
@@ -64,7 +66,17 @@ class ModelReader:
             await caller.call(model, attempt, reply := Collector())
             if (answer := _parse(reply.text)) and (reading := _reading(view, answer)):
                 return reading
+            if ranked := _only_names(view, reply.text):
+                return await self._led_by(ranked, view, caller)
         raise TertuliaError(f"{model.spec} gave no usable reading")
+
+    async def _led_by(self, ranked: list[str], view: PublicView, caller: Caller) -> Reading:
+        """Names say nothing of mode or distress, so the simpler reader judges those."""
+        await self._simpler.prepare(view, caller)
+        reading = await self._simpler.read(view, caller)
+        if reading.distress or not reading.impression:
+            return reading
+        return replace(reading, impression=replace(reading.impression, relevance=_shares(ranked)))
 
     def _model(self, view: PublicView) -> Model:
         return self._get_model(view.settings.producer_model or view.settings.model)
@@ -91,14 +103,27 @@ def _parse(text: str) -> _Answer | None:
         return None
 
 
-def _bare(name: str) -> str:
-    return name.replace("\\", "").strip(" *_`'\".[]")
+def _id_of(view: PublicView, name: str) -> str | None:
+    bare = name.replace("\\", "").strip(" -*_`'\".。[]")
+    return next(filter(None, map(view.roster.find, (name, bare, bare.replace("_", " ")))), None)
+
+
+def _only_names(view: PublicView, answer: str) -> list[str]:
+    """The personas in an answer that holds nothing else. A name in prose is no choice."""
+    names = re.split(r"[,，、\n]", without_thoughts(answer).strip())
+    found = [_id_of(view, name) for name in names if name.strip()]
+    personas = [key for key in found if key and key not in view.humans]
+    return list(dict.fromkeys(personas)) if personas == found else []
+
+
+def _shares(ranked: list[str]) -> dict[str, float]:
+    weights = {key: 0.5**place for place, key in enumerate(ranked)}
+    return {key: weight / sum(weights.values()) for key, weight in weights.items()}
 
 
 def _reading(view: PublicView, answer: _Answer) -> Reading | None:
     def ids(names: list[str]) -> list[str]:
-        found = (view.roster.find(n) or view.roster.find(_bare(n)) for n in names)
-        return list(dict.fromkeys(filter(None, found)))
+        return list(dict.fromkeys(filter(None, (_id_of(view, name) for name in names))))
 
     ranked = [key for key in ids(answer.speakers) if key not in view.humans]
     if answer.speakers and not ranked:
@@ -115,10 +140,8 @@ def _reading(view: PublicView, answer: _Answer) -> Reading | None:
     reading = with_follow_up(view, reading)
     if personas and reading == Reading():
         reading = Reading(addressed=personas)
-    weights = {key: 0.5**place for place, key in enumerate(ranked)}
     modes = dict.fromkeys(MODES, 0.0)
     modes[answer.mode] += 0.6
     modes[answer.second_mode or answer.mode] += 0.4
-    relevance = {key: weight / sum(weights.values()) for key, weight in weights.items()}
-    impression = Impression(modes, relevance, answer.split, answer.tender, answer.distress)
+    impression = Impression(modes, _shares(ranked), answer.split, answer.tender, answer.distress)
     return replace(reading, impression=impression, distress_age=0 if answer.distress else None)
