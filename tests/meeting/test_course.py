@@ -22,6 +22,7 @@ ASIDES = [
     *("I have nothing to add at this point.", "Nothing new from me.", "I'll pass, thanks."),
     *("PASS\n\nEverything has been covered.", "我没有新的意见。", "Sounds good to me."),
     *("No objections from me.", "+1, looks good.", "Yes, that works for me.", "I'm on board."),
+    *("Thank you, Dr. O'Neil, for raising that.", "You're welcome, @will!", "谢谢大家！"),
 ]
 
 
@@ -66,6 +67,28 @@ async def test_experts_who_only_agree_or_pass_close_within_two_rounds(bench, rep
     assert report["turns"] <= 2 * SEATS
     assert "overdue returns" in report["document"] and "Nothing was decided" in report["document"]
     assert {line.name for line in bench.room.state.lines} == {"User", "Moderator"}
+
+
+async def test_a_round_of_thanks_closes_it_though_options_are_undecided(bench, ideas):
+    thanks = ["Great point, thanks @Will!", "Thanks, Anna!", "Thank you all, well said."]
+    bench.script(next(ideas), next(ideas), then=itertools.cycle(thanks))
+    report = await bench.meet()
+    assert (report["ended"], report["turns"], len(report["open"])) == ("quiet", 2 + SEATS, 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Thanks to reminders, fines fall.",
+        "Thank prompt borrowers with a voucher.",
+        "Thanks, Anna, drop the fines.",
+        "Thanks, Anna! Drop the fines.",
+        "谢谢，罚款应该取消。",
+    ],
+)
+async def test_thanks_that_come_with_a_point_are_heard(bench, text):
+    bench.script(text)
+    assert (await bench.meet(1))["passes"] == 0
 
 
 async def test_new_things_are_never_cut_short_and_prompts_stay_bounded(bench, ideas):

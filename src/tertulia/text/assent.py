@@ -46,6 +46,14 @@ _PRAISE = re.compile(
     r"|\bi love (?:it|this|that)\b|\bgo for it\b|\bwell (?:said|done)\b|\bright track\b|\bspot on\b"
     r"|好主意|太棒了|很棒|非常好|很有道理"
 )
+# Matched as written: capitals tell whom a sentence thanks from what it adds.
+_THANKED = r"(?:,? (?:@\w+|[A-ZÀ-Þ一-鿿][\w'’.]*+|and|everyone|everybody|all|team|folks)){0,4}"
+_COURTESY = re.compile(
+    r"\W*(?i:(?:many )?thanks?(?: you)?(?: all| both)?(?: so much| very much| a lot| again| too)?"
+    r"|(?:i |much )?appreciated?(?: it| that| this)?|you(?:['’]re| are) welcome|my pleasure)"
+    rf"{_THANKED}(?:,? for(?: [\w'’-]+){{1,8}}{_THANKED})?[^\w?]*"
+    r"|(?:非常|再次)?(?:[谢謝]{2}|感[谢謝]|多[谢謝]|不客[气氣])\w{0,3}(?:，[说說]得很?好)?\W*"
+)
 _NEGATION = re.compile(
     r"\b(?:not|no(?![,.!:—-])|never|cannot|nothing|avoid)\b|n't\b"
     r"|[不没沒](?![,。!错錯过過管仅僅])|(?<![特分区區级級类類])[别別](?![人的处處])"
@@ -87,9 +95,9 @@ def is_bare_assent(sentence: str) -> bool:
 
 
 def is_mere_agreement(sentence: str) -> bool:
-    """Bare assent, or a sentence that opens with assent and goes on only to endorse."""
+    """Bare assent or thanks, or a sentence that opens with assent and goes on only to endorse."""
     said = fold(sentence)
-    opens_so = _ASSENT.match(said) or _PRAISE.match(said)
+    opens_so = _ASSENT.match(said) or _PRAISE.match(said) or _COURTESY.fullmatch(sentence)
     only_endorses = not (is_contrast(said) or gives_reason(said) or _ADDS.search(said))
     return is_bare_assent(sentence) or (bool(opens_so) and only_endorses)
 

@@ -52,7 +52,9 @@ def ending(room: RoomState, meeting: Meeting) -> Ending | None:
         is_resolved = bool(minutes.closed) and not minutes.undecided and not meeting.debts
         if is_resolved and meeting.turns - meeting.last_news >= seats:
             return "settled"
-        if len(passes) >= (2 * seats - 1 if minutes.undecided else seats):
+        # Experts who passed may yet weigh what is undecided. Those who trade thanks will not.
+        is_courtesy = set(passes) == {"assent"} and not meeting.debts
+        if len(passes) >= (2 * seats - 1 if minutes.undecided and not is_courtesy else seats):
             return "quiet"
     return "turn_limit" if meeting.turns >= meeting.turn_limit else None
 
