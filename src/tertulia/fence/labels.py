@@ -9,8 +9,8 @@ import regex
 from tertulia.text.names import TITLES, fold, short_forms, without_accents
 from tertulia.text.sentences import CLOSERS, STOPS, WIDE_STOPS
 
-_OWN_ROLES = ("assistant", "the assistant", "ai", "助手")
-_OTHER_ROLES = ("user", "the user", "human", "the human", "you")
+_OWN_ROLES = ("assistant", "ai", "助手")
+_OTHER_ROLES = ("user", "human", "you")
 
 _AFTER_SENTENCE = regex.compile(
     rf"(?:(?<!\b(?:{TITLES}|vs))[{STOPS}][{CLOSERS}]*\s+|[{STOPS}]|[{WIDE_STOPS}][{CLOSERS}]+)\Z",
@@ -55,12 +55,14 @@ class LabelFilter:
                 continue
             self._held += character
             label = pattern and pattern.fullmatch(_plain(self._held), partial=True)
-            if not label:
+            opens = label and not label.partial and label.groupdict().get("opening")
+            if not label or (opens and not character.isupper()):
                 # Another label may start inside what was held, so only one character goes on.
                 waiting.extendleft(reversed(self._held[1:]))
                 passed.append(self._pass(self._held[0]))
                 self._held = ""
             elif not label.partial:
+                waiting.extendleft(character if opens else "")
                 self._take(label)
         return "".join(passed)
 
@@ -131,6 +133,8 @@ def _patterns(
         rf"| ?@(?P<own>{_any_of([speaker])})[ ,]"
         # A small model may go on to write the next seat's instructions.
         rf"| ?you are (?:{_any_of(personas)})\."
+        # "The user: wants it fast" is prose, so this is a label only before a capital.
+        r'| ?the (?:(?P<own>assistant)|user|human): ["“]?(?P<opening>\w)'
         # A person who gave no name is not to be called "User".
         r"| ?(?P<own>user),| ?@(?P<own>user)[ ,]"
         rf"| ?(?:speaking )?as (?:an? |the |your )?(?P<own>{_any_of([speaker])}),"
