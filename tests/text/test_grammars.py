@@ -24,6 +24,7 @@ def sentence_of(form, topic=""):
 def test_a_small_models_sentence_runs_past_an_abbreviation_and_no_further(form, stop):
     sentence = sentence_of(form)
     assert sentence.fullmatch(f"Ask Dr. Lee to wait (e.g. 20 seconds), i.e. not for long{stop}")
+    assert sentence.fullmatch(f"Raise the loaf to $4.50 from May{stop}")
     assert not sentence.fullmatch(f"Ask her to wait a while. Then go{stop}")
 
 
