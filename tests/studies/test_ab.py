@@ -81,6 +81,22 @@ def test_a_bad_arm_costs_nothing(ab, provider, arm, cause):
     assert not provider.requests
 
 
+@pytest.mark.parametrize(
+    ("text", "status", "cause"),
+    [
+        (b"Hi.\n{% if", 2, "rules.j2, line 2"),
+        (b"caf\xe9", 2, "UTF-8"),
+        (b"{{ nope }}", 1, "'nope'"),
+    ],
+)
+def test_a_faulty_template_is_named(ab, tmp_path, text, status, cause):
+    (folder := tmp_path / "own" / "en").mkdir(parents=True)
+    (folder / "rules.j2").write_bytes(text)
+    result = ab(b=f"prompts={folder.parent}")
+    said = " ".join(result.err.split())
+    assert (result.status, cause in said, "unexpected went" in said) == (status, True, False)
+
+
 def test_a_changed_template_is_a_new_comparison(ab, tmp_path):
     (folder := tmp_path / "own" / "en").mkdir(parents=True)
     names = set()

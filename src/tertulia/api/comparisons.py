@@ -16,7 +16,7 @@ from tertulia.exchange.transcripts.rooms import cast_of, messages_of
 from tertulia.files import read_bytes
 from tertulia.models.base import LASTING_FAULTS
 from tertulia.models.caller import Caller, OverBudget
-from tertulia.prompts.templates import BUILT_IN, own_prompts
+from tertulia.prompts.templates import check_own, own_prompts
 from tertulia.review.measures import redundancy
 from tertulia.review.repetition import Earshot
 from tertulia.room import events, limits
@@ -63,7 +63,8 @@ async def begin(
 ) -> Study:
     """The same arms on the same turns find the same study again."""
     for arm in arms:
-        _check_prompts(arm.get("prompts"))
+        if folder := arm.get("prompts"):
+            check_own(Path(folder))
         await home.check_producer(arm.get("producer"))
         changed(_state_at(cases[0]).settings, _settings_of(arm), home.models)
     folders = [Path(arm["prompts"]) for arm in arms if "prompts" in arm]
@@ -187,12 +188,3 @@ def _state_at(case: Case) -> RoomState:
 
 def _settings_of(arm: Arm) -> Arm:
     return {name: value for name, value in arm.items() if name != "prompts"}
-
-
-def _check_prompts(folder: str | None) -> None:
-    own = [path.relative_to(folder) for path in Path(folder).rglob("*.j2")] if folder else []
-    if folder and not (own and all((BUILT_IN / path).is_file() for path in own)):
-        raise InputError(
-            f"{folder} must hold edited copies of templates from {BUILT_IN}, "
-            "under the same paths, such as en/rules.j2."
-        )

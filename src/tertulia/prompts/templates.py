@@ -7,7 +7,15 @@ from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import (
+    Environment,
+    FileSystemLoader,
+    StrictUndefined,
+    TemplateSyntaxError,
+    UndefinedError,
+)
+
+from tertulia.errors import InputError
 
 BUILT_IN = Path(__file__).parent
 
@@ -17,8 +25,30 @@ _own: ContextVar[Path | None] = ContextVar("own_prompts", default=None)
 def render(template: str, edition: str, /, **inputs: object) -> str:
     """An edition holds only the templates in which it differs from `en`."""
     names = [f"{edition}/{template}.j2", f"en/{template}.j2"]
-    text = _templates(_own.get()).select_template(names).render(inputs)
+    found = _templates(own := _own.get()).select_template(names)
+    try:
+        text = found.render(inputs)
+    except UndefinedError as error:
+        if own is None:
+            raise
+        raise InputError(f"{found.filename}, or what it includes, is faulty: {error}.") from None
     return re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+def check_own(folder: Path) -> None:
+    own = [path.relative_to(folder) for path in folder.rglob("*.j2")]
+    if not (own and all((BUILT_IN / path).is_file() for path in own)):
+        raise InputError(
+            f"{folder} must hold edited copies of templates from {BUILT_IN}, "
+            "under the same paths, such as en/rules.j2."
+        )
+    for path in own:
+        try:
+            _templates(folder).get_template(path.as_posix())
+        except TemplateSyntaxError as error:
+            raise InputError(f"{folder / path}, line {error.lineno}: {error.message}") from None
+        except UnicodeDecodeError:
+            raise InputError(f"{folder / path} is not UTF-8. Save it as that.") from None
 
 
 @contextmanager
