@@ -7,7 +7,7 @@ import pytest
 
 from tertulia.lab import suites
 from tertulia.lab.engineering import _single_changes
-from tertulia.lab.entity import SETTINGS, Entity
+from tertulia.lab.entity import SETTINGS, Entity, in_brief
 from tertulia.lab.folder import Folder, read_history
 from tertulia.models.base import Fault, Finish, ModelError
 from tertulia.models.registry import Registry
@@ -125,6 +125,21 @@ def test_the_next_council_and_the_history_say_what_was_changed(lab, folder, acto
     assert "edited: the prompt gains “Be right.”; the prompt loses “You are a" in shown
 
 
+def test_an_edit_late_in_a_paragraph_is_what_the_history_quotes():
+    start = "You help the customers of a bicycle shop, and cite its policy in each answer. " * 2
+    old, new = (Entity.read(start + end, "{}") for end in ("Never guess.", "Say UNKNOWN."))
+    assert in_brief(old, new) == "the prompt gains “Say UNKNOWN.”; the prompt loses “Never guess.”"
+
+
+def test_giving_up_a_cycle_costs_nothing(lab, model):
+    assert lab("cycle", "--abandon").status == 2
+    model.respond = lambda request: ModelError(Fault.BAD_KEY, "Bad key.")
+    assert lab("cycle", "--size", "quick").status == 1
+    calls = len(model.requests)
+    (cycle,) = lab("cycle", "--abandon", "--json").json["experiments"]
+    assert (cycle["outcome"], len(model.requests)) == ("abandoned", calls)
+
+
 @pytest.mark.parametrize("breaks_at", [10, 61, 64, 67, 68, 69, 110])
 def test_a_failed_run_is_not_scored_and_resumes_without_paying_twice(lab, model, actors, breaks_at):
     answered = []
@@ -177,8 +192,10 @@ def test_a_broken_file_is_named_and_a_rollback_sets_it_aside(lab, folder):
     assert result.status == 2
     assert "temperature must be a number" in result.err
     assert lab("rollback", 5).status == lab("init").status == 2
-    assert lab("rollback", 0).status == lab("eval", "--size", "quick").status == 0
-    assert "warm" in next(folder.glob("history/*-config.json")).read_text()
+    mended = lab("rollback", 0)
+    assert mended.status == lab("eval", "--size", "quick").status == 0
+    assert "warm" in (aside := next(folder.glob("history/*-config.json"))).read_text()
+    assert aside.name in "".join(mended.err.split())
 
 
 def test_own_cases_take_the_place_of_the_built_in_ones(lab, folder, model, actors):

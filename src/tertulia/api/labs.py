@@ -77,8 +77,18 @@ def check_version(versions: int, number: int) -> None:
         raise InputError(f"There is no version {number}. `tertulia lab history` lists them.")
 
 
-def roll_back(path: Path, version: int) -> None:
+def abandon(path: Path) -> None:
+    with Folder.opened(path) as folder:
+        if not folder.history.open_experiment:
+            raise InputError(f"{path} has no unfinished cycle to give up.")
+        folder.history.abandon("It was given up.")
+        folder.save()
+
+
+def roll_back(path: Path, version: int) -> list[Path]:
+    """Gives where the agent's files went, if they could not be read as a version."""
     check_version(len(read_history(path).versions), version)
     with Folder.opened(path, mending=True) as folder:
         folder.history.abandon("Another version was restored meanwhile.")
         folder.switch_to(version)
+    return folder.set_aside

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from shlex import quote
 from typing import Literal
 
 from cyclopts import App, Parameter
@@ -61,7 +62,7 @@ async def init(
         await labs.register(home, folder)
     if json:
         print_json(history_report(read_history(folder)))
-    Screen().note(f"The agent is in {folder}. Score it with `tertulia lab eval`.")
+    Screen().note(f"The agent is in {folder}. To score it: tertulia lab eval {quote(str(folder))}")
 
 
 @app.command(name="eval")
@@ -134,17 +135,23 @@ async def cycle(
     cast
         Your own founders.
     abandon
-        First give up a cycle that was left unfinished.
+        Only give up the cycle that was left unfinished.
     """
     from tertulia.api import labs
     from tertulia.api.cycles import Cycles, Staff
     from tertulia.cli.screen import Screen
     from tertulia.cli.sheets import print_sheets
     from tertulia.exchange.reports import usage_report
-    from tertulia.lab.folder import Folder
+    from tertulia.lab.folder import Folder, read_history
     from tertulia.lab.report import experiment_sheet, history_report, version_report
     from tertulia.runtime.purse import Purse
 
+    if abandon:
+        labs.abandon(folder)
+        if json:
+            print_json(history_report(read_history(folder)))
+        Screen().note("That cycle is given up. The next will start afresh.")
+        return
     if cycles < 1:
         raise InputError("Run at least one cycle. Raise --cycles.")
     purse = Purse(flags.budget, screen := Screen(), flags.parallel)
@@ -154,8 +161,6 @@ async def cycle(
             spec = home.models.check(flags.model or home.models.default)
             staff = Staff(council_model or [spec], cast)
             runner = Cycles(home, lab, spec, staff, labs.size_for(spec, flags.size), purse)
-            if abandon:
-                lab.history.abandon("It was given up.")
             try:
                 for _ in range(cycles):
                     done = await runner.run_one()
@@ -203,7 +208,9 @@ def rollback(folder: Path, version: int, /) -> None:
     from tertulia.api import labs
     from tertulia.cli.screen import Screen
 
-    labs.roll_back(folder, version)
+    if aside := labs.roll_back(folder, version):
+        places = " and ".join(map(str, aside))
+        Screen().note(f"The agent's files could not be read, and are kept as {places}.", "yellow")
     Screen().note(f"Version {version} is now the current one.")
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from tertulia.errors import InputError
 from tertulia.room.toolset import TOOL_NAMES, ToolName, checked_tools
+from tertulia.text.sentences import split_sentences
 
 PROMPT_FILE, CONFIG_FILE = "system.md", "config.json"
 PROMPT_CHARACTERS = 50_000
@@ -116,13 +117,17 @@ def in_brief(old: Entity, new: Entity) -> str:
         for name, value in new.settings.items()
         if value != old.settings[name]
     ]
-    for verb, has, lacks in (("gains", new, old), ("loses", old, new)):
-        others = set(lacks.prompt.splitlines())
-        lines = [line for line in has.prompt.splitlines() if line not in others]
-        if text := " ".join(" ".join(lines).split()):
+    before, after = _sentences(old.prompt), _sentences(new.prompt)
+    for verb, has, lacks in (("gains", after, before), ("loses", before, after)):
+        if text := " ".join(each for each in has if each not in lacks):
             cut = f"{text[:_QUOTED]}…" if len(text) > _QUOTED else text
             parts.append(f"the prompt {verb} “{cut}”")
     return "; ".join(parts) or "the prompt is rearranged"
+
+
+def _sentences(prompt: str) -> dict[str, None]:
+    """In order, and quick to look up."""
+    return dict.fromkeys(" ".join(each.split()) for each in split_sentences(prompt))
 
 
 def _flattened(given: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -41,6 +41,7 @@ def read_history(path: Path) -> History:
 class Folder:
     def __init__(self, path: Path, history: History) -> None:
         self.path, self.history = path, history
+        self.set_aside: list[Path] = []
 
     @classmethod
     def create(cls, path: Path, prompt: str | None, cases: Path | None, seed: int | None) -> None:
@@ -89,7 +90,8 @@ class Folder:
                     raise
                 for name in (PROMPT_FILE, CONFIG_FILE):
                     with suppress(FileNotFoundError):
-                        (path / name).replace(path / "history" / f"{secrets.token_hex(3)}-{name}")
+                        aside = path / "history" / f"{secrets.token_hex(3)}-{name}"
+                        folder.set_aside.append((path / name).replace(aside))
             yield folder
 
     def save(self) -> None:
