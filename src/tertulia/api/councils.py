@@ -55,7 +55,7 @@ def council_of(room: Room, number: int | None = None) -> Council:
     councils = room.state.councils
     if council := councils.get(max(councils, default=0) if number is None else number):
         return council
-    raise NotFound(f"“{room.name}” has no such council. Give a question to call one.")
+    raise NotFound(f"“{room.name}” has no such council. A question put to the council calls one.")
 
 
 def estimate(room: Room, terms: Terms, models: Registry, held: Council | None = None) -> Outlook:

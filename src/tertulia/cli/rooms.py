@@ -29,7 +29,8 @@ async def list_rooms(*, json: Json = False) -> None:
         )
         return
     for room, updated in rows:
-        print(f"{updated:%Y-%m-%d %H:%M}  {room.messages:>5} messages  {room.name}")
+        noun = "message " if room.messages == 1 else "messages"
+        print(f"{updated:%Y-%m-%d %H:%M}  {room.messages:>5} {noun}  {room.name}")
     if not rooms:
         print("There are no rooms yet. `tertulia chat` opens one.")
 
@@ -127,12 +128,13 @@ async def import_room(
     text, source = (read_all(), "stdin") if str(file) == "-" else (read_text(file), str(file))
     async with open_home() as home:
         arrival = await transfers.import_room(home, text, source, room, cast, model)
+        command = "meet --turns N" if (await home.room(arrival.room)).state.meeting else "chat"
     screen = Screen()
     if json:
         print_json(asdict(arrival))
     for note in arrival.notes:
         screen.note(note, "yellow")
-    how = f"tertulia chat --room {quote(arrival.room)}"
+    how = f"tertulia {command} --room {quote(arrival.room)}"
     screen.note(f"Imported {arrival.messages} messages. To go on: {how}")
 
 
