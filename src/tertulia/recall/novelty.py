@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import takewhile
+from math import sqrt
 
 from tertulia.models.base import ProgressSink
 from tertulia.recall.meaning import Meaning, encoder_for
@@ -21,6 +22,8 @@ _SAME_WORDS = 0.6
 _CLAUSE_BREAK = re.compile(r"[,;，；]| (?:and|but) ")
 _SAME_POINT = 0.78
 _TERMS_OF_A_POINT = 4
+# Chosen on the `tuning` rows of benchmarks/rows/repeats.jsonl, to lose few new points.
+_REWORDED = 0.6
 
 
 class Novelty:
@@ -42,9 +45,7 @@ class Novelty:
         theirs = [set(terms(each)) for each in said]
         shares = [len(own - each) / len(own) for each in theirs]
         nearest = said[shares.index(min(shares))]
-        has_new_figure = any(term[0].isdigit() for term in own.difference(*theirs))
-        # "60,000" is no news after "60k".
-        has_new_figure = has_new_figure and not figures(sentence) <= figures(" ".join(said))
+        has_new_figure = _has_new_figure(sentence, own.difference(*theirs), said)
         if has_new_figure or opposes(sentence, nearest) or _is_first_dissent(sentence, said):
             return 1.0
         by_wording = min(shares) - FEWEST_NEW_WORDS
@@ -55,6 +56,28 @@ class Novelty:
         pairs = zip(cosines, shares, strict=False)
         margins = (_BAR - cosine + _WEIGHT_OF_NEW_WORDS * share for cosine, share in pairs)
         return min(margins, default=by_wording)
+
+    async def rewords(self, text: str, earlier: str, subject: str) -> bool:
+        """Whether a text makes an earlier one's point about a subject, in other words.
+
+        Any two texts on one subject are near in meaning, so what they owe to it is taken out: this
+        is their partial correlation.
+        """
+        new_terms = set(terms(text)).difference(terms(earlier))
+        if not self._meaning or _has_new_figure(text, new_terms, [earlier]):
+            return False
+        if opposes(text, earlier) or _is_another_filling(text, earlier):
+            return False
+        repo = encoder_for([text])
+        cosines = [
+            *await self._meaning.nearness(repo, text, [earlier, subject], self._progress),
+            *await self._meaning.nearness(repo, earlier, [subject], self._progress),
+        ]
+        match cosines:
+            case [mutual, own, theirs]:
+                apart = max(0, 1 - own**2) * max(0, 1 - theirs**2)
+                return apart > 0 and mutual - own * theirs >= _REWORDED * sqrt(apart)
+        return False
 
     async def likeness(self, text: str, points: Sequence[str], topic: str) -> list[float]:
         """For each point, from 1 up if the text is about that same one.
@@ -78,6 +101,12 @@ class Novelty:
 def is_same_point(point: set[str], text: set[str]) -> bool:
     """By their terms alone."""
     return _contained(point, text) >= _SAME_WORDS
+
+
+def _has_new_figure(text: str, new_terms: set[str], said: Sequence[str]) -> bool:
+    has_new_digits = any(term[0].isdigit() for term in new_terms)
+    # "60,000" is no news after "60k".
+    return has_new_digits and not figures(text) <= figures(" ".join(said))
 
 
 def _is_another_filling(sentence: str, other: str) -> bool:

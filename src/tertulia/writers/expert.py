@@ -10,6 +10,7 @@ from tertulia.prompts.templates import render
 from tertulia.recall.novelty import Novelty
 from tertulia.room.events import PersonaSpoke
 from tertulia.room.meeting import Meeting
+from tertulia.room.proceedings import Move
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text import assent, moves
@@ -27,7 +28,6 @@ _ITEMS_SHOWN = 8
 _ITEM_CHARACTERS = 160
 _ITEMS_COMPARED = 200
 _LINES_COMPARED = 24
-_LINES_ANSWERED = 4
 _APART = 0.9
 
 
@@ -77,7 +77,7 @@ async def contribute(
         hit_cap = finish is not None and finish.hit_cap
         if not (bubble := mouth.close(interrupted=hit_cap)).text:
             raise empty_reply(model, hit_cap=hit_cap, has_heard=mouth.has_heard)
-        seen = await _measure(room, meeting, slot, task, bubble.text, desk.novelty(room, caller))
+        seen = await _measure(room, meeting, slot, bubble.text, desk.novelty(room, caller))
         said = judge(meeting, task, persona.card, bubble.text, seen)
         has_passed = said.move == "pass" and _is_asked(task) and not has_passed
         has_strayed = said.refusal == "repeat" and task.part is not None and not has_strayed
@@ -103,7 +103,7 @@ def _is_asked(task: Task) -> bool:
 
 
 async def _measure(
-    room: RoomState, meeting: Meeting, slot: Slot, task: Task, written: str, novelty: Novelty
+    room: RoomState, meeting: Meeting, slot: Slot, written: str, novelty: Novelty
 ) -> Measured:
     text = moves.named_move(written)[1]
     if moves.is_pass(text):
@@ -111,21 +111,30 @@ async def _measure(
     items = [i for i in meeting.minutes.items.values() if i.kind in ("option", "concern")]
     items = items[-_ITEMS_COMPARED:]
     texts = [line.text[:2000] for line in room.lines[-_LINES_COMPARED:]]
-    # A good answer is near in meaning to what it answers, so only its wording is compared.
-    recent = len(texts) if task.is_owed else max(0, len(texts) - _LINES_ANSWERED)
-    said = [each for text in texts[recent:] for each in split_sentences(text)]
-    older = [each for text in texts[:recent] for each in split_sentences(text)]
+    # Sentences on one topic are all near in meaning, so these are compared by wording.
+    said = [each for text in texts for each in split_sentences(text)]
     own = [each for each in split_sentences(text) if not assent.is_mere_agreement(each)]
-    new = [len(each) for each in own if await novelty.of(each, said, older) > 0]
+    new = [len(each) for each in own if await novelty.of(each, (), said) > 0]
     point = moves.bare_point(text)
     likeness = await novelty.likeness(point, [item.text for item in items], meeting.topic)
     named = room.public_view().roster.addressed(text)
     # Different proposals on one topic give the same reasons, so there the point itself decides.
     is_apart = bool(own) and moves.suggests(own[0]) and max(likeness, default=0) < _APART
-    has_new_point = is_apart and await novelty.of(own[0], (), [*said, *older]) > 0
+    has_new_point = is_apart and await novelty.of(own[0], (), said) > 0
     return Measured(
         is_new=has_new_point or (bool(new) and 3 * sum(new) >= sum(map(len, own))),
         has_new_words=bool(topics(text) - topics(" ".join(texts))),
         likeness={item.number: each for item, each in zip(items, likeness, strict=True)},
         to=next((key for key in named if key != slot.persona and key not in room.humans), None),
+        rewords=await _moves_reworded(meeting, point, novelty),
     )
+
+
+async def _moves_reworded(meeting: Meeting, point: str, novelty: Novelty) -> frozenset[Move]:
+    found: set[Move] = set()
+    for turn in meeting.contributions[-_LINES_COMPARED:]:
+        item = meeting.minutes.items.get(turn.item or 0)
+        subject = item.text if item else meeting.topic
+        if turn.was_heard and await novelty.rewords(point, moves.bare_point(turn.text), subject):
+            found.add(turn.move)
+    return frozenset(found)

@@ -16,6 +16,7 @@ _MOST_AMENDMENTS = 2
 # A challenge is about whatever it comes near, though it would not be taken for the same point.
 _NEAR = 0.6
 _WORD_FOR_WORD = 1.5
+_SUGGESTIONS: set[Move] = {"proposal", "amendment"}
 _ITEM = re.compile(r"\b[OC](\d{1,4})\b", re.ASCII)
 
 
@@ -23,12 +24,15 @@ _ITEM = re.compile(r"\b[OC](\d{1,4})\b", re.ASCII)
 class Measured:
     """What takes more than wording to see in a turn."""
 
+    # By its wording.
     is_new: bool
     has_new_words: bool
     # Item -> how like it the turn is; from 1 up, it is the same point.
     likeness: Mapping[int, float]
     # The persona that it speaks to.
     to: str | None = None
+    # The moves of the earlier turns whose point it makes in other words.
+    rewords: frozenset[Move] = frozenset()
 
 
 def judge(meeting: Meeting, task: Task, card: Card, written: str, seen: Measured) -> Contributed:
@@ -97,7 +101,10 @@ def _refusal(said: Contributed, item: Item | None, seen: Measured) -> Refusal | 
         return "circling"
     is_longer = moves.adds_on(said.text) or seen.likeness.get(said.item or 0, 0) >= _WORD_FOR_WORD
     adds_a_clause = said.move == "amendment" and is_longer and seen.has_new_words
-    return None if seen.is_new or adds_a_clause else "repeat"
+    # A challenge is near what it challenges, and a cure is near its fault: like goes with like.
+    alike = _SUGGESTIONS if said.move in _SUGGESTIONS else {said.move}
+    is_new = seen.is_new and not alike & seen.rewords
+    return None if is_new or adds_a_clause else "repeat"
 
 
 def _seconds(said: Contributed, concern: Item) -> bool:

@@ -1,0 +1,65 @@
+"""Whether a meeting hears new points and refuses reworded ones, with the real encoder.
+
+.venv/bin/python -m benchmarks.repeats [tuning]
+"""
+
+import asyncio
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from tertulia.api import meetings
+from tertulia.api.home import Home
+from tests.scripted import ScriptedModel
+
+ROWS = Path(__file__).with_name("rows") / "repeats.jsonl"
+ORDER = (
+    "proposal",
+    "second",
+    "third",
+    "proposal_again",
+    "challenge",
+    "other_challenge",
+    "challenge_again",
+)
+KINDS = {
+    "New proposals heard": (("second", "third"), True),
+    "New challenges heard": (("challenge", "other_challenge"), True),
+    "Reworded proposals refused": (("proposal_again",), False),
+    "Reworded challenges refused": (("challenge_again",), False),
+}
+
+
+async def heard_in(home, model, row):
+    """The texts that a meeting hears, when its experts say the row's turns in order."""
+    room = await home.enter(None, "design-review", model=model.spec, producer="local")
+    turns = (row[key] for key in ORDER)
+
+    def respond(request):
+        if not request.opening:
+            return "NONE"
+        return "Fair point." if room.state.meeting.debt else next(turns, "PASS")
+
+    model.respond = respond
+    await meetings.convene(room, row["topic"], 30)
+    await meetings.sit(room)
+    said = {each.text: each.was_heard for each in room.state.meeting.contributions}
+    return {key: said[row[key]] for key in ORDER}
+
+
+async def main():
+    use = sys.argv[1] if sys.argv[1:] else "test"
+    rows = map(json.loads, ROWS.read_text("utf-8").splitlines())
+    model = ScriptedModel()
+    with tempfile.TemporaryDirectory() as folder:
+        async with Home(Path(folder)) as home:
+            home.models.add(model)
+            results = [await heard_in(home, model, row) for row in rows if row["use"] == use]
+    for name, (keys, is_new) in KINDS.items():
+        right = [heard[key] == is_new for heard in results for key in keys]
+        print(f"{name}: {sum(right)} of {len(right)}")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
