@@ -63,10 +63,10 @@ class Novelty:
         Any two texts on one subject are near in meaning, so what they owe to it is taken out: this
         is their partial correlation.
         """
-        new_terms = set(terms(text)).difference(terms(earlier))
-        if not self._meaning or _has_new_figure(text, new_terms, [earlier]):
+        if not self._meaning:
             return False
-        if opposes(text, earlier) or _is_another_filling(text, earlier):
+        has_new_figure = _has_new_figure(text, set(terms(text)) - set(terms(earlier)), [earlier])
+        if has_new_figure or opposes(text, earlier) or _is_another_filling(text, earlier):
             return False
         repo = encoder_for([text])
         cosines = [

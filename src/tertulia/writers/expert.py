@@ -114,15 +114,15 @@ async def _measure(
     # Sentences on one topic are all near in meaning, so these are compared by wording.
     said = [each for text in texts for each in split_sentences(text)]
     own = [each for each in split_sentences(text) if not assent.is_mere_agreement(each)]
-    new = [len(each) for each in own if await novelty.of(each, (), said) > 0]
+    new = [each for each in own if await novelty.of(each, (), said) > 0]
     point = moves.bare_point(text)
     likeness = await novelty.likeness(point, [item.text for item in items], meeting.topic)
     named = room.public_view().roster.addressed(text)
     # Different proposals on one topic give the same reasons, so there the point itself decides.
     is_apart = bool(own) and moves.suggests(own[0]) and max(likeness, default=0) < _APART
-    has_new_point = is_apart and await novelty.of(own[0], (), said) > 0
+    has_new_point = is_apart and own[0] in new
     return Measured(
-        is_new=has_new_point or (bool(new) and 3 * sum(new) >= sum(map(len, own))),
+        is_new=has_new_point or (bool(new) and 3 * sum(map(len, new)) >= sum(map(len, own))),
         has_new_words=bool(topics(text) - topics(" ".join(texts))),
         likeness={item.number: each for item, each in zip(items, likeness, strict=True)},
         to=next((key for key in named if key != slot.persona and key not in room.humans), None),

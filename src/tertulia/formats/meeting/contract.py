@@ -22,7 +22,7 @@ _ITEM = re.compile(r"\b[OC](\d{1,4})\b", re.ASCII)
 
 @dataclass(frozen=True)
 class Measured:
-    """What takes more than wording to see in a turn."""
+    """How a turn stands to the talk before it."""
 
     # By its wording.
     is_new: bool
