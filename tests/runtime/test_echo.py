@@ -40,6 +40,8 @@ async def ask(room, model, *replies):
     [
         (ECHO, "repeat"),
         ("Renew the lease for one year, and don't wait.", "repeat"),
+        ("No, renew the lease.", "repeat"),
+        ("Why not renew the lease?", "repeat"),
         ("I agree with Anna.", "assent"),
         ("Exactly! Well said.", "assent"),
     ],
@@ -80,6 +82,7 @@ async def test_a_long_bubble_is_judged_by_its_opening_and_the_call_ends_there(ro
     "reply",
     [
         "Do not renew the lease for one year.",
+        "I wouldn't renew it.",
         "Renew the lease for 3 years.",
         "I disagree with Anna.",
         f"{ECHO} {NEW}",
@@ -87,6 +90,21 @@ async def test_a_long_bubble_is_judged_by_its_opening_and_the_call_ends_there(ro
 )
 async def test_the_same_words_can_make_another_point(room, model, staged, reply):
     assert (await ask(room, model, POINT, reply))[1] == [POINT, reply]
+
+
+@pytest.mark.parametrize(
+    ("plan", "denial"),
+    [
+        ("I'll email the ten heaviest users today.", "I wouldn't email them."),
+        ("We will take a bank loan to open a second office.", "No loan."),
+        ("我打算下个月向银行贷款，再开一家分店。", "别贷款。"),
+    ],
+)
+async def test_a_short_denial_of_a_longer_sentence_is_new_only_once(plan, denial):
+    novelty = Novelty(None, lambda news: None)
+    assert await novelty.of(denial, [], [plan]) > 0
+    assert await novelty.of(denial, [plan]) > 0
+    assert await novelty.of(denial, [denial], [plan]) <= 0
 
 
 async def test_a_concur_slot_may_simply_agree(room, model, staged):

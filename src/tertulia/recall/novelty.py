@@ -46,7 +46,8 @@ class Novelty:
         shares = [len(own - each) / len(own) for each in theirs]
         nearest = said[shares.index(min(shares))]
         has_new_figure = _has_new_figure(sentence, own.difference(*theirs), said)
-        if has_new_figure or opposes(sentence, nearest) or _is_first_dissent(sentence, said):
+        objects = _is_first_dissent(sentence, said) or _is_first_denial(sentence, said)
+        if has_new_figure or objects or opposes(sentence, nearest):
             return 1.0
         by_wording = min(shares) - FEWEST_NEW_WORDS
         if not self._meaning or not rivals or by_wording <= 0:
@@ -158,3 +159,10 @@ def _denies(sentence: str, subject: set[str]) -> bool:
 
 def _is_first_dissent(sentence: str, said: Sequence[str]) -> bool:
     return is_dissent(sentence) and not any(map(is_dissent, said))
+
+
+def _is_first_denial(sentence: str, said: Sequence[str]) -> bool:
+    """It has no word of its own, but says "not" to a part of what has so far only been affirmed."""
+    own = set(terms(sentence))
+    sources = [each for each in said if own <= set(terms(each))] if _denies(sentence, own) else []
+    return bool(sources) and not any(_denies(each, own) for each in sources)
