@@ -46,7 +46,8 @@ class Novelty:
         shares = [len(own - each) / len(own) for each in theirs]
         nearest = said[shares.index(min(shares))]
         has_new_figure = _has_new_figure(sentence, own.difference(*theirs), said)
-        objects = _is_first_dissent(sentence, said) or _is_first_denial(sentence, said)
+        sources = [each for each, share in zip(said, shares, strict=True) if share == 0]
+        objects = _is_first_dissent(sentence, said) or _is_first_denial(sentence, own, sources)
         if has_new_figure or objects or opposes(sentence, nearest):
             return 1.0
         by_wording = min(shares) - FEWEST_NEW_WORDS
@@ -161,8 +162,7 @@ def _is_first_dissent(sentence: str, said: Sequence[str]) -> bool:
     return is_dissent(sentence) and not any(map(is_dissent, said))
 
 
-def _is_first_denial(sentence: str, said: Sequence[str]) -> bool:
-    """It has no word of its own, but says "not" to a part of what has so far only been affirmed."""
-    own = set(terms(sentence))
-    sources = [each for each in said if own <= set(terms(each))] if _denies(sentence, own) else []
-    return bool(sources) and not any(_denies(each, own) for each in sources)
+def _is_first_denial(sentence: str, own: set[str], sources: Sequence[str]) -> bool:
+    """It says "not" to what the `sources`, which each hold all its terms, only affirm."""
+    is_affirmed = bool(sources) and not any(_denies(each, own) for each in sources)
+    return is_affirmed and _denies(sentence, own)
