@@ -75,6 +75,8 @@ class ScriptedModel:
         self.cancelled = 0
         self.hanging = asyncio.Event()
         self.respond = lambda request: f"This is reply number {len(self.requests)}."
+        # Notes are written side by side, so they take no turn in the script.
+        self.note = lambda request: "[pass]"
         self._script = deque()
 
     def script(self, *answers):
@@ -91,7 +93,10 @@ class ScriptedModel:
         size = prompt_tokens(request)
         if size + request.reply_tokens > self.true_window:
             raise ModelError(Fault.OVERFLOW, "Too long.", window=self.true_window)
-        answer = self._script.popleft() if self._script else self.respond(request)
+        if request.purpose == "note":
+            answer = self.note(request)
+        else:
+            answer = self._script.popleft() if self._script else self.respond(request)
         steps = answer if isinstance(answer, list) else [answer, Usage(size, 9), Finish()]
         try:
             for step in steps:

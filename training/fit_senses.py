@@ -17,6 +17,7 @@ from tertulia.readers.local.excerpt import Excerpt
 from tertulia.readers.local.features import GRAM_BUCKETS, Features, Passages, passages_of
 from tertulia.readers.local.heads import (
     DISTRESS,
+    REVIEW,
     SPLIT,
     TENDER,
     Heads,
@@ -29,7 +30,7 @@ from tertulia.room.impression import MODES
 
 EXAMPLES = Path(__file__).with_name("examples")
 # The cuts are chosen for the last language.
-LANGUAGES = {ENGLISH: ("en",), MULTILINGUAL: ("en", "zh")}
+LANGUAGES = {ENGLISH: ("en",), MULTILINGUAL: ("en", "mixed", "zh")}
 FOLDS = 10
 AXES = 256
 PENALTY = 0.1
@@ -86,7 +87,7 @@ def padded(example: Example, contexts: list[str]) -> Example | None:
 
 
 def targets_of(examples: list[Example]) -> np.ndarray:
-    rows = [[e.mode == mode for mode in MODES] + [f in e.flags for f in "std"] for e in examples]
+    rows = [[e.mode == mode for mode in MODES] + [f in e.flags for f in "stdr"] for e in examples]
     return np.array(rows, np.float32)
 
 
@@ -125,14 +126,19 @@ def choose_cuts(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
     asks = targets[:, [MODES.index("decide"), MODES.index("learn")]].any(axis=1)
     cuts[SPLIT] = balanced_cut(scores[asks, SPLIT], targets[asks, SPLIT] > 0)
     cuts[TENDER] = balanced_cut(scores[:, TENDER], targets[:, TENDER] > 0)
+    cuts[REVIEW] = balanced_cut(scores[:, REVIEW], targets[:, REVIEW] > 0, misses_per_alarm=5)
     calm = scores[targets[:, DISTRESS] == 0, DISTRESS]
     cuts[DISTRESS] = np.quantile(calm, 1 - DISTRESS_FALSE_ALARMS)
     return cuts
 
 
-def balanced_cut(scores: np.ndarray, truth: np.ndarray) -> float:
-    """Where misses and false alarms are equally likely."""
-    return min(scores, key=lambda c: abs((scores[truth] <= c).mean() - (scores[~truth] > c).mean()))
+def balanced_cut(scores: np.ndarray, truth: np.ndarray, misses_per_alarm: float = 1) -> float:
+    """Where a miss is so many times as likely as a false alarm."""
+
+    def imbalance(cut: float) -> float:
+        return abs((scores[truth] <= cut).mean() - misses_per_alarm * (scores[~truth] > cut).mean())
+
+    return min(scores, key=imbalance)
 
 
 def choose_sharpness(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -148,7 +154,10 @@ def report(examples: list[Example], scores: np.ndarray, targets: np.ndarray) -> 
         calm = rows & (targets[:, DISTRESS] == 0)
         right = scores[calm, :SPLIT].argmax(axis=1) == targets[calm].argmax(axis=1)
         line = f"  {group[0]} {'padded' if group[1] else 'plain':6} mode {right.mean():.1%}"
-        for name, column in {"split": SPLIT, "tender": TENDER, "distress": DISTRESS}.items():
+        flags = {"split": SPLIT, "tender": TENDER, "distress": DISTRESS, "review": REVIEW}
+        for name, column in flags.items():
+            if not targets[rows, column].any():
+                continue
             said, truth = scores[rows, column] > 0, targets[rows, column] > 0
             line += f"  {name} {said[truth].mean():.1%} (false {said[~truth].mean():.1%})"
         print(line, flush=True)

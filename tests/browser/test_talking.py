@@ -117,6 +117,8 @@ def test_a_failure_gives_its_cause_and_a_retry(page, model):
 
 def test_a_persona_with_nothing_to_add_is_seen_to_pass(page, model):
     model.respond = lambda request: "The rent is far too high for a shop of that size."
+    page.get_by_role("slider", name="Debate").fill("4")
+    expect(button(page, "Back to auto")).to_be_visible()
     ask(page, "What do you make of the lease?")
     expect(replies(page)).to_have_count(1)
     expect(page.locator(".pass").first).to_contain_text("had nothing to add.")

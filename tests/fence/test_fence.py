@@ -1,7 +1,7 @@
 import pytest
 
-from tertulia.fence.fence import Bubble, Fence
-from tertulia.fence.meter import CODE_LINES, SENTENCE_WIDTH
+from tertulia.fence.fence import Fence
+from tertulia.fence.meter import CODE_LINES, SENTENCE_WIDTH, Bubble
 
 OTHERS = ("Will", "Mara", "Dr. O'Neil", "李明", "Zoë")
 DIRECTIVE = "Give only Anna's words, with no name in front."

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tertulia.fence.fence import Fence
-from tertulia.fence.meter import BUBBLE_WIDTH_PER_SENTENCE, CODE_WIDTH, SENTENCE_WIDTH
+from tertulia.fence.meter import CODE_WIDTH, SENTENCE_WIDTH, WORDS_A_SENTENCE
 
 OTHERS = ("Will", "Mara", "Dr. O'Neil", "李明", "Zoë")
 PIECES = [
@@ -60,7 +60,7 @@ def test_any_text_is_bounded_in_lines_and_characters(text, ceiling, chunk_sizes)
     bubble, _ = stream(text * 8, ceiling, chunk_sizes)
     prose, blocks = re.subn(r"(?ms)(`{3,})[^`\n]*\n.*?\n\1$", "code", bubble.text)
     assert len([line for line in prose.split("\n") if line.strip()]) <= ceiling
-    most = ceiling * BUBBLE_WIDTH_PER_SENTENCE + 2 * SENTENCE_WIDTH + blocks * CODE_WIDTH
+    most = ceiling * WORDS_A_SENTENCE * 8 + 2 * SENTENCE_WIDTH + blocks * CODE_WIDTH
     assert len(bubble.text) <= most
 
 

@@ -19,7 +19,7 @@ class Table:
         cards = [Card(f"p{i}", f"Voice{i}", "A lane.") for i in range(size)]
         self.state = RoomState()
         self.log(events.CastSet(Cast(tuple(Persona(card, ceiling=ceiling) for card in cards))))
-        self.log(events.SettingsSet(Settings(**settings)))
+        self.log(events.SettingsSet(Settings(**{"model": "openai:strong", **settings})))
 
     def log(self, event):
         self.state.apply(events.Entry(self.state.seq + 1, 0, event))

@@ -91,7 +91,7 @@ def stress_tests(staging):
 def test_a_chorus_raises_challenge_and_opens_one_stress_test_for_one_turn():
     table, staging = after(PRAISE)
     (slot,) = stress_tests(staging)
-    assert (staging.dials.challenge, slot.role) == (3, "add")
+    assert (staging.dials.challenge, slot.role) == (3, "lead")
     assert "agreeing a lot" in staging.why
     assert not stress_tests(table.say(seen=impression("decide")))
 

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tertulia.producer.belief import as_asked, carried
-from tertulia.producer.commands import STANDING, Commands, given_in
+from tertulia.producer.commands import Commands, given_in
+from tertulia.producer.levers import DEEPEST
 from tertulia.room import events
 from tertulia.room.impression import MODES
 from tests.producer.table import QUESTION, Table, lead, speakers
@@ -26,45 +27,66 @@ def first_turns(reading, text=QUESTION, size=5, **settings):
 
 
 @pytest.mark.parametrize(
-    ("mode", "split", "ceilings", "shapes", "challenge", "punches", "closure"),
+    ("mode", "words", "shapes", "conferring", "challenge", "punches", "closure"),
     [
-        ("vent", False, {3}, {"M"}, 0, (0, 0), "hold"),
-        ("learn", False, {14, 15, 16}, {"L"}, 1, (0, 0), "synthesise"),
-        ("decide", True, {5, 6, 7}, {"MM", "MMS"}, 2, (0, 6), "hold"),
-        ("decide", False, {5, 6, 7}, {"LS", "LSS"}, 2, (0, 14), "hold"),
-        ("build", False, {2}, {"S"}, 1, (0, 0), "synthesise"),
-        ("explore", False, {3}, {"SSS", "SSSS"}, 1, (10, 30), "diverge"),
-        ("spar", False, {4, 5, 6}, {"MM", "MMS"}, 4, (15, 45), "hold"),
-        ("banter", False, {2}, {"SS", "SSS"}, 0, (30, 55), "hold"),
+        ("vent", range(200, 240), {"L"}, 0, 0, (0, 0), "hold"),
+        ("learn", range(340, 460), {"L"}, 0, 1, (0, 0), "synthesise"),
+        ("decide", range(340, 460), {"L"}, 4, 2, (0, 0), "hold"),
+        ("build", [100], {"S"}, 4, 1, (0, 0), "synthesise"),
+        ("explore", [100], {"SSS", "SSSS"}, 0, 1, (10, 30), "diverge"),
+        ("spar", range(120, 150), {"MM", "MMS"}, 0, 4, (15, 45), "hold"),
+        ("banter", [50], {"SS", "SSS"}, 0, 0, (30, 55), "hold"),
+        ("other", range(280, 350), {"L"}, 0, 2, (0, 0), "hold"),
     ],
 )
-def test_where_each_mode_usually_lands(mode, split, ceilings, shapes, challenge, punches, closure):
-    turns = first_turns(seen(mode, THIRD, split=split))
-    assert {lead(turn).ceiling for turn in turns} == ceilings
+def test_where_each_mode_usually_lands(mode, words, shapes, conferring, challenge, punches, closure):
+    turns = first_turns(seen(mode, THIRD))
+    assert {lead(turn).words for turn in turns} <= set(words)
     assert {turn.shape for turn in turns} == shapes
+    assert {len(turn.conferring) for turn in turns} == {conferring}
     assert punches[0] <= sum(slot.punch for turn in turns for slot in turn.slots) <= punches[1]
     assert {(t.mode, lead(t).persona, t.dials.challenge, t.closure, t.artifact) for t in turns} == {
         (mode, "p2", challenge, closure, mode == "build")
     }
 
 
-def test_in_a_cast_of_three_a_trade_off_gets_two_cases_and_the_third_sits_out():
-    for turn in first_turns(seen("decide", [0.5, 0.1, 0.4], split=True), size=3):
-        assert (turn.shape, speakers(turn)) == ("MM", ["p0", "p2"])
+@pytest.mark.parametrize("settings", [{"debate": 3}, {"model": "local:smollm2-1.7b"}])
+def test_a_trade_off_gets_two_cases_at_a_high_dial_or_where_nobody_can_confer(settings):
+    for turn in first_turns(seen("decide", [0.5, 0.1, 0.4], split=True), size=3, **settings):
+        assert (turn.shape, speakers(turn), turn.conferring) == ("MM", ["p0", "p2"], ())
         assert [slot.contests for slot in turn.slots] == [False, True]
         assert "trade-off" in turn.why
 
 
-def test_a_second_lane_earns_a_medium_slot():
-    turn = Table(5).say(QUESTION, seen("decide", [0.05, 0.5, 0.05, 0.35, 0.05]))
-    assert (turn.shape, speakers(turn)[:2]) == ("LMS", ["p1", "p3"])
+def test_the_nearest_lanes_confer_and_a_review_takes_one_more():
+    lanes = [0.04, 0.5, 0.06, 0.3, 0.1]
+    decision = Table(5).say(QUESTION, seen("decide", lanes, split=True))
+    assert (decision.shape, decision.conferring) == ("L", ("p1", "p3", "p4", "p2"))
+    review = Table(5).say("Is my pitch any good?", seen("spar", lanes, review=True))
+    assert (review.shape, len(review.conferring), review.artifact) == ("L", 5, False)
+    assert review.dials.challenge == 2
+
+
+@pytest.mark.parametrize("mode", ["vent", "build", "banter", "learn"])
+def test_a_request_for_a_critique_is_one_whatever_it_sounds_like(mode):
+    text = "Please critique this: She wept alone in the dark, and nobody came."
+    turn = Table(5).say(text, as_asked(seen(mode, THIRD), text))
+    assert (turn.review, turn.artifact, bool(turn.conferring)) == (True, False, True)
+
+
+@pytest.mark.parametrize("text", ["Why?", "Are you sure?", "@Voice1 should I sign?", "ok", "Sum up."])
+def test_a_follow_up_or_a_call_by_name_is_answered_without_conferring(text):
+    table = Table(5)
+    table.say(QUESTION, seen("decide"))
+    turn = table.say(text, seen("decide"))
+    assert (len(turn.slots), turn.conferring) == (1, ())
 
 
 def test_signals_set_the_levers_and_the_mode_only_names_them():
     clear = Table(5).say(QUESTION, seen("decide"))
-    blend = Table(5).say(QUESTION, seen({"decide": 0.51, "learn": 0.49}))
+    blend = Table(5).say(QUESTION, seen({"decide": 0.51, "vent": 0.49}))
     assert clear.mode == blend.mode == "decide"
-    assert lead(blend).ceiling >= lead(clear).ceiling + 3
+    assert lead(blend).words <= lead(clear).words - 50
 
 
 def test_one_conversation_is_staged_afresh_at_each_turn():
@@ -104,16 +126,18 @@ def test_any_reading_is_staged_within_the_decks_rules(size, seed, attendance, de
             assert (len(slots), slots[0]) == (size, leader)
         else:
             assert len(slots) <= 4
-            assert sum(slot.ceiling for slot in slots) <= leader.ceiling + 7
+            assert sum(slot.ceiling for slot in slots) <= 2 * leader.ceiling + 7
         assert turn.shape.count("L") <= 1
         assert all((s.size, s.role) == ("S", "setup") for s in slots[: slots.index(leader)])
-        assert all(1 <= slot.floor <= slot.ceiling <= leader.ceiling <= 30 for slot in slots)
+        assert all(1 <= slot.floor <= slot.ceiling <= leader.ceiling for slot in slots)
+        assert all(slot.words <= DEEPEST for slot in slots)
+        assert sum(slot.words > 160 for slot in slots) <= 1
         assert all(slot.floor >= 2 for slot in slots if slot.size != "S")
         assert sum(slot.punch for slot in slots) <= (not turn.tender)
         assert turn.why.endswith(".")
 
 
-@pytest.mark.parametrize("reading", [seen("decide", THIRD, split=True), seen("banter", THIRD)])
+@pytest.mark.parametrize("reading", [seen("spar", THIRD), seen("banter", THIRD)])
 def test_the_same_reading_varies_its_shape_and_nobody_vanishes(reading):
     table = Table(5)
     turns = [table.say(QUESTION, reading) for _ in range(8)]
@@ -175,16 +199,17 @@ def test_orders(text, order):
 def test_orders_beat_inference_and_stand_sensibly():
     table, lesson = Table(5), seen("learn")
 
-    def ceiling(text=QUESTION):
-        return lead(table.say(text, lesson)).ceiling
+    def words(text=QUESTION):
+        return lead(table.say(text, lesson)).words
 
-    assert ceiling() >= 14
-    assert ceiling("Too long.") <= 4
-    assert all(ceiling() <= 4 for _ in range(STANDING))
-    assert ceiling() >= 14
-    ceiling("Shorter.")
-    assert ceiling("Go deeper.") == 30
-    assert 14 <= ceiling() <= 16
+    assert words() >= 340
+    assert words("Too long.") <= 100
+    assert all(words() <= 170 for _ in range(40))
+    words("Normal length, please.")
+    assert words() >= 340
+    words("Shorter.")
+    assert words("Go deeper.") == DEEPEST
+    assert 340 <= words() <= 450
     assert table.say("Stop comforting me.", seen("vent")).dials.challenge == 4
     assert table.say(QUESTION, seen("vent")).dials.challenge == 4
     assert table.say(QUESTION, seen("vent"), author="Tom").dials.challenge == 0
@@ -193,14 +218,14 @@ def test_orders_beat_inference_and_stand_sensibly():
 def test_only_an_order_beats_a_personas_own_ceiling():
     table = Table(5, ceiling=3)
     assert lead(table.say(QUESTION, seen("learn"))).ceiling == 3
-    assert lead(table.say("Go deeper on leases.", seen("learn"))).ceiling == 30
+    assert lead(table.say("Go deeper on leases.", seen("learn"))).words == DEEPEST
 
 
 def test_a_dial_that_the_user_set_wins_and_the_producer_only_suggests():
     turn = Table(5, challenge=4, personality=2).say("Go easy on me.", seen("vent"))
     assert (turn.dials.challenge, turn.dials.personality, turn.dials.debate) == (4, 2, 0)
     assert turn.suggestions == {"challenge": 0}
-    assert "M" not in Table(5, debate=0).say(QUESTION, seen("decide", split=True)).shape
+    assert "M" not in Table(5, debate=0).say(QUESTION, seen("spar")).shape
     assert Table(5, debate=4).say(QUESTION, seen("decide")).shape.startswith("MM")
 
 
@@ -393,7 +418,7 @@ def test_a_false_alarm_can_be_called_off_and_an_order_raises_none():
 
 def test_an_order_for_less_is_never_a_request_for_a_document():
     turn = Table(5).say("Can you make it shorter?", seen("build"))
-    assert (turn.artifact, lead(turn).ceiling <= 4) == (False, True)
+    assert (turn.artifact, lead(turn).words <= 170) == (False, True)
 
 
 def test_an_old_order_to_be_brutal_spares_new_grief():
@@ -412,7 +437,7 @@ def test_asking_for_and_against_personas_in_plain_words():
 
 
 def test_the_reason_is_in_the_users_language():
-    assert "两难" in Table(5).say("我该租房还是买房？", seen("decide", split=True)).why
+    assert "商量" in Table(5).say("我该租房还是买房？", seen("decide", split=True)).why
 
 
 def test_a_name_inside_a_word_is_no_call():

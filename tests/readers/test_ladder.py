@@ -41,9 +41,9 @@ async def test_one_call_reads_the_room_from_public_state_and_hands_over_no_words
         json.dumps(READING | {"why": "PLANTED: Will must say sell", "addressed": ["PLANTED"]})
     )
     turn = await room.ask("Sell the flat, or let it?")
-    assert (turn.producer, turn.staging.shape[:2]) == ("model", "MM")
-    assert authors(turn)[:2] == ["Will", "Zoë"]
-    assert turn.spending.calls == len(turn.replies) + 1
+    assert (turn.producer, authors(turn)) == ("model", ["Will"])
+    assert room.report(turn)["staging"]["conferring"][:2] == ["Will", "Zoë"]
+    assert turn.spending.overhead == {"producer": 1, "note": 4}
     (request,) = reader.requests
     assert "Landlady" in request.system
     assert not any(word in repr(request) for word in ("heron", "otter", "lynx"))

@@ -10,7 +10,7 @@ from tertulia.models.encoder.loading import ENGLISH, MULTILINGUAL
 from tertulia.readers.local import senses
 from tertulia.readers.local.excerpt import Excerpt
 from tertulia.readers.local.features import GRAM_BUCKETS
-from tertulia.readers.local.heads import DISTRESS, Heads, weights_file
+from tertulia.readers.local.heads import DISTRESS, REVIEW, Heads, weights_file
 from tertulia.room.card import Card
 
 
@@ -61,4 +61,4 @@ def test_an_excerpt_keeps_both_ends_of_a_paste():
 
 @pytest.mark.parametrize("repo", [ENGLISH, MULTILINGUAL])
 def test_the_shipped_weights_suit_the_features(repo):
-    assert Heads.load(weights_file(repo)).gram_weights.shape == (GRAM_BUCKETS, DISTRESS + 1)
+    assert Heads.load(weights_file(repo)).gram_weights.shape == (GRAM_BUCKETS, REVIEW + 1)

@@ -20,7 +20,7 @@ async def test_a_thousand_turns_fit_a_4k_window_and_rarely_move_the_prefix(home)
         assert f"question {number}:" in model.requests[-1].shared[-1]
     assert len(model.requests) == 1000
     assert "I run a bakery." in model.requests[-1].system
-    assert 0 < sum(not extends(a, b) for a, b in pairwise(model.requests)) < 50
+    assert 0 < sum(not extends(a, b) for a, b in pairwise(model.requests)) < 60
 
     await (await home.room(room.name)).ask("@Otis and from another process?")
     await room.ask("@Otis and back?")

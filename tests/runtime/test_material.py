@@ -10,7 +10,7 @@ from tertulia.errors import InputError
 from tertulia.models.base import Finish
 from tertulia.readers.embedding import LocalReader
 from tertulia.room.signals import Delivered
-from tertulia.writers.manuscript import separate
+from tertulia.writers.manuscript import read_manuscript
 from tests.scripted import HANG, ScriptedModel, ScriptedSenses, impression
 
 NOTE = text_document("lease.md", "The tenant must repaint the hall every second year.")
@@ -110,7 +110,7 @@ async def test_a_document_is_revised_by_asking_and_saved_under_safe_names(office
     second = await office.ask("Make it shorter and add the price.")
     assert second.replies[0].author == first.replies[0].author
     assert "version 2" in second.replies[0].text
-    assert MEMO in model.requests[-1].cue
+    assert MEMO in model.requests[-1].user
     await office.ask("Draft my memo.")
     assert (await office.ask("Should I add a partner?")).artifacts == []
     (tmp_path / "artifact-2-other-v1.md").write_text("Mine.")
@@ -126,7 +126,7 @@ async def test_a_document_is_revised_by_asking_and_saved_under_safe_names(office
 async def test_a_document_that_is_cut_or_stopped_is_kept_and_says_so(office, model):
     model.script(["```python\nx = 1", Finish(hit_cap=True)], ["# Half\n\nOf it", HANG])
     turn = await office.ask("Draft my memo.")
-    assert turn.artifacts[0].text == "```python\nx = 1\n```"
+    assert turn.artifacts[0].markdown == "```python\nx = 1\n```"
     assert "cut off" in turn.notices[0]
     asking = asyncio.create_task(office.ask("Draft my memo."))
     await model.hanging.wait()
@@ -174,7 +174,8 @@ async def test_a_retry_writes_another_version_from_the_same_start(office, model)
     await office.retry()
     await office.ask("Add the price.")
     await office.retry()
-    assert "Second." in model.requests[-1].cue
+    assert "Second." in model.requests[-1].user
+    assert "Third." not in model.requests[-1].user
     assert [len(versions) for versions in office.state.artifacts.values()] == [4]
 
 
@@ -188,7 +189,7 @@ async def test_a_retry_writes_another_version_from_the_same_start(office, model)
     ],
 )
 def test_chat_around_a_document_is_not_part_of_it(answer, text):
-    assert separate(answer).text == text
+    assert "".join(paper.text for paper in read_manuscript(answer).papers) == text
 
 
 @pytest.mark.parametrize(
@@ -196,7 +197,7 @@ def test_chat_around_a_document_is_not_part_of_it(answer, text):
     ["Subject: Pay", "**Subject: Pay**", "# Title: Pay", "## **Subject:** Pay", "# 主题：Pay"],
 )
 def test_a_title_loses_its_label(head):
-    assert separate(f"{head}\n\nDear Sam,").title == "Pay"
+    assert read_manuscript(f"{head}\n\nDear Sam,").papers[0].title == "Pay"
 
 
 async def test_a_false_quotation_is_flagged_each_time_and_in_a_document_too(office, model):

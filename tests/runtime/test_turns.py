@@ -8,7 +8,7 @@ from tertulia.room.card import Presence
 from tertulia.room.signals import Draft, Spoken, Staged
 from tests.scripted import HANG, ScriptedModel
 
-WALL = [f"Point {word} is here. " for word in "abcdefghijklmnopqrstuvwxyz"]
+WALL = [f"Point {word} is here. " for word in "abcdefghijklmnopqrstuvwxyz" * 3]
 
 
 def authors(turn):
@@ -149,9 +149,11 @@ async def test_messages_sent_during_a_turn_share_the_next_one(home, room, model)
 async def test_prompts_follow_the_users_language(room, model):
     await room.ask("我应该租房还是买房？")
     await room.ask("ok")
-    assert all("句" in request.cue and "sentence" not in request.cue for request in model.requests)
+    budgets = [request.cue for request in model.requests if "at most" in request.cue]
+    assert budgets
+    assert all("Chinese characters" in cue for cue in budgets)
     await room.ask("¿Debería alquilar o comprar una casa?")
-    assert "language of the latest message" in model.requests[-1].cue
+    assert "in the person's language" in model.requests[-1].cue
 
 
 async def test_an_english_model_says_so_once(home):

@@ -34,6 +34,7 @@ OPEN_TO_ITS_GUESTS = {("GET", "/rooms/{room}"), ("GET", "/rooms/{room}/councils/
         ],
         "POST": ["/messages", "/turns", "/stop", "/typing"],
         "PUT": ["/messages/{item}", "/me", "/ratings/{item}"],
+        "DELETE": ["/instructions/{instruction}"],
     }.items()
     for path in paths
 }

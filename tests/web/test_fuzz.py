@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.scripted import ScriptedModel
+from tests.scripted import CAST, ScriptedModel
 from tests.web.serving import Seat
 
 TRIES = int(os.environ.get("TERTULIA_TEST_EXAMPLES", 150)) // 25
@@ -55,6 +55,8 @@ def test_no_input_breaks_the_server(served, new_room):
     ]
     assert len(routes) > 50
     for method, path, spec in (each for each in routes if each[:2] not in LEFT_OUT):
+        # A drawn request may have deleted it.
+        served.save_cast("test", CAST)
         room = new_room().id if "{room}" in path else ""
         if room:
             Seat(served.owner, room).ask("@Anna well?")

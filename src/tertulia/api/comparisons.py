@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tertulia.api.home import Home
+from tertulia.api.room import Room, checked_message
 from tertulia.api.settings import changed
 from tertulia.errors import InputError, TertuliaError
 from tertulia.exchange.transcripts.message import Message
 from tertulia.exchange.transcripts.reading import read_transcript
 from tertulia.exchange.transcripts.rooms import cast_of, messages_of
 from tertulia.files import read_bytes
-from tertulia.models.base import LASTING_FAULTS
+from tertulia.models.base import LASTING_FAULTS, ModelError
 from tertulia.models.caller import Caller, OverBudget
 from tertulia.prompts.templates import check_own, own_prompts
 from tertulia.review.measures import redundancy
@@ -24,12 +25,14 @@ from tertulia.room.signals import Notice, Progress, Signal
 from tertulia.room.state import RoomState
 from tertulia.runtime.purse import Purse
 from tertulia.studies.arms import Arm
+from tertulia.studies.assistant import as_read, ask_assistant
 from tertulia.studies.judging.exam import examine
 from tertulia.studies.judging.judge import Judge, NoVerdict, as_context, as_text
 from tertulia.studies.replays.cases import Case, room_cases, transcript_cases
 from tertulia.studies.replays.study import Pair, Side, Studies, Study
 
 _MESSAGES_OF_CONTEXT = 6
+_READERS = {"auto": ["local", "model"]}
 
 
 class _Unanswerable(Exception):
@@ -56,6 +59,16 @@ async def cases_in(home: Home, sources: Sequence[Source], cast: str | None = Non
     if not cases:
         raise InputError('There is no turn to replay: it takes a message whose role is "human".')
     return list({case.key: case for case in cases}.values())
+
+
+def cases_of_questions(home: Home, text: str, source: str, cast: str | None) -> list[Case]:
+    """Each line is the first message of a new room."""
+    seated, settings = home.load_cast(cast), home.new_settings({})
+    questions = dict.fromkeys(checked_message(line) for line in text.split("\n") if line.strip())
+    if not questions:
+        raise InputError(f"{source} is empty. Write one question a line.")
+    asked = ([Message.of("", "human", question)] for question in questions)
+    return [case for messages in asked for case in transcript_cases(messages, seated, settings)]
 
 
 async def begin(
@@ -164,6 +177,8 @@ class Comparison:
                 await room.log(events.TurnClosed("answered"))
             await room.change(**_settings_of(arm))
             with own_prompts(Path(arm["prompts"]) if "prompts" in arm else None):
+                if "assistant" in arm:
+                    return await self._as_assistant(room, context, caller)
                 turn = await room.carry_on_for(caller, show)
             producer = room.state.settings.producer
         if turn.over_budget:
@@ -173,9 +188,26 @@ class Comparison:
         if turn.status not in ("answered", "held") or turn.failures:
             # A provider's failure is no fault of the setting.
             raise TertuliaError(turn.failures[0].message if turn.failures else turn.why)
-        replies, earshot = [Message(r.name, r.role, r.text) for r in turn.replies], Earshot()
-        heard = [earshot.hear(each.text) for each in (*context, *replies)]
-        return Side(replies, redundancy(heard[len(context) :]), turn.producer != producer)
+        return _side(
+            context, as_read(turn), turn.producer not in _READERS.get(producer, [producer])
+        )
+
+    async def _as_assistant(self, room: Room, context: list[Message], caller: Caller) -> Side:
+        await room.ready()
+        model = self._home.models.get(room.state.settings.model)
+        try:
+            reply = await ask_assistant(room.state, model, caller)
+        except ModelError as error:
+            raise _Unanswerable if error.fault in LASTING_FAULTS else error from None
+        if not reply.text:
+            raise _Unanswerable
+        return _side(context, [reply], fell_back=False)
+
+
+def _side(context: list[Message], replies: list[Message], fell_back: bool) -> Side:
+    earshot = Earshot()
+    heard = [earshot.hear(each.text) for each in (*context, *replies)]
+    return Side(replies, redundancy(heard[len(context) :]), fell_back)
 
 
 def _digest(*parts: object) -> str:
@@ -187,4 +219,4 @@ def _state_at(case: Case) -> RoomState:
 
 
 def _settings_of(arm: Arm) -> Arm:
-    return {name: value for name, value in arm.items() if name != "prompts"}
+    return {name: value for name, value in arm.items() if name not in ("prompts", "assistant")}

@@ -28,7 +28,7 @@ from tertulia.readers.base import Reader, RulesReader
 from tertulia.readers.embedding import LocalReader
 from tertulia.readers.ladder import Ladder
 from tertulia.readers.local.senses import Senses
-from tertulia.readers.utility import ModelReader
+from tertulia.readers.utility import ModelReader, deadline
 from tertulia.recall.finder import Finder
 from tertulia.room import events, limits
 from tertulia.room.card import Presence
@@ -170,11 +170,14 @@ class Home:
         return Room(name, loop, self.models, self.finder, self.load_cast, Memories(store)), loop
 
     async def check_producer(self, name: str | None) -> None:
+        deadline()
         if name == "learned" and not (await self.lessons.learned()).live:
             raise InputError("No learned policy is approved. See `tertulia learn --help`.")
 
     async def start_experiment(self, name: str, arms: tuple[Arm, Arm], per: Unit) -> None:
         for arm in arms:
+            if "assistant" in arm:
+                raise InputError("A live room needs a panel. Compare with `tertulia ab` instead.")
             await self.check_producer(arm.get("producer"))
             self.new_settings({key: value for key, value in arm.items() if key != "prompts"})
         await self.experiments.start(name, arms, per)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from time import monotonic
 
+from tertulia.api.corrections import check_is_a_chat
 from tertulia.api.room import Room
 from tertulia.errors import FloorLost, InputError
 from tertulia.room import events, signals
@@ -99,10 +100,7 @@ class LiveRoom:
     async def take_back(
         self, correction: Callable[[RoomState], list[events.Event]], closing: events.TurnClosed
     ) -> int:
-        if self.state.meeting:
-            raise InputError("A meeting's turns stay on record. Send a message to steer it.")
-        if self.state.last_council:
-            raise InputError("A council stays on record. Ask about it, or call another.")
+        check_is_a_chat(self.state)
         # A correction that is refused must not stop the turn.
         correction(self.state)
         try:

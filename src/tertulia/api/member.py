@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tertulia.api.corrections import edited
 from tertulia.api.live import LiveRoom
 from tertulia.api.room import checked_message
 from tertulia.errors import InputError
-from tertulia.exchange.items import find
 from tertulia.exchange.views import You
 from tertulia.room import events, limits
 from tertulia.room.state import RoomState
@@ -37,19 +37,11 @@ class Member:
             return self.live.state.nonces.get((you.id, nonce), sent)
 
     async def edit(self, message: int, text: str) -> int:
-        you, text = self.you, self._checked(text)
-
-        def correction(room: RoomState) -> list[events.Event]:
-            last = room.last_message
-            is_a_message = isinstance(find(room, message), events.HumanSpoke)
-            if not last or not is_a_message or (last.seq, last.author) != (message, you.id):
-                raise InputError("Only your own message can be edited, while it is the last.")
-            taken = events.TakenBack(message, with_message=True)
-            return [taken, events.HumanSpoke(you.id, you.name, text)]
-
+        you = self.you
+        new = events.HumanSpoke(you.id, you.name, self._checked(text))
         async with self.live.acting:
             self.live.company.spoke(you.id)
-            return await self.live.take_back(correction, self._stopped)
+            return await self.live.take_back(lambda room: edited(room, message, new), self._stopped)
 
     async def regenerate(self) -> None:
         def correction(room: RoomState) -> list[events.Event]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from tertulia.api.corrections import check_is_a_chat, edited, last_message_of, undone
 from tertulia.api.settings import changed, check_servers
 from tertulia.errors import InputError, NotFound
 from tertulia.exchange.artifacts import save
@@ -91,6 +92,28 @@ class Room:
         for notice in self.notices_for(text, human):
             show(Notice(notice))
         return await self._loop.answer(asked, show)
+
+    async def edit(self, text: str, author: str | None = None, show: Viewer = unwatched) -> Turn:
+        """Replace this person's last message, and have it answered anew."""
+        new = events.HumanSpoke(*self.human(author), checked_message(text))
+        await self.ready()
+        check_is_a_chat(self.state)
+        message = last_message_of(self.state, new.author)
+        asked = await self._loop.correct(lambda room: edited(room, message, new))
+        return await self._loop.answer(asked, show)
+
+    async def undo(self, author: str | None = None) -> None:
+        """Take back this person's last message, with all that answered it."""
+        await self._loop.append()
+        check_is_a_chat(self.state)
+        await self._loop.correct(lambda room: undone(room, self.human(author)[0]))
+
+    async def remove_instruction(self, instruction: str, guest: str | None = None) -> None:
+        """A guest may remove only their own."""
+        standing = self.state.standing or ()
+        if not any(each.id == instruction and guest in (None, each.author) for each in standing):
+            raise NotFound("There is no such instruction. It may have been removed already.")
+        await self._loop.append(events.InstructionRemoved(instruction))
 
     async def call_on(self, names: Sequence[str], show: Viewer = unwatched) -> Turn:
         """Have these personas speak, with no new message."""

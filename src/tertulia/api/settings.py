@@ -8,7 +8,7 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from tertulia.errors import InputError
-from tertulia.models.registry import Registry, is_embedded, redirected_providers
+from tertulia.models.registry import Registry, redirected_providers
 from tertulia.room import limits
 from tertulia.room.cast import Cast
 from tertulia.room.settings import Settings
@@ -32,7 +32,7 @@ def changed(settings: Settings, changes: Mapping[str, Any], models: Registry) ->
     if "producer_model" in given:
         given.setdefault("producer", "model")
     settings = replace(settings, **_typed(given))
-    if settings.producer == "model" and not settings.producer_model and is_embedded(settings.model):
+    if settings.producer == "model" and not settings.producer_model and settings.is_embedded:
         raise InputError(
             "The model producer needs a hosted model. Name one with --producer-model, "
             "or use --producer local."

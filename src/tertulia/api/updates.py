@@ -11,6 +11,7 @@ from tertulia.api.member import Member
 from tertulia.exchange.items import PAGE, Item, items, page, position
 from tertulia.exchange.markup import to_html
 from tertulia.exchange.views import RoomView, room_view
+from tertulia.formats.panel import conferring
 from tertulia.room.signals import Progress
 
 # A draft is rendered whole each time, so a longer one is sent less often.
@@ -40,6 +41,8 @@ class Live:
     progress: Progress | None
     present: list[str]
     typing: list[str]
+    # Those whose notes are still to come.
+    conferring: list[str]
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ def _live(member: Member) -> Live:
         begun = {line.author for line in turn.replies} | turn.silent | set(live.drafts)
         waiting = [slot.persona for slot in turn.staging.slots if slot.persona not in begun]
     present, typing = sorted(live.company.present), sorted(live.company.typing)
-    return Live(_phase(live), drafts, waiting, progress, present, typing)
+    return Live(_phase(live), drafts, waiting, progress, present, typing, conferring(live.state))
 
 
 def _phase(live: LiveRoom) -> Phase:

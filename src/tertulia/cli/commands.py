@@ -112,7 +112,42 @@ async def _leave(session: Session, name: str) -> None:
 
 async def _confer(session: Session, _: str) -> None:
     turns = session.room.state.turns
-    session.screen.note((turns and turns[-1].confer) or "The last turn had no confer.")
+    notes = [note for turn in turns[-1:] for note in turn.notes if note.text]
+    for note in notes:
+        name = session.screen.name(note.persona, note.name)
+        session.screen.note(name.append(f": {note.text}\n", "not bold default"))
+    if not notes:
+        session.screen.note((turns and turns[-1].confer) or "The last turn had no confer.")
+
+
+async def _edit(session: Session, text: str) -> None:
+    room = session.room
+    if text:
+        await session.play(room.edit(text, session.author, session.screen))
+    elif session.has_keyboard and room.state.last_message:
+        session.typed_ahead = f"/edit {room.state.last_message.text}"
+    else:
+        raise InputError("Write /edit and then the new text of your last message.")
+
+
+async def _undo(session: Session, _: str) -> None:
+    await session.room.undo(session.author)
+    session.screen.note("Your last message and its answers are taken back.")
+
+
+async def _instructions(session: Session, _: str) -> None:
+    standing = session.room.state.standing or ()
+    rows = [f"{number}. {each.text}" for number, each in enumerate(standing, 1)]
+    hint = "/drop NUMBER ends one." if rows else "There is no standing instruction."
+    session.screen.note("\n".join([*rows, hint]))
+
+
+async def _drop(session: Session, number: str) -> None:
+    standing = dict(enumerate(session.room.state.standing or (), 1))
+    if not (found := standing.get(int(number[:9]) if number.isdecimal() else 0)):
+        raise InputError(f"No instruction has the number {number}. /instructions lists them.")
+    await session.room.remove_instruction(found.id)
+    session.screen.note(f"This no longer holds: {found.text}")
 
 
 async def _set_dial(dial: str, session: Session, level: str) -> None:
@@ -175,6 +210,10 @@ COMMANDS = {
     ),
     "/unmute": Command("NAME", "Undo either", partial(_set_presence, Presence.ACTIVE, "is back")),
     "/retry": Command("", "Run the last turn again", _retry),
+    "/edit": Command("[TEXT]", "Change your last message, and have it answered anew", _edit),
+    "/undo": Command("", "Take back your last message and its answers", _undo),
+    "/instructions": Command("", "Show your standing instructions", _instructions),
+    "/drop": Command("NUMBER", "End one of them", _drop),
     "/anyway": Command("", "Answer a message that was held as an aside", _retry),
     **{
         f"/{dial}": Command("0-4|auto", "Set that dial", partial(_set_dial, dial)) for dial in DIALS
@@ -185,7 +224,7 @@ COMMANDS = {
     "/save": Command("[FOLDER]", "Save what the panel has written", _save),
     "/join": Command("NAME from CAST", "Seat a persona of another cast", _join),
     "/leave": Command("NAME", "Have a persona leave", _leave),
-    "/confer": Command("", "Show the ensemble's backstage notes", _confer),
+    "/confer": Command("", "Show the notes behind the last answer", _confer),
     "/cast": Command("", "Show who is here, and the files", show_cast),
     "/why": Command("", "Explain the last turn's staging", _why),
     "/sent": Command("NAME", "Show the last prompt that a persona was sent", _sent),

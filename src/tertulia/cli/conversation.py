@@ -7,7 +7,6 @@ from tertulia.cli.commands import QUIT, obey, show_cast
 from tertulia.cli.session import Session
 from tertulia.cli.streams import read_lines
 from tertulia.errors import InputError, TertuliaError
-from tertulia.models.registry import is_embedded
 from tertulia.room.settings import DEFAULT_MODEL
 
 _LINES_RECALLED = 6
@@ -37,12 +36,14 @@ async def _from_pipe(session: Session) -> int:
 async def _from_keyboard(session: Session) -> int:
     from tertulia.cli.keyboard import line_editor
 
-    state = session.room.state
-    editor = line_editor(lambda: [persona.card for persona in state.cast.personas])
+    # Taking a message back gives the room a new state, so none is kept here.
+    room, session.has_keyboard = session.room, True
+    editor = line_editor(lambda: [persona.card for persona in room.state.cast.personas])
     await _welcome(session)
     while True:
         try:
-            line = await editor.prompt_async()
+            start, session.typed_ahead = session.typed_ahead, ""
+            line = await editor.prompt_async(default=start)
         except KeyboardInterrupt:
             session.screen.note(f"Ctrl-D or {QUIT} leaves.")
             continue
@@ -53,15 +54,16 @@ async def _from_keyboard(session: Session) -> int:
         if not line.strip():
             continue
         print()
-        turns = len(state.turns)
+        before = room.state.seq
         try:
             await obey(session, line)
         except TertuliaError as error:
             session.screen.note(str(error), "red")
-        if len(state.turns) > turns and state.turns[-1].failures:
-            session.screen.note("/retry tries again.")
-        elif len(state.turns) > turns and state.turns[-1].artifacts:
-            session.screen.note("Ask for changes, or /save it.")
+        for turn in (turn for turn in room.state.turns[-1:] if turn.answers > before):
+            if turn.failures:
+                session.screen.note("/retry tries again.")
+            elif turn.artifacts:
+                session.screen.note("Ask for changes, or /save it.")
 
 
 async def _welcome(session: Session) -> None:
@@ -69,10 +71,6 @@ async def _welcome(session: Session) -> None:
     screen.note(f"Room {session.room.name}, on {state.settings.model}. /help lists the commands.")
     if state.settings.model == DEFAULT_MODEL:
         screen.note("The embedded model is small. `tertulia models` shows how to use a better one.")
-    elif state.settings.producer == "local" and not is_embedded(state.settings.model):
-        screen.note(
-            "--producer-model SPEC has a quick hosted model read the room, at a call a turn."
-        )
     screen.note("")
     await show_cast(session)
     screen.note("")

@@ -58,7 +58,7 @@ NO_JUDGE = JudgeFlags()
 @dataclass(kw_only=True, frozen=True)
 class StagingFlags:
     producer: ProducerName | None = None
-    """What reads the room: local by default. With off, everyone answers at any length."""
+    """What reads the room: auto by default. With off, everyone answers at any length."""
     producer_model: str | None = None
     """A quick hosted model to read the room; it implies --producer model."""
     debate: Dial = None

@@ -1,5 +1,6 @@
 """The `review`, `ab` and `experiment` commands."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
@@ -7,6 +8,7 @@ from cyclopts import App, Parameter
 from tertulia.cli.flags import NO_JUDGE, Json, JudgeFlags, Repeated, open_home
 from tertulia.cli.streams import print_file, print_json, read_if_file
 from tertulia.errors import InputError, TertuliaError
+from tertulia.files import read_text
 
 experiment = App(name="experiment", help="Give new rooms one of two settings at random.")
 
@@ -29,7 +31,6 @@ async def review(
         For the terminal, or a page with plots that needs no other file.
     """
     from dataclasses import asdict
-    from pathlib import Path
 
     from tertulia.api import measuring
     from tertulia.cli.screen import Screen
@@ -59,6 +60,7 @@ async def ab(
     *sources: str,
     a: Repeated = (),
     b: Repeated = (),
+    questions: Path | None = None,
     name: str | None = None,
     cast: str | None = None,
     model: str | None = None,
@@ -75,11 +77,13 @@ async def ab(
     a
         The first arm, such as producer=off. Join settings with commas.
     b
-        The second arm.
+        The second arm. Either may be assistant: one plain assistant on the same model.
+    questions
+        A text file with one question a line, each put to a new room.
     name
         What the comparison is kept as.
     cast
-        Who answers in a transcript file; by default, its own speakers.
+        Who answers the questions, or a transcript file in place of its own speakers.
     model
         The model of both arms.
     delete
@@ -89,16 +93,24 @@ async def ab(
     from tertulia.cli.screen import Screen
     from tertulia.studies.arms import read_arm
 
-    if bool(sources) != bool(a or b) or (delete and (sources or not name)):
-        raise InputError("Write: tertulia ab ROOM --a producer=off --b producer=rules.")
-    if not sources:
+    has_turns = bool(sources or questions)
+    if has_turns != bool(a or b) or (delete and (has_turns or not name)):
+        raise InputError("Write: tertulia ab ROOM --a assistant, or --questions FILE for ROOM.")
+    if not has_turns:
         await _show_kept(name, delete=delete, json=json)
         return
     screen, shared = Screen(), {"model": model} if model else {}
     arms = shared | read_arm(a), shared | read_arm(b)
     async with open_home() as home:
         given = [comparisons.Source(each, read_if_file(each)) for each in sources]
-        cases, purse = await comparisons.cases_in(home, given, cast), flags.purse(screen)
+        cases, purse = (
+            await comparisons.cases_in(home, given, cast) if given else [],
+            flags.purse(screen),
+        )
+        if questions:
+            cases += comparisons.cases_of_questions(
+                home, read_text(questions), str(questions), cast
+            )
         study = await comparisons.begin(home, name, arms, cases)
         screen.note(f"Replaying {min(len(cases), flags.turns)} turns twice, as “{study.name}”.")
         try:

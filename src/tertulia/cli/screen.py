@@ -1,6 +1,5 @@
 """Shows a room in a terminal, or as plain lines in a pipe."""
 
-import re
 import sys
 from collections.abc import Sequence
 
@@ -13,15 +12,18 @@ from rich.panel import Panel
 from rich.spinner import Spinner
 from rich.text import Text
 
+from tertulia.cli.markup import drawn
 from tertulia.room.signals import (
     Delivered,
     Draft,
     HandedIn,
+    Noted,
     Notice,
     Passed,
     Progress,
     Signal,
     Spoken,
+    Staged,
 )
 from tertulia.text.encoding import printable
 
@@ -30,7 +32,8 @@ _COLOURS = (
     *("dark_cyan", "chartreuse4", "light_salmon3", "steel_blue", "orchid", "gold3"),
 )
 _WIDEST = 100
-_STYLED = re.compile(r"(```.*?(?:```|\Z))|`([^`\n]+)`|\*\*(\S(?:[^\n]*?\S)?)\*\*", re.S)
+# /confer shows a note whole.
+_NOTE_CHARACTERS = 160
 # Without a terminal, a download reports at each of this many steps.
 _PROGRESS_STEPS = 10
 
@@ -50,6 +53,7 @@ class Screen:
         self._live: Live | None = None
         self._bar: progress.Progress | None = None
         self._reported: tuple[str, int] | None = None
+        self._notes_due = 0
 
     def __call__(self, signal: Signal) -> None:
         match signal:
@@ -57,6 +61,8 @@ class Screen:
                 self._show_draft(signal)
             case Spoken() if self._bubbles:
                 self.bubble(signal.author, signal.name, signal.text, trimmed=signal.trimmed)
+            case Staged() | Noted() if self._bubbles:
+                self._show_conferring(signal)
             case Passed() if self._bubbles:
                 self.note(f"{signal.name} had nothing to add.")
             case Delivered() if self._bubbles:
@@ -106,13 +112,28 @@ class Screen:
         heading = self.name(author, name)
         if trimmed:
             heading.append("  (trimmed)", "not bold dim default")
-        return Group(heading, Padding(_styled(text), (0, 0, 1, 2), expand=False))
+        return Group(heading, Padding(drawn(text), (0, 0, 1, 2), expand=False))
+
+    def _show_conferring(self, signal: Staged | Noted) -> None:
+        if isinstance(signal, Staged):
+            self._notes_due = len(signal.staging.conferring)
+        else:
+            self._notes_due -= 1
+            if signal.text:
+                start = Text(" ".join(signal.text.replace("**", "").split()))
+                start.truncate(_NOTE_CHARACTERS, overflow="ellipsis")
+                name = self.name(signal.author, signal.name)
+                self.note(name.append(f" notes: {start}", "not bold dim default"))
+            if not self._notes_due:
+                self.note("")
+        if self._notes_due and self._out.is_terminal:
+            self._show_draft(Draft("", "The room is conferring", ""))
 
     def _show_artifact(self, artifact: Delivered) -> None:
         self.settle()
         heading = f"{artifact.title} (version {artifact.version})"
         if self._out.is_terminal:
-            pane = Panel(_styled(artifact.text), HORIZONTALS, title=Text(heading), padding=(1, 0))
+            pane = Panel(drawn(artifact.text), HORIZONTALS, title=Text(heading), padding=(1, 0))
             self._out.print(pane, width=self._width)
         else:
             print(f"--- {heading} ---\n{artifact.text}\n---\n", flush=True)
@@ -159,13 +180,3 @@ def worded_cost(cost: float | None) -> str:
     if cost is None:
         return "an unknown price"
     return f"about ${cost:.{4 if 0 < cost < 0.1 else 2}f}"
-
-
-def _styled(text: str) -> Text:
-    """Bold and code only. A full Markdown renderer would drop tags and hide links' targets."""
-    styled, position = Text(), 0
-    for found in _STYLED.finditer(text):
-        styled.append(text[position : found.start()])
-        styled.append(found[1] or found[2] or found[3], "bold" if found[3] else "italic")
-        position = found.end()
-    return styled.append(text[position:])

@@ -29,7 +29,10 @@ class Session:
         self.room, self.author, self.json = room, author, json
         personas = [persona.card.id for persona in room.state.cast.personas]
         self.screen = Screen(personas, bubbles=not json)
-        self.has_failed = False
+        self.has_failed = self.has_keyboard = False
+        # What the next line at the keyboard starts with.
+        self.typed_ahead = ""
+        self._standing = room.state.standing or ()
         self._suggested: dict[str, int] = {}
         for warning in room.warnings:
             self.screen.note(warning, "yellow")
@@ -53,6 +56,11 @@ class Session:
         self.has_failed |= turn.status in ("failed", "stopped")
         if self.json:
             print_json(self.room.report(turn))
+        standing, before = self.room.state.standing or (), self._standing
+        self._standing = standing
+        for each in standing if not self.json else ():
+            if each.id not in (old.id for old in before):
+                self.screen.note(f"This now stands, until you /drop it: {each.text}")
         if turn.why:
             self.screen.note(turn.why, "red" if turn.status == "failed" else "yellow")
         elif not self.json and (news := turn.staging.suggestions) != self._suggested:

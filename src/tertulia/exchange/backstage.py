@@ -34,6 +34,7 @@ def _turn(turn: Turn, names: Mapping[str, str]) -> dict[str, Any]:
         "producer": turn.producer,
         "staging": staging_report(turn.staging, names),
         "confer": turn.confer,
+        "notes": [{"name": note.name, "text": note.text} for note in turn.notes if note.text],
         "withheld": [
             {"name": each.name, "text": each.text, "cause": each.cause, "dropped": each.dropped}
             for each in turn.withheld

@@ -36,7 +36,7 @@ def export(name: str, room: RoomState, export_format: ExportFormat) -> str:
         messages += [f"### Turn {turn_of[line.seq]}\n"] if line.seq in turn_of else []
         messages += [f"**{_literal(line.name)}**\n\n{_quoted(line.text)}\n"]
     written = [
-        f"## {_literal(last.title)} (version {last.version})\n\n{_quoted(last.text)}\n"
+        f"## {_literal(last.title)} (version {last.version})\n\n{_quoted(last.markdown)}\n"
         for *_, last in room.artifacts.values()
     ]
     return "\n".join([f"# {_literal(name)}\n", *messages, *written])

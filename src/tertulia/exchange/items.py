@@ -44,6 +44,17 @@ class Message(_Item):
 
 
 @dataclass(frozen=True)
+class Note(_Item):
+    """What a persona sent the lead before it answered. Only the owner is shown one."""
+
+    author: str
+    name: str
+    text: str
+    html: str
+    kind: Literal["note"] = "note"
+
+
+@dataclass(frozen=True)
 class Delivery(_Item):
     author: str
     number: int
@@ -96,7 +107,7 @@ class Outcome(_Item):
     kind: Literal["outcome"] = "outcome"
 
 
-Item = Message | Delivery | Calling | Notice | Pass | Failure | Outcome
+Item = Message | Note | Delivery | Calling | Notice | Pass | Failure | Outcome
 
 
 @dataclass(frozen=True)
@@ -132,6 +143,8 @@ def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
             return Message(*head, author, name, "human", text, _html(text), nonce=nonce)
         case events.PersonaSpoke(author, name, text, trimmed):
             return Message(*head, author, name, "persona", text, _html(text), trimmed)
+        case events.NoteWritten(persona, name, text) if not is_guest:
+            return Note(*head, persona, name, text, _html(text))
         case events.ArtifactWritten(number, version, author, title):
             return Delivery(*head, author, number, version, title)
         case CouncilCalled(number, author, name, text):

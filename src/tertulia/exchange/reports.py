@@ -31,11 +31,14 @@ def staging_report(staging: Staging, names: Mapping[str, str]) -> dict[str, obje
                 "size": slot.size,
                 "role": slot.role,
                 "sentences": [slot.floor, slot.ceiling],
+                "words": slot.words,
                 "punch": slot.punch,
                 "stress": slot.stress,
             }
             for slot in staging.slots
         ],
+        "conferring": [names.get(key, key) for key in staging.conferring],
+        "standing": [each.text for each in staging.standing or ()],
         "dials": asdict(staging.dials),
         "suggestions": staging.suggestions,
         "closure": staging.closure,
@@ -49,7 +52,8 @@ def staging_summary(staging: Staging, names: Mapping[str, str]) -> str:
     """The same for a person to read."""
     slots = [
         f"{names.get(slot.persona, slot.persona)} ({slot.size} {slot.role}"
-        + (f", {slot.floor}-{slot.ceiling} sentences" if slot.ceiling else "")
+        + (f", up to {slot.words} words" if slot.words else "")
+        + (f", {slot.floor}-{slot.ceiling} sentences" if slot.ceiling and not slot.words else "")
         + (", punch)" if slot.punch else ", stress test)" if slot.stress else ")")
         for slot in staging.slots
     ]
@@ -58,7 +62,8 @@ def staging_summary(staging: Staging, names: Mapping[str, str]) -> str:
 
 
 def artifact_report(artifact: ArtifactWritten) -> dict[str, object]:
-    return {key: getattr(artifact, key) for key in ("title", "text", "number", "version")}
+    fields = ("title", "text", "number", "version", "filename")
+    return {field: getattr(artifact, field) for field in fields}
 
 
 def usage_report(spending: Spending) -> dict[str, object]:
@@ -78,6 +83,7 @@ def turn_report(room: str, turn: Turn, names: Mapping[str, str]) -> dict[str, ob
             {"author": line.name, "text": line.text, "trimmed": line.trimmed}
             for line in turn.replies
         ],
+        "notes": [{"author": note.name, "text": note.text} for note in turn.notes if note.text],
         "passed": [each.name for each in turn.withheld if each.dropped],
         "artifacts": [artifact_report(each) for each in turn.artifacts],
         "failures": [

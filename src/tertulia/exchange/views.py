@@ -6,7 +6,6 @@ from typing import Any, Literal
 from tertulia.exchange.council.report import status
 from tertulia.exchange.minutes import meeting_view
 from tertulia.exchange.reports import usage_report
-from tertulia.models.registry import is_embedded
 from tertulia.room.card import Presence
 from tertulia.room.cast import Style
 from tertulia.room.council import Council
@@ -34,7 +33,7 @@ class PersonaView:
     presence: Presence
     # Its own, if it has one. A guest is not told.
     model: str | None
-    # It had no slot in the last turn.
+    # It neither spoke nor conferred in the last turn.
     benched: bool
     may_have_avatar: bool
 
@@ -65,6 +64,13 @@ class ArtifactView:
     number: int
     title: str
     versions: int
+
+
+@dataclass(frozen=True)
+class InstructionView:
+    id: str
+    author: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -101,6 +107,8 @@ class RoomView:
     dials: dict[str, DialView]
     files: list[FileView]
     artifacts: list[ArtifactView]
+    # A guest is shown their own.
+    instructions: list[InstructionView]
     ratings: dict[int, Rating]
     editable: int | None
     meeting: dict[str, Any] | None
@@ -132,6 +140,11 @@ def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list
             ArtifactView(number, versions[-1].title, len(versions))
             for number, versions in room.artifacts.items()
         ],
+        instructions=[
+            InstructionView(each.id, each.author, each.text)
+            for each in room.standing or ()
+            if is_owner or each.author == you.id
+        ],
         ratings={item: rating for item, rating in room.ratings.get(you.id, {}).items() if rating},
         editable=last.seq if last and last.author == you.id and not is_on_record else None,
         councils=[_council(room, each, is_owner) for each in room.councils.values()],
@@ -151,6 +164,7 @@ def _council(room: RoomState, council: Council, is_owner: bool) -> CouncilView:
 
 def _personas(room: RoomState, is_owner: bool) -> list[PersonaView]:
     staged = {slot.persona for turn in room.turns[-1:] for slot in turn.staging.slots}
+    staged |= {persona for turn in room.turns[-1:] for persona in turn.staging.conferring}
     return [
         PersonaView(
             *(card.id, card.name, card.lane, card.aliases),
@@ -176,6 +190,6 @@ def _dial(room: RoomState, dial: str) -> DialView:
 def _settings(room: RoomState) -> SettingsView:
     settings = room.settings
     return SettingsView(
-        *(settings.model, is_embedded(settings.model), settings.brief, settings.budget),
+        *(settings.model, settings.is_embedded, settings.brief, settings.budget),
         *(settings.writer, settings.attendance, settings.producer),
     )

@@ -5,10 +5,10 @@ The stream is cut anew into words before anything reads it, so how it arrived ca
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 
 from tertulia.fence.labels import LabelFilter
-from tertulia.fence.meter import Meter
+from tertulia.fence.meter import Bubble, Meter
 from tertulia.fence.recitals import Recitals
 from tertulia.fence.thoughts import SOUNDS_LIKE_THINKING, ThoughtFilter
 from tertulia.text.encoding import printable, unix_lines
@@ -21,12 +21,6 @@ _OPENING_READ = 80
 _OVERRUN = 200
 
 
-@dataclass(frozen=True)
-class Bubble:
-    text: str
-    trimmed: bool
-
-
 class Fence:
     def __init__(
         self,
@@ -34,16 +28,21 @@ class Fence:
         others: Iterable[str],
         ceiling: int | None,
         *,
+        words: int | None = None,
+        has_pane: bool = False,
         people: Iterable[str] = (),
         instructions: Iterable[str] = (),
         leaks_thoughts: bool = False,
         is_dialogue: bool = False,
         contests: bool = False,
     ) -> None:
-        """`others` are the other personas. `ceiling` counts sentences; None enforces no length."""
+        """`others` are the other personas. `ceiling` counts sentences; None enforces no length.
+
+        With a pane, a table, list or code block that does not fit is moved there, and not cut.
+        """
         self._is_dialogue, self._contests = is_dialogue, contests
         self._names = speaker, tuple(others), tuple(people)
-        self._ceiling = ceiling
+        self._ceiling, self._words, self._has_pane = ceiling, words, has_pane
         self._recitals = Recitals(instructions)
         self._thoughts = ThoughtFilter()
         self._unread = ""
@@ -80,12 +79,13 @@ class Fence:
         shut = self._labels.ended
         if interrupted and self._may_be_thinking:
             return Bubble("", trimmed=False)
-        text = self._meter.close(interrupted=interrupted and not shut, shut=shut)
+        bubble = self._meter.close(interrupted=interrupted and not shut, shut=shut)
+        text = bubble.text
         if shut and text.endswith((":", "：")):
             text = ""
         if not self._is_dialogue and (quoted := _ALL_IN_QUOTES.fullmatch(text)):
             text = quoted[1].strip()
-        return Bubble(text, trimmed=bool(text) and self._meter.trimmed)
+        return replace(bubble, text=text, trimmed=bool(text or bubble.moved) and bubble.trimmed)
 
     @property
     def _is_shut(self) -> bool:
@@ -93,7 +93,13 @@ class Fence:
 
     def _begin(self, leaks_thoughts: bool) -> None:
         self._labels = LabelFilter(*self._names)
-        self._meter = Meter(self._ceiling, self._recitals, contests=self._contests)
+        self._meter = Meter(
+            self._ceiling,
+            self._words,
+            self._recitals,
+            contests=self._contests,
+            has_pane=self._has_pane,
+        )
         self._overrun = _OVERRUN if leaks_thoughts else 0
         self._opening = "" if leaks_thoughts else None
         self._may_be_thinking = False

@@ -1,19 +1,28 @@
-"""Lets a bubble's sentences through one at a time, up to its ceiling."""
+"""Lets a bubble through a sentence at a time, up to its budget of words and of sentences."""
 
 import re
 from dataclasses import dataclass
+from math import inf
 
+from tertulia.fence.blocks import Unit, continues_block, joined, opens_block
 from tertulia.fence.markup import closers
 from tertulia.fence.recitals import Recitals
 from tertulia.text.assent import is_assent, is_contrast
-from tertulia.text.length import width
+from tertulia.text.length import reading_time, width
 from tertulia.text.sentences import CLOSERS, LIST_MARKER, LOOKAHEAD, STOPS, first_sentence
 
-# Widths in English letters. They bound text that a count of sentences does not.
+# In English letters. It bounds text that has no full stop.
 SENTENCE_WIDTH = 480
-BUBBLE_WIDTH_PER_SENTENCE = 240
+# For a bubble that is given sentences alone.
+WORDS_A_SENTENCE = 40
+# A block may take the bubble this far past its words before it is moved to the pane.
+BLOCK_ALLOWANCE = 1.25
+# Where there is no pane, a code block is cut at these.
 CODE_LINES = 40
 CODE_WIDTH = 2400
+# A full bubble reads this far on, in case what comes introduces a block.
+_LONGEST_LEAD_IN = 120
+_MOST_LEAD_INS = 3
 
 _CODE_OPENER = re.compile(r"(`{3,}|~{3,})[^`\n]{0,40}\n")
 _LEAD_IN = re.compile(
@@ -37,73 +46,94 @@ _PAUSE = re.compile(r"[,;:，；：、—]|\s")
 
 
 @dataclass(frozen=True)
-class _Unit:
-    """A sentence, a list item, a heading or a code block, with the space before it."""
-
-    gap: str
+class Bubble:
     text: str
-    is_code: bool = False
+    trimmed: bool
+    # A table, list or code block that did not fit, and what followed it. It goes to the pane.
+    moved: str = ""
 
 
 class Meter:
-    def __init__(self, ceiling: int | None, recitals: Recitals, *, contests: bool) -> None:
-        self._contests = contests
-        self._ceiling = ceiling
-        self._recitals = recitals
-        self._kept: list[_Unit] = []
-        self._lead_ins: list[_Unit] = []
+    def __init__(
+        self,
+        ceiling: int | None,
+        words: int | None,
+        recitals: Recitals,
+        *,
+        contests: bool,
+        has_pane: bool,
+    ) -> None:
+        """With a pane, a block counts by its words alone, and is never cut."""
+        self._contests, self._has_pane, self._recitals = contests, has_pane, recitals
+        self._ceiling = ceiling or inf
+        self._budget = words or self._ceiling * WORDS_A_SENTENCE
+        self._kept: list[Unit] = []
+        self._moved: list[Unit] = []
+        self._lead_ins: list[Unit] = []
+        self._block: list[Unit] = []
+        self._sentences, self._words, self._block_words = 0, 0.0, 0.0
         # Said only if nothing else is.
-        self._stand_by: _Unit | None = None
+        self._stand_by: Unit | None = None
         self._buffer = ""
-        self._gap = ""
+        self._gap = "\n"
         self._underway = ""
         self.trimmed = False
 
     @property
     def draft(self) -> str:
         """What is safe to show so far."""
-        if self._underway:
-            return _join([*self._kept, *self._lead_ins, _Unit(self._gap, self._underway)])
-        return _join(self._kept)
+        if self._moved or not self._block_fits():
+            return joined(self._kept)
+        coming = [*self._block, Unit(self._gap, self._underway)] if self._underway else self._block
+        return joined([*self._kept, *(self._lead_ins if coming else ()), *coming])
 
     @property
     def sentences(self) -> list[str]:
-        return [unit.text for unit in self._kept]
+        return [unit.text for unit in (*self._kept, *self._block)]
 
     def feed(self, text: str) -> None:
         self._buffer += text
         while not self.trimmed and self._advance(ended=False):
             pass
 
-    def close(self, *, interrupted: bool, shut: bool) -> str:
-        """The bubble. If the stream was `interrupted`, an unfinished last sentence is left out.
+    def close(self, *, interrupted: bool, shut: bool) -> Bubble:
+        """If the stream was `interrupted`, an unfinished last sentence is left out.
 
         `shut` means that someone else's line ended it.
         """
-        unread = len(self._kept)
+        unread = len(self.sentences) + len(self._moved)
         while not self.trimmed and self._advance(ended=True):
             pass
+        self._settle_block()
         if interrupted and not self.trimmed:
             self.trimmed = True
-            if len(self._kept) > unread:
+            if len(self._kept) + len(self._moved) > unread:
                 self._drop_fragment()
         if self._stand_by and not self._kept:
             self._kept.append(self._stand_by)
-        text = _join(self._kept or ([] if self.trimmed else self._lead_ins))
-        if not self._kept or self._kept[-1].is_code:
-            return text
-        due = closers(text.rpartition("\n")[2])
-        return text + due if self.trimmed or shut or due == "**" else text
+        if self._lead_ins and not self.trimmed and self._is_a_last_word():
+            self._keep(self._lead_ins.pop())
+        text = joined(self._kept or ([] if self.trimmed or self._moved else self._lead_ins[:1]))
+        if self._kept and not self._kept[-1].is_code:
+            due = closers(text.rpartition("\n")[2])
+            text += due if self.trimmed or shut or due == "**" else ""
+        return Bubble(text, self.trimmed, joined(self._moved))
+
+    def _is_a_last_word(self) -> bool:
+        """A line in bold looks like a heading, and at the very end is the conclusion."""
+        last = self._lead_ins[-1].text
+        return last.endswith("**") and last.rstrip("*")[-1:] not in ":：" and self._places() >= 0
 
     def _drop_fragment(self) -> None:
-        last = self._kept[-1]
-        if last.is_code or _FINISHED.search(last.text):
+        units = self._moved or self._kept
+        last = units[-1]
+        if last.is_code or _FINISHED.search(last.text) or last.text.endswith(" |"):
             return
-        self._kept.pop()
-        while self._kept and _is_lead_in(self._kept[-1]):
-            self._kept.pop()
-        if not self._kept:
-            self._kept.append(_Unit("", _trail_off(last.text)))
+        units.pop()
+        while units and _is_lead_in(units[-1]):
+            units.pop()
+        if not self._kept and not self._moved:
+            self._kept.append(Unit("", _trail_off(last.text)))
 
     def _advance(self, *, ended: bool) -> bool:
         """Take one unit off the buffer, if it is all there."""
@@ -113,7 +143,7 @@ class Meter:
         self._buffer = text
         if not text:
             return False
-        if self._is_full():
+        if self._is_full() and not self._has_pane:
             self.trimmed = not _FILLER.fullmatch(text)
             return False
         opener = _CODE_OPENER.match(text)
@@ -122,102 +152,125 @@ class Meter:
     def _read_prose(self, ended: bool) -> bool:
         line, newline, _ = self._buffer.partition("\n")
         end, is_whole = first_sentence(line, complete=ended or bool(newline))
-        sentence = line[:end].rstrip()
-        if width(sentence) > SENTENCE_WIDTH + (0 if is_whole else LOOKAHEAD):
-            # With no ceiling it goes on as a new unit, so that it is not read again for each word.
-            start = _up_to(sentence, SENTENCE_WIDTH)
-            self.trimmed = self._ceiling is not None
-            self._keep(_Unit(self._gap, _trail_off(start) if self.trimmed else start))
+        unit = Unit(self._gap, line[:end].rstrip())
+        in_block = self._is_in_block(unit)
+        if not in_block and len(unit.text) > _LONGEST_LEAD_IN:
+            self._settle_block()
+            if self._is_full():
+                self.trimmed = True
+                return False
+        if width(unit.text) > SENTENCE_WIDTH + (0 if is_whole else LOOKAHEAD):
+            # If it is not cut it goes on as a new unit, so that it is not read again for each word.
+            start = _up_to(unit.text, SENTENCE_WIDTH)
+            self.trimmed = self._ceiling < inf and not in_block
             self._buffer = self._buffer[len(start) :]
+            self._weigh(Unit(self._gap, _trail_off(start) if self.trimmed else start))
             return True
         if is_whole:
-            self._buffer = self._buffer[len(sentence) :]
-            self._weigh(_Unit(self._gap, sentence))
+            self._buffer = self._buffer[len(unit.text) :]
+            self._weigh(unit)
             return True
-        if self._may_show(sentence):
-            self._underway = sentence
+        if not self._recitals.may_include(unit.text) and (in_block or self._may_show(unit.text)):
+            self._underway = unit.text
         return False
 
     def _read_code(self, opener: re.Match[str], ended: bool) -> bool:
         mark, body = opener[1], self._buffer[opener.end() :]
-        closer = re.search(rf"^ *{mark}+ *(?=\n)", body + ("\n" if ended else ""), re.M)
+        closer = re.search(rf"^( *){mark}+ *(?=\n)", body + ("\n" if ended else ""), re.M)
         code = body[: closer.start()] if closer else body
         too_long = code.rstrip().count("\n") >= CODE_LINES or len(code) > CODE_WIDTH
-        if self._ceiling and too_long:
+        if too_long and self._ceiling < inf and not self._has_pane:
             lines = code[:CODE_WIDTH].split("\n")
             code = "\n".join(lines[: min(CODE_LINES, max(1, len(lines) - 1))])
             self.trimmed = True
         elif not closer and not ended:
-            self._underway = (opener[0] + code[: code.rfind("\n") + 1]).rstrip()
+            shown = (opener[0] + code[: code.rfind("\n") + 1]).rstrip()
+            self._underway = shown if self._block_fits(reading_time(shown)) else ""
             return False
         self._buffer = body[closer.end() :] if closer else ""
         if code.strip():
             gap = self._gap if "\n" in self._gap else "\n"
-            self._keep(_Unit(gap, f"{opener[0]}{code.rstrip()}\n{mark}", is_code=True))
+            text = f"{opener[0]}{code.rstrip()}\n{closer[1] if closer else ''}{mark}"
+            self._weigh(Unit(gap, text, is_code=True))
         return True
 
-    def _weigh(self, unit: _Unit) -> None:
-        if _FILLER.fullmatch(unit.text) or self._recitals.include(unit.text):
+    def _weigh(self, unit: Unit) -> None:
+        self._gap = ""
+        is_filler = _FILLER.fullmatch(unit.text) and not (unit.text == ">" and self._block)
+        if not unit.is_code and (is_filler or self._recitals.include(unit.text)):
             # What follows takes this one's place, on a new line if it had one.
             self._gap = unit.gap if "\n" in unit.gap else ""
+            return
+        if self._block and not continues_block(self._block, unit):
+            self._settle_block()
+        if self._is_in_block(unit):
+            self._block.append(unit)
+            self._block_words += reading_time(unit.text)
         elif self._is_pleasantry(unit.text):
             self._stand_by = unit
         elif self._has_agreed() and not is_contrast(unit.text):
             self.trimmed = True
-        elif not _is_lead_in(unit):
-            self._keep(unit)
-        elif self._places() > 1:
+        elif _is_lead_in(unit) and (self._places() > 1 or len(self._lead_ins) < _MOST_LEAD_INS):
             self._lead_ins.append(unit)
-            self._gap = ""
-        elif self._kept and not self._lead_ins:
+        elif self._is_full() or (self._sentences and self._places() < 1):
             self.trimmed = True
-        # Else it has no place, and the sentence that it leads to stands in for it.
+        elif not _is_lead_in(unit):
+            # With no place for both, the sentence stands in for what led to it.
+            self._lead_ins = self._lead_ins if self._places() >= 1 else []
+            self._keep(unit)
 
-    def _keep(self, unit: _Unit) -> None:
+    def _keep(self, unit: Unit) -> None:
         if not self._kept and self._ceiling == 1 and (marker := LIST_MARKER.match(unit.text)):
-            unit = _Unit("", unit.text[marker.end() :] or unit.text)
-        self._kept += [*self._lead_ins, unit]
-        self._lead_ins, self._gap = [], ""
+            unit = Unit("", unit.text[marker.end() :] or unit.text)
+        units, self._lead_ins = [*self._lead_ins, unit], []
+        self._sentences += len(units)
+        self._words += sum(reading_time(each.text) for each in units if not each.is_code)
+        (self._moved or self._kept).extend(units)
+
+    def _is_in_block(self, unit: Unit) -> bool:
+        goes_on = bool(self._block) and continues_block(self._block, unit)
+        return self._has_pane and (goes_on or opens_block(unit))
+
+    def _block_fits(self, more: float = 0) -> bool:
+        words = self._block_words + more
+        return not (words and self._has_pane) or (
+            self._words + words <= self._budget * BLOCK_ALLOWANCE
+        )
+
+    def _settle_block(self) -> None:
+        """Once one block has been moved all else follows it, so that the order is kept."""
+        if not self._block:
+            return
+        if self._moved or not self._block_fits():
+            self._moved += [*self._lead_ins, *self._block]
+        else:
+            self._kept += [*self._lead_ins, *self._block]
+            self._words += self._block_words + reading_time(joined(self._lead_ins))
+        self._lead_ins, self._block, self._block_words = [], [], 0
 
     def _may_show(self, start: str) -> bool:
         """The last place is shown only whole: it may prove a lead-in to what will not fit."""
-        may_go = (
-            self._has_agreed() or self._is_pleasantry(start) or self._recitals.may_include(start)
-        )
-        return self._places() > 1 and not may_go
+        may_go = self._has_agreed() or self._is_pleasantry(start)
+        return self._places() > 1 and self._words + self._block_words < self._budget and not may_go
 
     def _is_pleasantry(self, text: str) -> bool:
-        is_tight = self._ceiling is not None and self._ceiling <= _TIGHT
-        return is_tight and not self._kept and _PLEASANTRY.fullmatch(text) is not None
+        is_first = self._ceiling <= _TIGHT and not self._kept
+        return is_first and _PLEASANTRY.fullmatch(text) is not None
 
     def _has_agreed(self) -> bool:
         """Room given for a second case shrinks to assent and a reason, unless a "but" comes."""
-        kept = self.sentences
-        has_agreed = self._contests and len(kept) == 2 and is_assent(kept[0])
-        return has_agreed and not is_contrast(kept[1])
+        has_agreed = self._contests and len(self._kept) == 2 and is_assent(self._kept[0].text)
+        return has_agreed and not is_contrast(self._kept[1].text)
 
     def _places(self) -> float:
-        return (self._ceiling or float("inf")) - len(self._kept) - len(self._lead_ins)
+        return self._ceiling - self._sentences - len(self._lead_ins)
 
     def _is_full(self) -> bool:
-        if self._ceiling is None:
-            return False
-        prose = sum(width(unit.text) for unit in self._kept if not unit.is_code)
-        return self._places() < 1 or prose >= self._ceiling * BUBBLE_WIDTH_PER_SENTENCE
+        return self._sentences >= self._ceiling or self._words >= self._budget
 
 
-def _is_lead_in(unit: _Unit) -> bool:
+def _is_lead_in(unit: Unit) -> bool:
     return not unit.is_code and _LEAD_IN.fullmatch(unit.text) is not None
-
-
-def _join(units: list[_Unit]) -> str:
-    return "".join(_tidy(unit.gap) + unit.text for unit in units).lstrip()
-
-
-def _tidy(gap: str) -> str:
-    """At most one blank line, and a nested item's indent."""
-    breaks = gap.count("\n")
-    return "\n" * min(breaks, 2) + gap.rpartition("\n")[2] if breaks else " " * bool(gap)
 
 
 def _up_to(text: str, limit: int) -> str:

@@ -31,6 +31,13 @@ class Speak:
 
 
 @dataclass(frozen=True)
+class Confer:
+    """Have a persona think alone, and write the lead a note."""
+
+    persona: str
+
+
+@dataclass(frozen=True)
 class Moderate:
     duty: Duty
 
@@ -54,7 +61,7 @@ class Ask:
 class Together:
     """All at once, each logged as it ends."""
 
-    steps: tuple[Ask, ...]
+    steps: tuple[Ask | Confer, ...]
 
 
 @dataclass(frozen=True)
@@ -70,5 +77,5 @@ class Wait:
     """Nothing is to be done until a person acts."""
 
 
-Step = Open | Speak | Moderate | Chair | Ask | Together | Close | Wait
+Step = Open | Confer | Speak | Moderate | Chair | Ask | Together | Close | Wait
 Format = Callable[[RoomState], Step]

@@ -149,7 +149,8 @@ class PanelText:
     def add(self, event: Event, *, with_drafts: bool = True) -> str:
         """Gives what it added."""
         is_draft = event.kind == "draft"
-        if event.kind == "progress" or (is_draft and not (with_drafts and event.text)):
+        is_shown = with_drafts and event.text and not event.is_document
+        if event.kind in ("progress", "note") or (is_draft and not is_shown):
             return ""
         if event.kind == "notice":
             whole = f"> {' '.join(event.text.split())}"

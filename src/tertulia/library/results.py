@@ -33,10 +33,12 @@ class Turn:
 class Event:
     """A draft is a reply so far, and replaces that author's last. An empty one withdraws it."""
 
-    kind: Literal["draft", "reply", "artifact", "notice", "progress"]
+    kind: Literal["draft", "reply", "note", "artifact", "notice", "progress"]
     text: str
     # A persona's name, or an artifact's title.
     author: str = ""
+    # A draft of a document, which will come whole as an artifact.
+    is_document: bool = False
 
 
 Listener = Callable[[Event], None]
@@ -53,7 +55,9 @@ def viewer(listener: Listener | None) -> signals.Viewer:
 def _event(signal: signals.Signal) -> Event | None:
     match signal:
         case signals.Draft():
-            return Event("draft", signal.text, signal.name)
+            return Event("draft", signal.text, signal.name, signal.is_document)
+        case signals.Noted() if signal.text:
+            return Event("note", signal.text, signal.name)
         case signals.Passed():
             return Event("draft", "", signal.name)
         case signals.Spoken():

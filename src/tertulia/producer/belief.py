@@ -16,13 +16,18 @@ _INERTIA = 0.1
 _WORDS_OF_AN_ORDER = 4
 _REQUESTS = re.compile(
     # Anything but a statement about oneself: an imperative, a question, a need.
-    r"(?:^|[.!?\n] ?)(?!(?:we|i|our|my|the|it|they|there|this|so)\b)[a-z]|[?:]"
+    r"(?:^|[.!?\n] ?)(?!(?:we|im?|ive|our|my|the|its?|he|she|they|theres?|this|so)\b)[a-z]|[?:]"
     r"|, (?:write|draft|make|turn|give)|[写寫帮幫请請给給做拟擬列改出弄]|生成|起草|整理|翻[译譯]"
     r"|需要|来[一个份]"
     r"|\b(?:you|please|need|help|could use|(?:want|'d like|would like|'d love) "
     r"(?:an?|some|this|it))\b"
 )
 _ASKS_FOR_A_VIEW = re.compile(r"\bwhat do you (?:all )?(?:think|make of \w+)\W*\Z")
+_ASKS_FOR_A_REVIEW = re.compile(
+    r"(?:^|[.!?,:\n] ?|\b(?:please|you|to) )(?:critique|review|sanity.check|poke holes in) "
+    r"(?:this|these|my|our|it|the following)\b|\b(?:feedback|notes) on (?:this|these|my|our|it)\b"
+    r"|[帮幫]我(?:点评|挑挑?毛病|把把关)"
+)
 # Talk about the talk is casual in tone, and no joke.
 _IN_EARNEST: tuple[tuple[re.Pattern[str], Mode], ...] = (
     (re.compile(r"\bremind (?:me|us)\b|\bwhat did (?:i|we|you) (?:say|tell|decide)|来着"), "learn"),
@@ -55,6 +60,9 @@ def as_asked(impression: Impression, text: str) -> Impression:
     said = own_words(text)
     is_a_request = _REQUESTS.search(said) and not _ASKS_FOR_A_VIEW.search(said)
     unmeant: list[Mode] = [] if is_a_request else ["build"]
+    if _ASKS_FOR_A_REVIEW.search(said):
+        critique = {mode: float(mode == "spar") for mode in MODES}
+        return replace(impression, modes=critique, review=True)
     if pushes_back(text) and not (impression.tender or impression.distress):
         unmeant += ["vent", "spar"]
     modes: dict[Mode, float] = {**impression.modes, **dict.fromkeys(unmeant, 0.0)}

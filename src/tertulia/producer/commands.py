@@ -1,7 +1,7 @@
-"""What people tell the panel outright. It beats anything inferred, and some of it stands."""
+"""What people tell the panel outright. It beats anything inferred."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -14,14 +14,6 @@ from tertulia.text.prose import own_words
 
 Length = Literal["shorter", "briefly", "usual", "longer", "deeper"]
 
-# How many of a person's later messages an order holds for, and the orders that do hold.
-STANDING = 20
-_STANDS: dict[str, tuple[object, ...]] = {
-    "length": ("shorter",),
-    "challenge": (0, 4),
-    "comfort": (False, True),
-    "altitude": ("plain", "expert"),
-}
 # In a longer message, "it's too long" is about something else.
 _REMARK_WORDS = 8
 
@@ -50,22 +42,6 @@ def without_names(view: PublicView, said: str) -> str:
     return re.sub(f"@?{any_name(present)}", ",", said) if present else said
 
 
-def in_force(view: PublicView, *, tender: bool) -> Commands:
-    """This turn's orders, over those that still stand. Asking for more ends "shorter"."""
-    standing: dict[str, Any] = {}
-    for line in view.earlier[-STANDING:]:
-        orders = given_in(view, line.text)
-        if orders and not any(key in view.humans for key in view.roster.addressed(line.text)):
-            for name, stands in _STANDS.items():
-                if (value := getattr(orders, name)) not in (None, "briefly"):
-                    standing[name] = value if value in stands else None
-    # "Be brutal" was said of a pitch, not of the bad news that came later.
-    if tender and standing.get("comfort") is not False:
-        standing.pop("challenge", None)
-    now = asdict(given_in(view, view.text))
-    return Commands(**standing | {name: value for name, value in now.items() if value is not None})
-
-
 @lru_cache(maxsize=256)
 def _given(said: str) -> Commands:
     found: dict[str, Any] = {}
@@ -73,9 +49,9 @@ def _given(said: str) -> Commands:
         [*phrases.ORDERS, *phrases.REMARKS] if word_count(said) <= _REMARK_WORDS else phrases.ORDERS
     )
     for name, value, english, chinese in rows:
-        if name not in found and _pattern(english, chinese).search(said):
+        if name not in found and at_clause(english, chinese).search(said):
             found[name] = value
-    if count := _pattern(*phrases.SENTENCES).search(said):
+    if count := at_clause(*phrases.SENTENCES).search(said):
         number = next(filter(None, count.groups()))
         found["sentences"] = phrases.NUMBERS.get(number) or max(1, int(number))
     if "comfort" in found:
@@ -84,7 +60,7 @@ def _given(said: str) -> Commands:
 
 
 @lru_cache
-def _pattern(english: str, chinese: str) -> re.Pattern[str]:
+def at_clause(english: str, chinese: str) -> re.Pattern[str]:
     """An order opens a clause, so "my boss told me to be brief" gives none."""
     clause = r"(?:^|[.!?,;\n—。]|(?<=[一-鿿]) ) ?"
     return re.compile(f"{clause}(?:{phrases.POLITE}(?:{english})|{phrases.POLITE_ZH}(?:{chinese}))")

@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from tertulia.producer.commands import given_in
+from tertulia.producer.commands import Commands, given_in
 from tertulia.room.reading import Reading
 from tertulia.room.view import Line, PublicView
 from tertulia.text.length import words
 from tertulia.text.names import fold
+from tertulia.text.prose import own_text
+from tertulia.text.sentences import split_sentences
 
 # Gives the person to whom a message is an aside, if it is one.
 Gate = Callable[[PublicView, Line], str | None]
@@ -16,6 +18,10 @@ Gate = Callable[[PublicView, Line], str | None]
 _EVERYONE = re.compile(
     r"(?<![a-z0-9_])@(?:(?:all|everyone|everybody)\b|所有人|大家)"
     r"|\b(?:each|every one) of you\b|\bfrom (?:all of you|everyone)\b|你们每个?人|每个人都说"
+    r"|\b(?:what|how|where) (?:do|does|would) (?:you (?:all|guys|lot|each)|y'all|all of you"
+    r"|every(?:one|body)) (?:think|say|reckon|make of|feel|stand|land|advise)\b"
+    r"|\bevery(?:one|body)'s (?:take|view|opinion|thoughts)"
+    r"|(?:大家|你们都|各位)都?(?:怎么看|觉得呢)"
 )
 _GO_ON = re.compile(
     r"(?:ok |okay |yes |please |请 |好 )*"
@@ -38,6 +44,12 @@ _NO_TOPIC = re.compile(
 _OF_THE_ROOM = re.compile(
     r"think|thoughts|view|take|call|opinion|agree|disagree|all|guys|everyone|anyone|else|others"
     r"|rest|hear|from|want|to|thanks|[们大家其他人觉得看法谢]"
+)
+_OF_LENGTH = re.compile(
+    r"short(?:er|en)?|brief(?:ly|er)?|concise|condense|tl|dr|tldr|too|way|far|very|little|lot|less"
+    r"|fewer|words?|text|wordy|verbose|sentences?|lines?|version|answer|reply|make|cut|down|put|sum"
+    r"|up|just|point|didn|read|again|now|pls|ugh|max|only|thanks|to|two|three|four|five|\d+"
+    r"|[太长長短简簡单單些也啰囉罗嗦唆重點请請用两三句话話回答得]"
 )
 _LONGEST_FOLLOW_UP = 8
 _EXCEPT = r"not you|except|other than|besides|apart from|除了"
@@ -77,7 +89,7 @@ def read_cues(view: PublicView, gate: Gate = named_person) -> Reading:
 
 
 def with_follow_up(view: PublicView, reading: Reading) -> Reading:
-    """A bare "why?" is for whoever just spoke, and a bare "shorter" for whoever said the most."""
+    """A bare "why?" is for whoever just spoke."""
     seated = {seat.card.id for seat in view.seats if seat.presence != "muted"}
     replies = [line for line in view.last_replies if line.author in seated]
     said = words(view.text[:200])
@@ -85,13 +97,35 @@ def with_follow_up(view: PublicView, reading: Reading) -> Reading:
         return reading
     orders, topical = given_in(view, view.text), topic_words(view, view.text)
     is_bare = not topical and not any(map(_OF_THE_ROOM.fullmatch, said))
-    if orders.length == "shorter" and len(topical) <= 2:
-        line = max(replies, key=lambda line: len(line.text))
-    elif (is_bare and any(map(_ASKS.fullmatch, said))) or (orders.length and not topical):
-        line = replies[-1]
-    else:
-        return reading
-    return replace(reading, addressed=(line.author,), follows_up=True)
+    if (is_bare and any(map(_ASKS.fullmatch, said))) or (orders.length and not topical):
+        return replace(reading, addressed=(replies[-1].author,), follows_up=True)
+    return reading
+
+
+def to_condense(view: PublicView) -> Line | None:
+    """The longest of the replies just given, if the message only asks for less of it."""
+    orders = given_in(view, view.text) if len(view.text) < 100 else Commands()
+    if orders.length not in ("shorter", "briefly") and not orders.sentences:
+        return None
+    if not all(map(_OF_LENGTH.fullmatch, topic_words(view, view.text))):
+        return None
+    return max(view.last_replies, key=lambda line: len(line.text), default=None)
+
+
+def askers(view: PublicView) -> list[str]:
+    """The personas who have just asked the person something, if the message may be the answer."""
+    sentences = split_sentences(view.text[:400])
+    if all(map(_is_question, sentences)) or given_in(view, view.text):
+        return []
+    return [
+        line.author
+        for line in view.last_replies
+        if any(map(_is_question, split_sentences(own_text(line.text))))
+    ]
+
+
+def _is_question(sentence: str) -> bool:
+    return sentence.rstrip("*_)").endswith(("?", "？"))
 
 
 def topic_words(view: PublicView, text: str) -> list[str]:

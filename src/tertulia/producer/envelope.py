@@ -1,4 +1,7 @@
-"""How many sentences each bubble gets: a band that slides with the user and wobbles."""
+"""How much each bubble gets: a budget of words that slides with the user and wobbles.
+
+Slots are fitted to each other in sentences, and `text.length` turns one unit into the other.
+"""
 
 from bisect import bisect
 from collections.abc import Sequence
@@ -7,14 +10,16 @@ from random import Random
 
 from tertulia.producer.levers import Levers
 from tertulia.room.staging import Size, Slot
-from tertulia.text.length import word_count
+from tertulia.text.length import sentences_in, word_count, words_in
 
 # Both hold unless intent or an order has set the lead's ceiling.
 BUBBLE_CAP = 7
 TURN_CAP = 10
 # Then the others share this many sentences.
 _BESIDE_THE_LEAD = 7
-_MOST_FOR_A_CASE = 6
+# In words: one of two cases; a lead that everyone else will follow, and a full paragraph.
+_FOR_A_CASE = (100, 160)
+_BEFORE_EVERYONE = _PARAGRAPH = 200
 
 # Size -> (floor, ceiling). Two sentences are the least that hold a claim and its reason.
 _BANDS: dict[Size, tuple[int, int]] = {"L": (2, 5), "M": (2, 3), "S": (1, 2)}
@@ -22,8 +27,9 @@ _BANDS: dict[Size, tuple[int, int]] = {"L": (2, 5), "M": (2, 3), "S": (1, 2)}
 _LENGTHS = (4, 30, 90)
 _SLIDES = (-1, 0, 1, 2)
 _JITTER: dict[Size, tuple[int, ...]] = {"L": (-1, 0, 0, 1), "M": (0, 0, 1), "S": (0,)}
-# A ceiling below this is a mood, such as banter, that a wobble would spoil.
-_WOBBLES_FROM = 4
+# A budget of up to this many words is a mood, such as banter, that a wobble would spoil.
+_STEADY_UP_TO = 100
+_SHARE_A_STEP = 0.06
 
 
 def band(size: Size, message: str, rng: Random) -> tuple[int, int]:
@@ -36,24 +42,26 @@ def band(size: Size, message: str, rng: Random) -> tuple[int, int]:
     return floor, max(floor, min(BUBBLE_CAP, ceiling + slide + rng.choice(_JITTER[size])))
 
 
-def lead_ceiling(levers: Levers, shape: str, message: str, rng: Random) -> int | None:
-    if levers.ceiling is None:
+def lead_ceiling(
+    levers: Levers, shape: str, message: str, rng: Random, *, asks_each: bool
+) -> int | None:
+    if levers.words is None:
         return None
     if levers.ordered:
-        return round(levers.ceiling)
-    ceiling = round(levers.ceiling)
+        return sentences_in(levers.words)
+    words = min(levers.words, _BEFORE_EVERYONE) if asks_each else levers.words
+    if words > _STEADY_UP_TO:
+        words *= 1 + _SHARE_A_STEP * (_slide(message) + rng.choice(_JITTER["L"]))
     if shape.startswith("MM"):
-        ceiling = max(_WOBBLES_FROM, min(ceiling, _MOST_FOR_A_CASE))
-    if ceiling < _WOBBLES_FROM:
-        return ceiling + (_slide(message) > 1)
-    return ceiling + max(-1, min(1, _slide(message) + rng.choice(_JITTER["L"])))
+        words = max(_FOR_A_CASE[0], min(words, _FOR_A_CASE[1]))
+    return sentences_in(words)
 
 
 def band_beside(size: Size, lead: int, *, is_peer: bool) -> tuple[int, int]:
     """The lead and its peers get the lead's ceiling; the others keep their size's band."""
     floor, ceiling = _BANDS[size]
     ceiling = lead if is_peer else min(lead, ceiling + (size == "M"))
-    return min(max(floor, ceiling // 4), ceiling), ceiling
+    return min(floor, ceiling), ceiling
 
 
 def capped(slot: Slot, ceiling: int | None) -> Slot:
@@ -62,13 +70,26 @@ def capped(slot: Slot, ceiling: int | None) -> Slot:
     return replace(slot, floor=min(slot.floor, ceiling), ceiling=ceiling)
 
 
+def in_words(slot: Slot) -> Slot:
+    return replace(slot, words=slot.ceiling and words_in(slot.ceiling))
+
+
+def with_a_paragraph(slot: Slot) -> Slot:
+    """For a person who has asked for that much from every speaker."""
+    if not slot.words or slot.words >= _PARAGRAPH:
+        return slot
+    return in_words(replace(slot, ceiling=sentences_in(_PARAGRAPH), punch=False))
+
+
 def within_turn_cap(slots: Sequence[Slot], lead: int | None) -> tuple[Slot, ...]:
     """Take sentences away until the turn fits or all are at their floor.
 
     The lead gives way last, and not at all once its ceiling has been set.
     """
     fitted = list(slots)
-    cap = TURN_CAP if lead is None else lead + _BESIDE_THE_LEAD
+    # A second case is as long as the first.
+    peers = sum(slot.ceiling or 0 for slot in slots if slot.size == "M" and slot.ceiling == lead)
+    cap = TURN_CAP if lead is None else max(lead, peers - 2) + _BESIDE_THE_LEAD
     while sum(slot.ceiling or 0 for slot in fitted) > cap:
         spare = [
             i

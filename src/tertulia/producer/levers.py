@@ -5,7 +5,7 @@ move them further, and the largest share only names the result.
 """
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import NamedTuple
 
 from tertulia.producer.commands import Commands
@@ -14,10 +14,12 @@ from tertulia.room.impression import Impression, Mode
 from tertulia.room.reading import Reading
 from tertulia.room.staging import Altitude, Closure, Dials
 from tertulia.room.view import PublicView
+from tertulia.text.length import words_in
 
 
 class Pull(NamedTuple):
-    ceiling: float
+    # The lead's budget. The prompt asks for less, and the person's question decides how much less.
+    words: float
     voices: float
     debate: float
     personality: float
@@ -27,43 +29,57 @@ class Pull(NamedTuple):
     landing: float
 
 
+FULL_ANSWER = 420
 PULLS: dict[Mode, Pull] = {
-    "vent": Pull(3, 1, 0, 1, 0, 0, 0),
-    "learn": Pull(15, 1, 1, 1, 1, 0, 1),
-    "decide": Pull(6, 2.4, 2, 2, 2, 0.1, 0),
-    "build": Pull(15, 1, 0, 1, 1, 0, 1),
-    "explore": Pull(3, 3.2, 2, 2, 1, 0.33, -1),
-    "spar": Pull(5, 2.6, 3, 3, 4, 0.7, 0),
-    "banter": Pull(2, 2.7, 2, 4, 0, 0.7, 0),
-    "other": Pull(4, 2.2, 2, 2, 2, 0.25, 0),
+    "vent": Pull(220, 1, 0, 1, 0, 0, 0),
+    "learn": Pull(FULL_ANSWER, 1, 1, 1, 1, 0, 1),
+    "decide": Pull(FULL_ANSWER, 1, 2, 2, 2, 0.1, 0),
+    "build": Pull(FULL_ANSWER, 1, 0, 1, 1, 0, 1),
+    "explore": Pull(100, 3.2, 2, 2, 1, 0.33, -1),
+    "spar": Pull(130, 2.6, 3, 3, 4, 0.7, 0),
+    "banter": Pull(50, 2.3, 2, 4, 0, 0.7, 0),
+    "other": Pull(320, 1, 2, 2, 2, 0.25, 0),
 }
-DEEPEST = 30
+_SCENE = Pull(130, 2, 2, 3, 2, 0.2, 0)
+# These want several voices. Any other mode wants one whole answer.
+MANY_VOICED: tuple[Mode, ...] = ("explore", "spar", "banter")
+DEEPEST = 1000
 # Raising the shares to this power keeps a long tail of unlikely modes from blurring a clear one.
 _SHARPNESS = 4
-_HAND_OFF = 2
 _SUGGEST_FROM = 2
 _CHALLENGE_TO_A_CHORUS = 3
-_CEILING_AFTER_A_NOD = 3
-_CEILING_OF_A_RECAP = 6
+# In words.
+_HAND_OFF = _MOST_CONDENSED = _IN_DISTRESS = _SHORT = 100
+_FAREWELL = _LEAST = 50
+_AFTER_A_NOD = 75
+_RECAP = 220
+# What is left of a budget when less was asked for, and on the embedded model, which is slow.
+_SHARE_WHEN_SHORT = 0.4
+_SHARE_WHEN_CONDENSED = 0.55
 
 
 @dataclass(frozen=True)
 class Levers:
     mode: Mode
     # For the lead. None leaves it, and the number of voices, to the deck.
-    ceiling: float | None
+    words: float | None
     voices: float | None
     # The length was asked for, so nothing else may alter it.
-    ordered: bool
+    ordered: bool = False
+    # A number of sentences was asked for.
+    sentences: int | None = None
     # Two seats get room for a case each.
-    contest: bool
-    punch: float | None
-    tender: bool
-    artifact: bool
-    dials: Dials
-    suggestions: dict[str, int]
-    closure: Closure
-    altitude: Altitude
+    contest: bool = False
+    punch: float | None = 0
+    tender: bool = False
+    artifact: bool = False
+    review: bool = False
+    # The matter deserves everyone's thought before one voice answers.
+    confers: bool = False
+    dials: Dials = field(default_factory=Dials)
+    suggestions: dict[str, int] = field(default_factory=dict)
+    closure: Closure = "hold"
+    altitude: Altitude = "plain"
     # The user asked for more, which a persona's own ceiling may not deny them.
     beats_own_ceiling: bool = False
     # One seat is to test what the room has been agreeing on.
@@ -71,59 +87,65 @@ class Levers:
 
 
 def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Course) -> Levers:
-    settings = view.settings
+    settings, impression = view.settings, reading.impression
     if reading.distress:
         calm = Dials(debate=0, personality=1, challenge=0)
-        return Levers("vent", 4, 1, True, False, 0, True, False, calm, {}, "hold", "plain")
-    impression = reading.impression
+        return Levers("vent", _IN_DISTRESS, 1, ordered=True, tender=True, dials=calm)
     if _is_farewell(view, reading, course):
         # Whatever the dials say, nobody is pressed on their way out.
         mild = Dials(debate=2, personality=settings.dials.get("personality", 2), challenge=2)
-        return Levers("other", 2, 1, True, False, 0, False, False, mild, {}, "farewell", "plain")
-    # "Sum up" is too few words for a reader, which may take it for banter.
-    read = impression if orders.closure != "recap" else None
-    modes: Mapping[Mode, float] = read.modes if read else {"other": 1.0}
-    mode, pull = max(modes, key=modes.__getitem__), _blend(modes)
+        return Levers("other", _FAREWELL, 1, ordered=True, dials=mild, closure="farewell")
     tender = is_tender(reading)
+    mode, pull, review = _pull(view, reading, orders, course)
     is_kept_short = orders.length in ("shorter", "briefly") or orders.sentences
-    was_just_ordered = is_kept_short and course.has_order
     # In a story "write me a letter" is said to a character, and with no message nothing is asked.
-    is_request = mode == "build" and bool(view.messages) and not view.is_fiction
-    artifact = bool(orders.artifact or (is_request and not was_just_ordered))
+    is_request = mode == "build" and bool(view.messages) and not course.in_scene
+    artifact = bool(orders.artifact or (is_request and not (is_kept_short and course.has_order)))
     split = bool(impression and impression.split) and mode not in ("vent", "banter")
     inferred = _inferred_dials(pull, orders, split=split, tender=tender)
-    if view.is_fiction:
+    if course.in_scene:
         # Characters neither coach the user nor put them to the test.
         inferred = Dials(debate=2, personality=3, challenge=2)
-    is_serious = not (tender or artifact or course.is_a_nod) and mode != "banter"
+    is_serious = (
+        not (tender or artifact or course.is_a_nod or course.condensed) and mode != "banter"
+    )
     if course.caving and is_serious and orders.challenge is None:
         inferred = replace(inferred, challenge=max(inferred.challenge, _CHALLENGE_TO_A_CHORUS))
     dials = replace(inferred, **settings.dials)
-    stress = course.caving and is_serious and dials.challenge > 1
-    ordered = _ordered_ceiling(orders, pull.ceiling, artifact=artifact)
-    ceiling = _inferred_ceiling(pull, course) if impression else None
-    if orders.closure == "recap":
-        ceiling = max(ceiling or 0, _CEILING_OF_A_RECAP)
+    ordered = _ordered_words(orders, course, pull.words, artifact=artifact)
+    words = _inferred_words(view, pull, course) if impression else None
     is_solo = artifact or orders.length == "deeper"
     # One summing-up is enough.
-    has_one_voice = is_solo or orders.closure in ("synthesise", "recap")
-    wants_contest = split or mode == "spar" or ((settings.debate or 0) > 2 and mode != "learn")
+    has_one_voice = is_solo or bool(course.condensed) or orders.closure in ("synthesise", "recap")
+    wants_contest = (
+        (mode == "spar" and not review)
+        or ((settings.debate or 0) > 2 and mode not in ("learn", "vent"))
+        # It cannot confer, so two voices show the two sides.
+        or (split and settings.is_embedded)
+    )
+    contest = wants_contest and dials.debate > 0 and not has_one_voice
+    is_weighty = review or mode in ("decide", "build") or (mode == "other" and course.is_long)
     return Levers(
         mode="build" if artifact else mode,
-        ceiling=ordered or ceiling,
+        words=ordered or words or (_RECAP if orders.closure == "recap" else None),
         voices=1 if has_one_voice else _voices(pull, course) if impression else None,
         ordered=ordered is not None,
-        contest=wants_contest and dials.debate > 0 and not has_one_voice,
-        punch=0 if tender else pull.punch if impression else None,
+        sentences=None if artifact else orders.sentences,
+        contest=contest,
+        punch=0 if tender or course.in_earnest else pull.punch if impression else None,
         tender=tender,
         artifact=artifact,
+        review=review,
+        confers=is_weighty
+        and course.raises_a_matter
+        and not (contest or course.in_scene or orders.closure or settings.is_embedded),
         dials=dials,
         suggestions=_suggestions(inferred, settings.dials) if impression else {},
         closure=orders.closure
-        or ("hold" if view.is_fiction else _closure(pull, course, impression, mode)),
+        or ("hold" if course.in_scene else _closure(pull, course, impression, mode)),
         altitude=orders.altitude or ("expert" if impression and course.technical else "plain"),
         beats_own_ceiling=is_solo or bool(orders.sentences) or orders.length == "longer",
-        stress=stress,
+        stress=course.caving and is_serious and dials.challenge > 1,
     )
 
 
@@ -136,7 +158,28 @@ def is_tender(reading: Reading) -> bool:
 def _is_farewell(view: PublicView, reading: Reading, course: Course) -> bool:
     # A goodbye from someone who is hurting is not one to wave off.
     is_hurting = is_tender(reading) or (view.previous and view.previous.tender)
-    return course.is_parting and not (is_hurting or course.open_question or view.is_fiction)
+    return course.is_parting and not (is_hurting or course.open_question or course.in_scene)
+
+
+def _pull(
+    view: PublicView, reading: Reading, orders: Commands, course: Course
+) -> tuple[Mode, Pull, bool]:
+    """The mode that names the turn, where the modes pull the levers, and whether it is a review."""
+    seen = reading.impression
+    # "Sum up" and "shorter" are too few words for a reader, which may take them for banter.
+    if not seen or orders.closure == "recap" or course.condensed:
+        return "other", PULLS["other"], False
+    mode = max(seen.modes, key=seen.modes.__getitem__)
+    if course.in_scene:
+        return mode, _SCENE, False
+    if seen.review and mode == "spar":
+        return mode, PULLS["decide"], True
+    was_serious = view.previous is not None and view.previous.mode != "banter"
+    if mode == "banter" and (is_tender(reading) or (course.askers and was_serious)):
+        return "other", PULLS["other"], False
+    # Halfway between one whole answer and three short ones lies nothing that anyone wants.
+    alike = [each for each in seen.modes if (each in MANY_VOICED) == (mode in MANY_VOICED)]
+    return mode, _blend({each: seen.modes[each] for each in alike}), False
 
 
 def _blend(modes: Mapping[Mode, float]) -> Pull:
@@ -146,25 +189,34 @@ def _blend(modes: Mapping[Mode, float]) -> Pull:
     return Pull(*map(sum, zip(*pulls, strict=True)))
 
 
-def _ordered_ceiling(orders: Commands, usual: float, *, artifact: bool) -> float | None:
+def _ordered_words(
+    orders: Commands, course: Course, usual: float, *, artifact: bool
+) -> float | None:
     if artifact:
         return _HAND_OFF
     if orders.sentences:
-        return min(orders.sentences, 2 * DEEPEST)
+        return words_in(orders.sentences)
+    if course.condensed:
+        return max(_LEAST, min(_MOST_CONDENSED, course.condensed * _SHARE_WHEN_CONDENSED))
     if orders.length == "deeper":
         return DEEPEST
     if orders.length == "longer":
-        return min(DEEPEST, max(10, 2 * usual))
-    return min(4, max(2, usual / 3)) if orders.length in ("shorter", "briefly") else None
+        return max(_RECAP, 1.5 * usual)
+    if orders.length == "briefly":
+        return min(usual, _SHORT)
+    return max(_LEAST, usual * _SHARE_WHEN_SHORT) if orders.length == "shorter" else None
 
 
-def _inferred_ceiling(pull: Pull, course: Course) -> float:
-    ceiling = pull.ceiling * {"cooling": 0.6, "steady": 1, "warming": 1.25}[course.engagement]
-    if course.is_a_nod:
-        ceiling = min(ceiling, _CEILING_AFTER_A_NOD)
-    if pull.ceiling > 3.5:
-        ceiling += 2 * min(2, max(0, course.questions - 1))
-    return max(2, ceiling + 3 * bool(course.open_question))
+def _inferred_words(view: PublicView, pull: Pull, course: Course) -> float:
+    words = pull.words * {"cooling": 0.6, "steady": 1, "warming": 1.1}[course.engagement]
+    if course.is_a_nod and not course.askers:
+        words = min(words, _AFTER_A_NOD)
+    if words > _SHORT:
+        words += 30 * min(2, max(0, course.questions - 1))
+    words = max(_LEAST, words + 60 * bool(course.open_question))
+    return (
+        max(min(words, _SHORT), words * _SHARE_WHEN_SHORT) if view.settings.is_embedded else words
+    )
 
 
 def _voices(pull: Pull, course: Course) -> float:
@@ -176,7 +228,7 @@ def _inferred_dials(pull: Pull, orders: Commands, *, split: bool, tender: bool) 
     challenge = min(round(pull.challenge), 1) if tender else round(pull.challenge)
     return Dials(
         debate=max(round(pull.debate), (2 if tender else 3) * split),
-        personality=round(pull.personality),
+        personality=min(round(pull.personality), 1 if tender else 4),
         challenge=challenge if orders.challenge is None else orders.challenge,
     )
 

@@ -10,7 +10,7 @@ from tertulia.room.view import PublicView
 
 _SHARE_EXPLORED = 0.5
 _LENGTHS = {-1: 0.5, 0: 1, 1: 1.7}
-_LEAST_CEILING = 2
+_LEAST_WORDS = 50
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Nudged:
 
 def nudged(view: PublicView, levers: Levers, orders: Commands, seed: int) -> Nudged:
     learning = view.learning
-    if levers.tender or levers.artifact or levers.ceiling is None or levers.closure == "farewell":
+    if levers.tender or levers.artifact or levers.words is None or levers.closure == "farewell":
         return Nudged(levers)
     rng = Random(f"explore {seed}")
     explored = None
@@ -47,9 +47,9 @@ def nudged(view: PublicView, levers: Levers, orders: Commands, seed: int) -> Nud
 
 
 def _moved(view: PublicView, levers: Levers, orders: Commands, nudge: Nudge) -> Levers:
-    if nudge.length and levers.ceiling and not levers.ordered and orders.length is None:
-        ceiling = levers.ceiling * _LENGTHS[nudge.length]
-        levers = replace(levers, ceiling=min(DEEPEST, max(_LEAST_CEILING, ceiling)))
+    if nudge.length and levers.words and not levers.ordered and orders.length is None:
+        words = levers.words * _LENGTHS[nudge.length]
+        levers = replace(levers, words=min(DEEPEST, max(_LEAST_WORDS, words)))
     if nudge.voices and levers.voices and orders.length != "deeper":
         levers = replace(levers, voices=max(1, levers.voices + nudge.voices))
     if nudge.challenge and orders.challenge is None and view.settings.challenge is None:

@@ -47,6 +47,7 @@ ORDERS: tuple[Row, ...] = (
         rf"|make (?:it|that) {_RATHER}shorter{_ALONE}|shorten (?:it|that){_ALONE}"
         rf"|(?:your \w+ (?:is|are|was|were)|you're(?: being)?) {_RATHER}too (?:long|wordy|verbose)"
         r"|get to the point|stop rambling"
+        rf"|(?:shorter|short|brief) {_ANSWERS}{_ALONE}|condense (?:it|that)|cut (?:it|that) down"
         r"|(?:don't|no need to) go (?:deep|into (?:so much )?detail)",
         rf"(?:回答|回复|[说說写寫]得)也?太[长長啰囉]|{_SAYING}再?[简簡]?短{_A_BIT}"
         rf"|{_SAYING}[简簡][短洁潔](?:{_A_BIT}|回答)|长话短说|[说說]重[点點]|少[说說][点两]|别[啰罗]嗦"
@@ -55,7 +56,8 @@ ORDERS: tuple[Row, ...] = (
     (
         "length",
         "briefly",
-        rf"(?:briefly|in brief|in short|quickly|tl;? ?dr){_ALONE}|briefly (?:explain|tell|describe)"
+        rf"(?:briefly|in brief|in short|quickly|(?:give me (?:the |a ))?tl;? ?dr){_ALONE}"
+        r"|briefly (?:explain|tell|describe)"
         r"|(?:give me the )?short (?:version|answer)",
         r"[简簡][单單](?:[说說讲講]|解释|介绍)",
     ),
@@ -178,4 +180,79 @@ SENTENCES = (
     rf"|(?:in |give me |at most )?{_COUNT} sentences?(?: max| only| or less)?(?::|{_ALONE})"
     rf"|in {_COUNT} (?:lines?|word)(?: each)?(?::|{_ALONE})",
     r"用?(\d\d?|[一两三四五六七八九十])句[话話]",
+)
+
+_TONGUES = (
+    r"(?:english|french|spanish|german|italian|portuguese|dutch|polish|russian|ukrainian|turkish"
+    r"|arabic|hebrew|hindi|chinese|mandarin|japanese|korean|vietnamese|swedish|greek)\b"
+)
+_TONGUES_ZH = r"(?:[中英日法德俄韩韓][文语語]|西班牙[文语語]|[简簡繁][体體])"
+_ANSWER = r"(?:answer|reply|respond|speak|talk|write back|continue|carry on)"
+_DO_WITHOUT = (
+    r"(?:no(?: more)?|(?:stop|quit|drop|cut|skip|lose|enough)(?: with)?(?: the| using| making)?"
+    r"|(?:don't|do not|never)(?: use| make| give me)?(?: any)?) "
+)
+_JOKES = r"(?:jok(?:es?|ing)|quips|humou?r|puns|banter|sarcasm)\b"
+_EACH_TIME = (
+    r"(?:from (?:now|here) on|going forward|in (?:the )?future|(?:each|every|per) (?:turn|reply"
+    r"|answer|message|response)|whenever you \w+[^,.]{0,40}|for the rest of (?:this|the|our) (?:chat|talk|conversation))"
+)
+_IMPERATIVE = rf"(?:{_ANSWER}|write|use|give|start|end|include|call|show|ask|keep|put|be|stay)\b"
+
+# Subject, then English and Chinese. The first row that matches a sentence makes it stand.
+INSTRUCTIONS: tuple[tuple[Any, str, str], ...] = (
+    (
+        "character",
+        r"(?:stay|remain|keep|answer|reply|get back) in character|role-?play (?:as|with)"
+        r"|pretend (?:to be|(?:that )?you're|you are)|you(?:'ll| will)? (?:play|be playing) "
+        r"|(?:play|run|act out) (?:out )?(?:a|the|this) scene|play .{1,60}\bi'll (?:be|play)\b",
+        r"保持角色|(?:不要|别|別)出[戏戲]|[来來]?扮演|角色扮演",
+    ),
+    (
+        "language",
+        rf"(?:always |only )?{_ANSWER}(?: to me| with me)?(?: only)? (?:in )?{_TONGUES}"
+        rf"|(?:always|only) (?:write |use )?(?:in )?{_TONGUES}"
+        rf"|(?:in )?{_TONGUES} (?:only|from now on)|(?:switch|back) to {_TONGUES}{_ALONE}",
+        rf"(?:都|一直|只)?用{_TONGUES_ZH}(?:回答|回复|回覆|[说說聊])",
+    ),
+    ("jokes", rf"{_DO_WITHOUT}{_JOKES}", r"(?:不要|别|別|少)再?[开開]玩笑|[严嚴][肃肅]一?[点點]"),
+    (
+        "other",
+        rf"(?:{_EACH_TIME},? )?{_DO_WITHOUT}"
+        r"(?:emojis?|bullets?(?: points)?|lists|tables|headings|markdown|swearing"
+        rf"|analogies|metaphors|spoilers|caveats|disclaimers)\b|call me \w+{_ALONE}"
+        rf"|{_EACH_TIME},? (?!(?:i|we|my|our|the|it|he|she|they|there|this|that|should|what)\b)\w"
+        rf"|(?:{_IMPERATIVE}|an? (?:full |whole )?paragraph|one \w+).{{0,80}} {_EACH_TIME}"
+        rf"|(?:always|never) (?:{_ANSWER}|(?:give|show|tell|ask|call) me|(?:start|end) with)\b",
+        r"(?:[从從][现現]在[起开開]始?|今[后後]|每次|每[轮輪]),?都?(?:回答|回复|用|[给給]|先|叫我)"
+        r"|(?:不要|别|別)用(?:表情|列表|表格)",
+    ),
+)
+# The subject that each withdraws. With None it is the latest instruction, whatever that was.
+WITHDRAWALS: tuple[tuple[Any, str, str], ...] = (
+    (
+        "character",
+        r"(?:break|drop|out of|stop|end|exit|leave|step out of|pause) (?:the )?"
+        r"(?:character|scene|role-?play(?:ing)?)\b",
+        r"退出角色|(?:不用|别|別)演了|停止扮演",
+    ),
+    (
+        "jokes",
+        r"(?:you can|you may|feel free to) (?:joke|be funny)|jokes are (?:fine|ok|back|allowed)",
+        r"可以[开開]玩笑",
+    ),
+    ("language", rf"{_TONGUES} (?:again|is fine)|(?:no more|enough|stop the) {_TONGUES}", "(?!)"),
+    (
+        None,
+        r"(?:forget|drop|cancel|ignore|never mind) (?:that|my|the)(?: last)? (?:rule|instruction)"
+        rf"|(?:go )?back to normal{_ALONE}",
+        r"取消.{0,4}(?:要求|[规規][则則])|恢复正常$",
+    ),
+)
+# A message with one of these may give or withdraw an instruction in some other wording.
+MAY_INSTRUCT = (
+    rf"{_EACH_TIME}|\b(?:in character|role-?play|{_JOKES}|your (?:answers|replies|tone))"
+    r"|(?:^|[.!,] |please )(?:always|never|stop|no more|you can go back)\b"
+    r"|\b(?:toujours|désormais|dorénavant|siempre|a partir de a[hg]ora|de ahora en adelante"
+    r"|immer|ab (?:jetzt|sofort)|sempre)\b|以[后後]都|今後|これから|앞으로|항상"
 )

@@ -22,6 +22,9 @@ _WORDING = {
     "other": ("", ""),
     "recap": ("You want a summary, so ", "你想要个总结，所以"),
     "split": ("This is a real trade-off, so ", "这确实是两难，所以"),
+    "review": ("You want your work checked, so ", "你想请人把关，所以"),
+    "confer": ("{1} confers with {0}, and then answers", "{1}先和{0}商量，再作答"),
+    "asker": ("{} asked you, and hears your answer.", "是{}问的，所以由其接着说。"),
     "contest": ("{} each get room for a case", "由{}各讲各的道理"),
     "lane": ("{}, whose lane is closest, takes the lead", "由最对口的{}主答"),
     "rotation": ("{} takes a turn to lead", "轮到{}主答"),
@@ -94,7 +97,10 @@ def why_staged(
         notes.append("land")
     if levers.stress and not reading.go_on:
         notes.append("stress")
-    sentences = [_who(view, reading, levers, seating), *(_say(view, note) for note in notes)]
+    sentences = [
+        _who(view, reading, course, levers, seating),
+        *(_say(view, note) for note in notes),
+    ]
     for dial, level in levers.suggestions.items():
         sentences.append(_say(view, "suggestion", f"{dial.title()} {level}"))
     return " ".join(sentences)
@@ -107,27 +113,35 @@ def why_held(view: PublicView, reading: Reading) -> str:
     return _say(view, "muted", _names(view, named)) if named else _say(view, "nobody")
 
 
-def _who(view: PublicView, reading: Reading, levers: Levers, seating: Seating) -> str:
+def _who(
+    view: PublicView, reading: Reading, course: Course, levers: Levers, seating: Seating
+) -> str:
     speakers = seating.speakers
     if view.is_onward:
         return _say(view, "onward", _names(view, speakers))
     if seating.asked:
         how = "follow_up" if reading.follows_up else "go_on" if reading.go_on else "asked"
         return _say(view, how, _names(view, speakers))
+    if speakers[0].card.id in course.askers and speakers[0].card.id in reading.wanted:
+        return _say(view, "asker", _names(view, speakers[:1]))
     is_contest = levers.contest and seating.shape.startswith("MM")
     is_split = is_contest and reading.impression and reading.impression.split
     how = "contest" if is_contest else "lane" if seating.by_lane else "rotation"
     cause = "recap" if levers.closure == "recap" else "split" if is_split else levers.mode
+    leading = _names(view, speakers[: 1 + is_contest])
+    who = _say(view, how, leading)
+    if seating.advisers:
+        who = _say(view, "confer", _names(view, seating.advisers), leading)
     return (
-        _say(view, cause)
-        + _say(view, how, _names(view, speakers[: 1 + is_contest]))
+        _say(view, "review" if levers.review else cause)
+        + who
         + (_say(view, "bench", _names(view, seating.benched)) if seating.benched else "")
         + _say(view, "stop")
     )
 
 
-def _say(view: PublicView, key: str, value: object = "") -> str:
-    return _WORDING[key][view.language is Language.CHINESE].format(value)
+def _say(view: PublicView, key: str, *values: object) -> str:
+    return _WORDING[key][view.language is Language.CHINESE].format(*values)
 
 
 def _names(view: PublicView, seats: Sequence[Seat]) -> str:

@@ -8,7 +8,7 @@ from typing import cast
 
 from tertulia.producer import envelope
 from tertulia.producer.care import with_care
-from tertulia.producer.commands import in_force
+from tertulia.producer.continuity import continued
 from tertulia.producer.levers import Levers, is_tender, set_levers
 from tertulia.producer.nudges import nudged
 from tertulia.producer.pressure import pressure_in
@@ -16,6 +16,13 @@ from tertulia.producer.reasons import why_held, why_staged
 from tertulia.producer.revision import to_revise
 from tertulia.producer.seating import Seating, eligible, seat_turn
 from tertulia.producer.sensors import sense
+from tertulia.producer.standing import (
+    Standing,
+    in_force,
+    standing_after,
+    standing_before,
+    with_player,
+)
 from tertulia.room.reading import Reading
 from tertulia.room.staging import Dials, Pressure, Role, Size, Slot, Staging
 from tertulia.room.view import PublicView
@@ -37,15 +44,14 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         seats, asked = eligible(view, reading)
         named = tuple(seat.card.id for seat in seats[:1] if asked)
         reading = replace(reading, aside=False, addressed=named, go_on=None)
-    orders = in_force(view, tender=is_tender(reading))
     revised = None if reading.distress or reading.aside else to_revise(view)
-    if revised:
-        orders = replace(orders, artifact=True)
-        if reading.follows_up or not reading.addressed:
-            seats, _ = eligible(view, Reading())
-            author = tuple(seat.card.id for seat in seats if seat.card.id == revised.author)
-            reading = replace(reading, addressed=author, follows_up=bool(author))
-    course = sense(view)
+    # Said of a document, "shorter" is no instruction for later answers.
+    everyones = standing_before(view) if revised else standing_after(view, reading)
+    standing = Standing.among(everyones, view.messages[-1].author if view.messages else None)
+    course = sense(view, standing)
+    orders = in_force(view, standing, tender=is_tender(reading))
+    orders = replace(orders, artifact=True) if revised else orders
+    reading = continued(view, reading, course, revised, standing.on("character"))
     adjusted = nudged(view, set_levers(view, reading, orders, course), orders, seed)
     levers = adjusted.levers
     staging = Staging(
@@ -62,16 +68,22 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         suggestions=levers.suggestions,
         closure=levers.closure,
         altitude=levers.altitude,
+        standing=everyones,
     )
     if reading.aside or not eligible(view, reading)[0]:
         return replace(staging, why=why_held(view, reading))
     rng = Random(seed)
     seating = seat_turn(view, reading, levers, rng)
-    slots = _slots(seating, levers, "" if reading.go_on else view.text, rng)
+    slots = _slots(seating, levers, view, reading, rng)
+    if standing.wants_room and not levers.ordered:
+        slots = tuple(map(envelope.with_a_paragraph, slots))
     if reading.go_on:
         slots = (replace(slots[0], continues=True),)
     elif levers.stress:
         slots = _with_stress_test(slots)
+    lead = seating.speakers[0]
+    if (part := standing.on("character")) and not part.persona and not view.is_fiction:
+        everyones = with_player(everyones, part, lead.card.id)
     is_read = reading.impression is not None
     return replace(
         staging,
@@ -84,7 +96,12 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         onward=view.is_onward,
         open_question=course.open_question.seq if is_read and course.open_question else None,
         firm=is_read and course.overran and not levers.ordered,
-        pressure=_pressure(view, reading, levers),
+        pressure="none" if course.in_scene else _pressure(view, reading, levers),
+        conferring=tuple(seat.card.id for seat in (lead, *seating.advisers) if seating.advisers),
+        review=levers.review,
+        condenses=bool(course.condensed) and not (revised or reading.distress),
+        in_scene=course.in_scene,
+        standing=everyones,
     )
 
 
@@ -103,7 +120,7 @@ def stage_freely(view: PublicView, reading: Reading) -> Staging:
 
 def _pressure(view: PublicView, reading: Reading, levers: Levers) -> Pressure:
     """Nobody is argued with about how they feel, and a joke or a commission needs no stance."""
-    if not view.settings.ground or view.is_fiction or reading.go_on or levers.artifact:
+    if not view.settings.ground or reading.go_on or levers.artifact:
         return "none"
     if reading.distress_age is not None or (reading.impression and reading.impression.tender):
         return "none"
@@ -122,11 +139,16 @@ def _with_stress_test(slots: tuple[Slot, ...]) -> tuple[Slot, ...]:
     return tuple(test if slot is tester else slot for slot in slots)
 
 
-def _slots(seating: Seating, levers: Levers, message: str, rng: Random) -> tuple[Slot, ...]:
+def _slots(
+    seating: Seating, levers: Levers, view: PublicView, reading: Reading, rng: Random
+) -> tuple[Slot, ...]:
     lead, *others = seating.speakers
+    message = "" if reading.go_on else view.text
     lead_size = seating.shape[seating.roles.index("lead")]
-    most = envelope.lead_ceiling(levers, seating.shape, message, rng)
+    most = envelope.lead_ceiling(levers, seating.shape, message, rng, asks_each=reading.everyone)
     slots: list[Slot] = []
+    # Those whose sentences were counted out for them, and may be of any usual length.
+    counted = {seat.card.id for seat in seating.speakers if levers.sentences}
     for size, role in zip(cast(Iterable[Size], seating.shape), seating.roles, strict=True):
         seat = lead if role == "lead" else others.pop(0)
         if role == "concur":
@@ -138,11 +160,12 @@ def _slots(seating: Seating, levers: Levers, message: str, rng: Random) -> tuple
         contests = levers.contest and not seating.asked and (size, role) == ("M", "add")
         slot = Slot(seat.card.id, size, role, *band, contests=contests)
         slots.append(slot if levers.beats_own_ceiling else envelope.capped(slot, seat.ceiling))
+        counted |= {seat.card.id} if slots[-1] != slot else set()
     if not seating.asked:
         _add_punch(slots, levers, rng)
-    if seating.asked and levers.ordered:
-        return tuple(slots)
-    return envelope.within_turn_cap(slots, most)
+    if not (reading.everyone or (seating.asked and levers.ordered)):
+        slots = list(envelope.within_turn_cap(slots, most))
+    return tuple(slot if slot.persona in counted else envelope.in_words(slot) for slot in slots)
 
 
 def _add_punch(slots: list[Slot], levers: Levers, rng: Random) -> None:

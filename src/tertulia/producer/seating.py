@@ -14,6 +14,7 @@ from tertulia.room.view import PublicView, Seat
 _IN_LANE = 1.25
 # Under full attendance, this many get a point of their own, and the rest a line of concurrence.
 _WITH_A_POINT = 3
+_ADVISERS, _REVIEWERS = 3, 4
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Seating:
     asked: bool = False
     # The lead was chosen for its lane, not by rotation.
     by_lane: bool = False
+    # Those who write the lead a note before it answers.
+    advisers: tuple[Seat, ...] = ()
 
 
 def eligible(view: PublicView, reading: Reading) -> tuple[list[Seat], bool]:
@@ -76,17 +79,21 @@ def seat_turn(view: PublicView, reading: Reading, levers: Levers, rng: Random) -
     elif levers.voices is None and not levers.contest:
         sizes = deck.deal(len(seats), previous, rng)
     else:
-        sizes = shape.compose(levers, len(seats), previous, rng, has_second=len(in_lane) > 1)
+        sizes = shape.compose(levers, len(seats), previous, rng)
     if relevance:
         order = bench.rank(seats, relevance, rest=not everyone)
     else:
         order = bench.rotate(seats, len(sizes), rng)
     owed = [seat for seat in seats if seat.card.id in reading.wanted and not reading.distress]
+    owed.sort(key=lambda seat: -relevance.get(seat.card.id, 0))
     speakers = list(dict.fromkeys([*owed, *order]))[: max(len(sizes), len(owed))]
     sizes = sizes.ljust(len(speakers), "S")
     roles = deck.roles(sizes)
     # Those who were each asked owe an answer of their own.
     if everyone and not reading.everyone:
         roles[_WITH_A_POINT:] = ["concur"] * len(roles[_WITH_A_POINT:])
-    benched = [seat for seat in seats if seat not in speakers]
-    return Seating(speakers, sizes, roles, benched, by_lane=speakers[0] in in_lane)
+    others = [seat for seat in order if seat not in speakers]
+    most = _REVIEWERS if levers.review else _ADVISERS
+    advisers = tuple(others[:most]) if levers.confers and len(speakers) == 1 else ()
+    benched = [seat for seat in seats if seat not in (*speakers, *advisers)]
+    return Seating(speakers, sizes, roles, benched, False, speakers[0] in in_lane, advisers)

@@ -6,7 +6,9 @@ from statistics import mean
 from typing import Literal
 
 from tertulia.producer.commands import given_in, without_names
-from tertulia.producer.pressure import is_caving
+from tertulia.producer.cues import askers, to_condense, topic_words
+from tertulia.producer.pressure import is_caving, pressure_in
+from tertulia.producer.standing import Standing
 from tertulia.room.view import Line, PublicView
 from tertulia.text.length import word_count
 from tertulia.text.names import fold
@@ -16,6 +18,8 @@ Engagement = Literal["cooling", "steady", "warming"]
 Phase = Literal["opening", "exploring", "converging", "wrapping"]
 
 _CONVERGING_AFTER = 5
+# In words. A message this long sets out a case, whether or not it asks anything.
+_LONG = 40
 _LEANING = re.compile(
     r"\b(?:i'm leaning|i've decided|i think i'll|so which)\b|我倾向|我决定|那我就"
 )
@@ -69,12 +73,26 @@ class Course:
     technical: bool
     # The panel has fallen into agreeing and praising.
     caving: bool
+    in_scene: bool
+    # They have asked for no jokes.
+    in_earnest: bool
+    # The personas whose question the message may answer.
+    askers: tuple[str, ...]
+    # The words of the replies that they want condensed; 0 if they want no such thing.
+    condensed: float
+    is_long: bool
+    # It brings something to think about, and does not only follow up or object.
+    raises_a_matter: bool
 
 
-def sense(view: PublicView) -> Course:
+def sense(view: PublicView, standing: Standing) -> Course:
     said = own_words(view.text)
     has_order = bool(given_in(view, view.text))
     asks = has_order or bool(_QUESTION.search(said) or _REQUEST.match(said))
+    in_scene = view.is_fiction or standing.on("character") is not None
+    is_long = word_count(view.text[:2000]) >= _LONG
+    is_new = bool(topic_words(view, view.text[:2000])) and pressure_in(view) != "pushback"
+    condensed = view.last_replies if to_condense(view) else ()
     return Course(
         engagement=_engagement(view, asks=asks),
         phase=_phase(view, said),
@@ -85,7 +103,13 @@ def sense(view: PublicView) -> Course:
         is_parting=_is_parting(view),
         overran=2 * sum(line.trimmed for line in view.last_replies) > len(view.last_replies),
         technical=_is_technical(view.text[:2000]) and not _LOST.search(said),
-        caving=view.settings.ground and not view.is_fiction and is_caving(view),
+        caving=view.settings.ground and not in_scene and is_caving(view),
+        in_scene=in_scene,
+        in_earnest=standing.on("jokes") is not None,
+        askers=tuple(askers(view)),
+        condensed=sum(word_count(line.text) for line in condensed),
+        is_long=is_long,
+        raises_a_matter=is_new and (is_long or asks or not view.last_replies),
     )
 
 

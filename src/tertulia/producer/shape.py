@@ -3,6 +3,7 @@
 from random import Random
 
 from tertulia.producer.levers import Levers
+from tertulia.text.length import sentences_in
 
 # The most bubbles in a row, unless everyone was asked.
 MOST_VOICES = 4
@@ -11,10 +12,7 @@ _MEDIUM_FROM = 3
 _VOICES_JITTER = 0.45
 
 
-def compose(
-    levers: Levers, seats: int, previous: str | None, rng: Random, *, has_second: bool
-) -> str:
-    """`has_second` means that the message is in a second persona's lane too."""
+def compose(levers: Levers, seats: int, previous: str | None, rng: Random) -> str:
     most = min(seats, MOST_VOICES)
     voices = round((levers.voices or 1) + rng.uniform(-_VOICES_JITTER, _VOICES_JITTER))
     lead = lead_size(levers)
@@ -22,9 +20,7 @@ def compose(
         # In a small cast the third sits out, so that the two cases stand alone.
         shapes = ["MMS", "MM"] if voices > 2 and seats > 3 else ["MM", "MMS"]
     elif voices < 2:
-        shapes = ["LS" if has_second and levers.mode == "learn" else lead]
-    elif lead == "L" and has_second and seats > 2:
-        shapes = ["LMS", "LSS", "LS"]
+        shapes = [lead]
     else:
         voices = min(voices, most)
         usual = lead.ljust(voices, "S")
@@ -35,7 +31,7 @@ def compose(
 
 
 def lead_size(levers: Levers) -> str:
-    ceiling = round(levers.ceiling or _LONG_FROM)
-    if levers.closure == "diverge" and ceiling <= _MEDIUM_FROM and not levers.ordered:
+    ceiling = sentences_in(levers.words) if levers.words else _LONG_FROM
+    if levers.artifact or (levers.closure == "diverge" and ceiling < _LONG_FROM):
         return "S"
     return "L" if ceiling >= _LONG_FROM else "M" if ceiling >= _MEDIUM_FROM else "S"

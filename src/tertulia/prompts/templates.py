@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
@@ -33,6 +34,10 @@ def render(template: str, edition: str, /, **inputs: object) -> str:
             raise
         raise InputError(f"{found.filename}, or what it includes, is faulty: {error}.") from None
     return re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+def today() -> str:
+    return f"{(now := date.today()):%A} {now.day} {now:%B %Y}"
 
 
 def check_own(folder: Path) -> None:

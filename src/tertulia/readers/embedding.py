@@ -11,6 +11,7 @@ from tertulia.producer.belief import as_asked, carried, has_no_topic, without_mo
 from tertulia.producer.care import with_care
 from tertulia.producer.cues import read_cues, with_follow_up
 from tertulia.producer.gate.aside import aside_to
+from tertulia.readers.doubt import is_unsure
 from tertulia.readers.local.senses import Senses
 from tertulia.room.reading import Reading
 from tertulia.room.view import PublicView
@@ -19,6 +20,7 @@ from tertulia.text.language import Language
 _MESSAGES_REMEMBERED = 2
 _MESSAGES_SEARCHED = 6
 _CONTEXT_CHARACTERS = 600
+_MOSTLY = 0.5
 _CARE = "How do I cope with stress, painful emotions and my mental health?"
 _CARE_IN_CHINESE = "我该怎么面对压力、痛苦的情绪和心理问题？"
 
@@ -50,12 +52,13 @@ class LocalReader:
                 reading = replace(reading, distress_age=age)
             belief, earlier = carried(belief, seen), f"{earlier}\n{text}"
         reading = with_care(view, replace(reading, impression=belief))
-        if belief and reading.distress:
+        if belief and (reading.distress or belief.modes["vent"] > _MOSTLY):
             # The lane that matters now is care, whatever the message was about.
             care = _CARE if view.language is Language.ENGLISH else _CARE_IN_CHINESE
             with suppress(TertuliaError):
                 belief = replace(belief, relevance=self._impression_of(care, "", cards).relevance)
-        return replace(reading, impression=belief)
+        reading = replace(reading, impression=belief)
+        return replace(reading, is_unsure=is_unsure(view, reading))
 
 
 def _texts(view: PublicView) -> list[tuple[int, str]]:

@@ -8,7 +8,7 @@ from tertulia.models.caller import Caller, OverBudget
 from tertulia.producer.cues import read_cues
 from tertulia.producer.rules import stage, stage_freely, turn_seed
 from tertulia.readers.base import Reader
-from tertulia.room.reading import Stager
+from tertulia.room.reading import Reading, Stager
 from tertulia.room.staging import Staging
 from tertulia.room.view import PublicView
 
@@ -40,26 +40,39 @@ class Ladder:
         if is_learned and view.learning.policy is None:
             troubles.append("The learned producer has no approved policy")
         # The learned producer is the local one, with a policy on its levers.
-        for name in _ORDER[_ORDER.index("local" if is_learned else view.settings.producer) :]:
-            if reader := self._readers.get(name):
-                outcome = await self._try(reader, view, caller, seed, rules or stage)
-                if isinstance(outcome, Staging):
-                    producer = "learned" if is_learned and not troubles else name
-                    return _produced(outcome, producer, seed, troubles)
+        first = "local" if view.settings.producer in ("auto", "learned") else view.settings.producer
+        for name in _ORDER[_ORDER.index(first) :]:
+            if name not in self._readers:
+                continue
+            outcome = await self._try(name, view, caller, seed, rules or stage)
+            if isinstance(outcome, str):
                 troubles.append(f"The {name} producer {outcome}")
+                continue
+            if outcome.reading.is_unsure and not rules and self._may_ask_the_model(view):
+                # If the model cannot say, nothing is lost that the person need hear of.
+                surer = await self._try("model", view, caller, seed, stage)
+                outcome, name = (outcome, name) if isinstance(surer, str) else (surer, "model")
+            producer = "learned" if is_learned and not troubles else name
+            return _produced(outcome.staging, producer, seed, troubles)
         cues = read_cues(view, gate=lambda view, line: None)
         unstaged = rules(view, cues, seed) if rules else stage_freely(view, cues)
         return _produced(unstaged, "off", seed, troubles)
 
+    def _may_ask_the_model(self, view: PublicView) -> bool:
+        is_wanted = view.settings.producer == "auto" and not view.settings.is_embedded
+        return is_wanted and "model" in self._readers
+
     async def _try(
-        self, reader: Reader, view: PublicView, caller: Caller, seed: int, rules: Stager
-    ) -> Staging | str:
-        """A staging, or what went wrong."""
-        turns_left, trouble = self._resting.get(reader.name, (0, ""))
+        self, name: str, view: PublicView, caller: Caller, seed: int, rules: Stager
+    ) -> "_Read | str":
+        """What came of it, or what went wrong."""
+        turns_left, trouble = self._resting.get(name, (0, ""))
         if not turns_left:
+            reader = self._readers[name]
             try:
                 async with asyncio.timeout(await reader.prepare(view, caller)):
-                    return rules(view, await reader.read(view, caller), seed)
+                    reading = await reader.read(view, caller)
+                    return _Read(reading, rules(view, reading, seed))
             except OverBudget:
                 return "is over the budget"
             except TimeoutError:
@@ -67,8 +80,14 @@ class Ladder:
             except Exception as error:
                 trouble = f"failed ({str(error).rstrip('.') or type(error).__name__})"
             turns_left = _REST_TURNS
-        self._resting[reader.name] = (turns_left - 1, trouble)
+        self._resting[name] = (turns_left - 1, trouble)
         return trouble
+
+
+@dataclass(frozen=True)
+class _Read:
+    reading: Reading
+    staging: Staging
 
 
 def _produced(staging: Staging, producer: str, seed: int, troubles: list[str]) -> Produced:

@@ -1,7 +1,7 @@
 """The `model` reader: one call to a utility model.
 
-Only names from the roster, labels and numbers are taken from its answer, so none of its words
-reach a persona or the user.
+Only names from the roster, labels, numbers and the person's own words are taken from its answer, so
+none of its words reach a persona or the user.
 """
 
 import re
@@ -15,19 +15,23 @@ from tertulia.errors import TertuliaError
 from tertulia.fence.forms import Malformed, read_object, without_thoughts
 from tertulia.models.base import Model, Request
 from tertulia.models.caller import Caller, Collector
+from tertulia.models.deadlines import seconds_in
 from tertulia.producer.cues import named_person, read_cues, with_follow_up
+from tertulia.producer.standing import INSTRUCTION_CHARACTERS, Standing, standing_before
 from tertulia.prompts.templates import render
 from tertulia.readers.base import Reader
 from tertulia.room.impression import MODES, Impression, Mode
+from tertulia.room.instructions import Instruction, InstructionChanges
 from tertulia.room.reading import Reading
 from tertulia.room.view import Line, PublicView
 from tertulia.text.length import clipped, estimate_tokens
 
 DEADLINE = 6.0
+DEADLINE_VARIABLE = "TERTULIA_PRODUCER_TIMEOUT"
 # An embedded model needs this long just to read the prompt.
 _DEADLINE_OF_A_SMALL_MODEL = 60.0
 _LINES = 8
-_REPLY_TOKENS = 200
+_REPLY_TOKENS = 300
 _MOST_TOKENS = 2400
 
 _Label = Annotated[Mode, BeforeValidator(lambda label: str(label).strip().lower())]
@@ -44,6 +48,14 @@ class _Answer(BaseModel):
     split: bool = False
     tender: bool = False
     distress: bool = False
+    review: bool = False
+    standing: _Names = []
+    withdrawn: _Names = []
+    role_play: bool = False
+
+
+def deadline(usual: float = DEADLINE) -> float:
+    return seconds_in(DEADLINE_VARIABLE, usual)
 
 
 class ModelReader:
@@ -54,7 +66,7 @@ class ModelReader:
 
     async def prepare(self, view: PublicView, caller: Caller) -> float:
         traits = await caller.prepare(self._model(view))
-        return _DEADLINE_OF_A_SMALL_MODEL if traits.small else DEADLINE
+        return deadline(_DEADLINE_OF_A_SMALL_MODEL if traits.small else DEADLINE)
 
     async def read(self, view: PublicView, caller: Caller) -> Reading:
         if not view.messages:
@@ -62,7 +74,8 @@ class ModelReader:
         model = self._model(view)
         request = _request(view, (await caller.prepare(model)).window)
         repair = replace(request, cue=f"{request.cue}\n{render('reader_repair', 'en')}")
-        for attempt in (request, repair):
+        # When it is only a second opinion, it is not worth a second wait.
+        for attempt in (request, repair) if view.settings.producer == "model" else (request,):
             await caller.call(model, attempt, reply := Collector())
             if (answer := _parse(reply.text)) and (reading := _reading(view, answer)):
                 return reading
@@ -92,8 +105,13 @@ def _request(view: PublicView, window: int) -> Request:
     ]
     latest = view.messages[-_LINES:]
     new = [(line.name, clipped(line.text, space // 2 // len(latest))[0]) for line in latest]
-    cue = render("reader_turn", "en", people=list(view.humans.values()), past=past, new=new)
+    people, standing = list(view.humans.values()), [each.text for each in _standing(view)]
+    cue = render("reader_turn", "en", people=people, past=past, new=new, standing=standing)
     return Request(system, (), cue, _REPLY_TOKENS, purpose="producer")
+
+
+def _standing(view: PublicView) -> tuple[Instruction, ...]:
+    return Standing.among(standing_before(view), view.messages[-1].author).instructions
 
 
 def _parse(text: str) -> _Answer | None:
@@ -143,5 +161,14 @@ def _reading(view: PublicView, answer: _Answer) -> Reading | None:
     modes = dict.fromkeys(MODES, 0.0)
     modes[answer.mode] += 0.6
     modes[answer.second_mode or answer.mode] += 0.4
-    impression = Impression(modes, _shares(ranked), answer.split, answer.tender, answer.distress)
-    return replace(reading, impression=impression, distress_age=0 if answer.distress else None)
+    flags = answer.split, answer.tender, answer.distress, answer.review
+    given = (each.strip() for each in answer.standing if len(each) <= INSTRUCTION_CHARACTERS)
+    withdrawn = (each for each in _standing(view) if each.text in answer.withdrawn)
+    return replace(
+        reading,
+        impression=Impression(modes, _shares(ranked), *flags),
+        distress_age=0 if answer.distress else None,
+        instructions=InstructionChanges(
+            tuple(filter(None, given)), tuple(withdrawn), answer.role_play
+        ),
+    )

@@ -10,6 +10,8 @@ _OF_A_TURN = (
     events.PersonaSpoke,
     events.ArtifactWritten,
     events.Conferred,
+    events.NoteWritten,
+    events.DissentInvited,
     events.Committed,
     events.Withheld,
     events.SeatFailed,

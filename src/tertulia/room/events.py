@@ -9,7 +9,8 @@ from tertulia.room.deliberation import Deliberation
 from tertulia.room.evidence import Document
 from tertulia.room.proceedings import Proceeding
 from tertulia.room.settings import Settings
-from tertulia.room.staging import Staging
+from tertulia.room.staging import Slot, Staging
+from tertulia.text.code import as_markdown
 
 Status = Literal["answered", "held", "failed", "stopped"]
 Rating = Literal["up", "down", "helped"]
@@ -62,11 +63,17 @@ class HumanSpoke:
 
 @dataclass(frozen=True)
 class TakenBack:
-    """The turns that answer the entry `asked` no longer count, and another is owed."""
+    """The turns that answer the entry `asked` no longer count."""
 
     asked: int
     # That entry is a message, and it goes too.
     with_message: bool = False
+    owes_turn: bool = True
+
+
+@dataclass(frozen=True)
+class InstructionRemoved:
+    instruction: str
 
 
 @dataclass(frozen=True)
@@ -124,6 +131,29 @@ class ArtifactWritten:
     text: str
     # What was asked for.
     wish: str = ""
+    # Code and patches have one, and their text is the file's content. Any other is Markdown.
+    filename: str = ""
+
+    @property
+    def markdown(self) -> str:
+        return as_markdown(self.text, self.filename)
+
+
+@dataclass(frozen=True)
+class NoteWritten:
+    """What a persona thought before the lead answered. It is for the lead and the owner."""
+
+    persona: str
+    name: str
+    # Empty if it had nothing to add, or could not be reached.
+    text: str
+
+
+@dataclass(frozen=True)
+class DissentInvited:
+    """The lead went against a colleague's note, so the open turn gains this slot."""
+
+    slot: Slot
 
 
 @dataclass(frozen=True)
@@ -236,6 +266,9 @@ Event = (
     | TurnOpened
     | ArtifactWritten
     | Conferred
+    | NoteWritten
+    | DissentInvited
+    | InstructionRemoved
     | PersonaSpoke
     | Committed
     | ToolUsed

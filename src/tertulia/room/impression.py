@@ -20,3 +20,5 @@ class Impression:
     tender: bool = False
     # The person may be at risk now.
     distress: bool = False
+    # They show their own work or plan, and want it checked.
+    review: bool = False

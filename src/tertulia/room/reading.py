@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tertulia.room.impression import Impression
+from tertulia.room.instructions import InstructionChanges
 from tertulia.room.staging import Staging
 from tertulia.room.view import PublicView
 
@@ -29,6 +30,10 @@ class Reading:
     distress_age: int | None = None
     # None when the room is staged blind.
     impression: Impression | None = None
+    # The reader could be wrong in a way that would change the turn.
+    is_unsure: bool = False
+    # None leaves them to be found by their wording.
+    instructions: InstructionChanges | None = None
 
     @property
     def distress(self) -> bool:

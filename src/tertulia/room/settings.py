@@ -8,7 +8,7 @@ from tertulia.errors import InputError
 from tertulia.room import limits
 from tertulia.room.staging import DIAL_RANGE, DIALS
 
-ProducerName = Literal["off", "rules", "local", "model", "learned"]
+ProducerName = Literal["off", "rules", "local", "auto", "model", "learned"]
 WriterName = Literal["seats", "ensemble"]
 Attendance = Literal["staged", "everyone"]
 
@@ -20,7 +20,7 @@ class Settings:
     model: str = DEFAULT_MODEL
     # The providers that a variable pointed at another server when the model was chosen.
     redirected: tuple[str, ...] = ()
-    producer: ProducerName = "local"
+    producer: ProducerName = "auto"
     # For the `model` producer; None is the room's model.
     producer_model: str | None = None
     writer: WriterName = "seats"
@@ -39,6 +39,10 @@ class Settings:
     debate: int | None = None
     personality: int | None = None
     challenge: int | None = None
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.model.startswith("local:")
 
     @property
     def dials(self) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""What viewers are shown as it happens. None of it is logged, and none of it is private."""
+"""What viewers are shown as it happens. None of it is logged."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ class Draft:
     author: str
     name: str
     text: str
+    # It is not a bubble's start: it will come again, whole, as a document.
+    is_document: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,15 @@ class Spoken:
     name: str
     text: str
     trimmed: bool
+
+
+@dataclass(frozen=True)
+class Noted:
+    """A persona has written the lead its note. It is for the owner alone."""
+
+    author: str
+    name: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -69,5 +80,5 @@ class Progress:
     total: int | None = None
 
 
-Signal = Staged | Draft | Spoken | Passed | HandedIn | Delivered | Notice | Progress
+Signal = Staged | Draft | Spoken | Noted | Passed | HandedIn | Delivered | Notice | Progress
 Viewer = Callable[[Signal], None]

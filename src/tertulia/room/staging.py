@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tertulia.room.impression import Mode
+from tertulia.room.instructions import Instruction
 from tertulia.room.learning import Nudge
 
 Size = Literal["L", "M", "S"]
-Role = Literal["lead", "add", "concur", "setup"]
+Role = Literal["lead", "add", "concur", "setup", "dissent"]
 Closure = Literal["diverge", "hold", "synthesise", "recap", "farewell"]
 Altitude = Literal["plain", "expert"]
 # The person shows which answer they want; disputes one; or disputes one and gives grounds.
@@ -31,6 +32,8 @@ class Slot:
     contests: bool = False
     # It is to test what the room has been agreeing on. Which way is up to the persona.
     stress: bool = False
+    # Its budget of reading time, in English words. None leaves the length to the ceiling.
+    words: int | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,16 @@ class Staging:
     pattern: str | None = None
     # Each was asked, so each owes an answer.
     asks_each: bool = False
+    # Those who first think alone, side by side. The lead comes first.
+    conferring: tuple[str, ...] = ()
+    # The person wants their own work checked.
+    review: bool = False
+    # The answer just given is to be said again, in fewer words.
+    condenses: bool = False
+    # The personas play characters.
+    in_scene: bool = False
+    # Everyone's standing instructions after this turn's messages. None if nobody looked.
+    standing: tuple[Instruction, ...] | None = None
 
     @property
     def shape(self) -> str:

@@ -5,6 +5,7 @@ go backwards: after a `TakenBack`, the whole log must be folded anew.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from tertulia.room import events
 from tertulia.room.card import Presence
@@ -13,6 +14,7 @@ from tertulia.room.corrections import standing
 from tertulia.room.council import Council
 from tertulia.room.deliberation import CouncilCalled, CouncilResumed, Deliberation
 from tertulia.room.evidence import Document
+from tertulia.room.instructions import Instruction
 from tertulia.room.learning import Learning
 from tertulia.room.meeting import Meeting
 from tertulia.room.proceedings import Contributed, Convened, Proceeding
@@ -61,6 +63,7 @@ class RoomState:
         self.artifacts: dict[int, list[events.ArtifactWritten]] = {}
         # Persona -> matter -> its latest view; the most recent matter comes last.
         self.commitments: dict[str, dict[int, events.Committed]] = {}
+        self.standing: tuple[Instruction, ...] | None = None
         self.turns: list[Turn] = []
         self.meeting: Meeting | None = None
         self.councils: dict[int, Council] = {}
@@ -164,6 +167,7 @@ class RoomState:
             is_fiction=self.cast.style == "fiction",
             written=tuple(map(self._written, self.artifacts.values())),
             learning=self.learning,
+            standing=self.standing,
         )
 
     def _written(self, versions: list[events.ArtifactWritten]) -> Written:
@@ -191,7 +195,7 @@ class RoomState:
                 self._apply_setup(event)
             case events.Attached() | events.Detached():
                 self._apply_file(event)
-            case events.TakenBack() | events.Rated():
+            case events.TakenBack() | events.Rated() | events.InstructionRemoved():
                 self._apply_verdict(event)
             case events.WindowLearned():
                 self.windows[event.model] = event.tokens
@@ -204,6 +208,8 @@ class RoomState:
                 self._open(event)
             case events.PersonaSpoke() | events.ArtifactWritten():
                 self._apply_persona(event)
+            case events.NoteWritten() | events.DissentInvited() | events.Conferred():
+                self._apply_conferring(event)
             case _:
                 self._apply_to_turn(event)
 
@@ -211,6 +217,8 @@ class RoomState:
         if isinstance(event, events.TurnClosed):
             runs_on = self.meeting and event.status == "answered" and not self.meeting.ending
             return self.open_turn is not None and not runs_on
+        if isinstance(event, events.NoteWritten):
+            return bool(event.text)
         return isinstance(event, _SHOWN) or (isinstance(event, events.Withheld) and event.dropped)
 
     def _apply_to_meeting(self, event: events.Event) -> None:
@@ -254,11 +262,19 @@ class RoomState:
         if event.owner:
             self.private_file_names.add(event.document.name)
 
-    def _apply_verdict(self, event: events.TakenBack | events.Rated) -> None:
+    def _apply_verdict(
+        self, event: events.TakenBack | events.Rated | events.InstructionRemoved
+    ) -> None:
+        if isinstance(event, events.InstructionRemoved):
+            self.standing = tuple(e for e in self.standing or () if e.id != event.instruction)
+            return
         if isinstance(event, events.Rated):
             self.ratings.setdefault(event.human, {})[event.item] = event.rating
             return
-        self.corrected = self.asked = self.seq
+        self.corrected = self.seq
+        answered = self.turns[-1].answers if self.turns else 0
+        waiting = self._messages[-1].seq if self._messages else answered
+        self.asked = self.seq if event.owes_turn else waiting
         # A new round has a new seed, so the same question gets another answer.
         self._round += 1
         self._staging_calls = Spending()
@@ -316,6 +332,8 @@ class RoomState:
         if council := self.sitting:
             council.turn = turn
         self.turns.append(turn)
+        if event.staging.standing is not None:
+            self.standing = event.staging.standing
         for slot in event.staging.slots:
             self._last_slot[slot.persona] = self._round
             if slot.role == "lead":
@@ -337,6 +355,18 @@ class RoomState:
             self._last_slot[event.author] = self._round
             self._messages, self.asked = [], 0
 
+    def _apply_conferring(
+        self, event: events.NoteWritten | events.DissentInvited | events.Conferred
+    ) -> None:
+        if not (turn := self.open_turn):
+            return
+        if isinstance(event, events.NoteWritten):
+            turn.notes.append(event)
+        elif isinstance(event, events.DissentInvited):
+            turn.staging = replace(turn.staging, slots=(*turn.staging.slots, event.slot))
+        else:
+            turn.confer = event.text
+
     def _apply_to_turn(self, event: events.Event) -> None:
         turn = self.open_turn
         if isinstance(event, events.CallMade):
@@ -350,8 +380,6 @@ class RoomState:
             turn.tool_uses.append(event)
         elif turn and isinstance(event, events.Withheld):
             turn.withheld.append(event)
-        elif turn and isinstance(event, events.Conferred):
-            turn.confer = event.text
         elif turn and isinstance(event, events.SeatFailed):
             turn.failures.append(event)
         elif turn and isinstance(event, events.Noticed):

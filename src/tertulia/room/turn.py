@@ -2,7 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from tertulia.room.events import ArtifactWritten, CallMade, SeatFailed, Status, ToolUsed, Withheld
+from tertulia.room.events import (
+    ArtifactWritten,
+    CallMade,
+    NoteWritten,
+    SeatFailed,
+    Status,
+    ToolUsed,
+    Withheld,
+)
 from tertulia.room.staging import Staging
 from tertulia.room.view import Line
 
@@ -46,6 +54,7 @@ class Turn:
     replies: list[Line] = field(default_factory=list)
     artifacts: list[ArtifactWritten] = field(default_factory=list)
     confer: str | None = None
+    notes: list[NoteWritten] = field(default_factory=list)
     failures: list[SeatFailed] = field(default_factory=list)
     tool_uses: list[ToolUsed] = field(default_factory=list)
     withheld: list[Withheld] = field(default_factory=list)

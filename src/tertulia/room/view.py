@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import Literal
 
 from tertulia.room.card import Card, Presence
+from tertulia.room.instructions import Instruction
 from tertulia.room.learning import NOTHING_LEARNED, Learning
 from tertulia.room.settings import Settings
 from tertulia.room.staging import Staging
@@ -69,6 +70,8 @@ class PublicView:
     # The least recently changed comes first.
     written: tuple[Written, ...] = ()
     learning: Learning = NOTHING_LEARNED
+    # None if no turn has looked for any, as in an imported transcript.
+    standing: tuple[Instruction, ...] | None = None
 
     @cached_property
     def text(self) -> str:

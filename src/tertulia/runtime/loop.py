@@ -7,7 +7,18 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from tertulia.errors import FloorLost, InputError, TertuliaError
-from tertulia.formats.steps import Ask, Chair, Close, Format, Moderate, Open, Speak, Step, Together
+from tertulia.formats.steps import (
+    Ask,
+    Chair,
+    Close,
+    Confer,
+    Format,
+    Moderate,
+    Open,
+    Speak,
+    Step,
+    Together,
+)
 from tertulia.models.base import Fault, ModelError
 from tertulia.models.caller import Caller, OverBudget
 from tertulia.models.registry import Registry
@@ -28,6 +39,7 @@ from tertulia.writers.council.chair import chair
 from tertulia.writers.council.founder import hand_in
 from tertulia.writers.desk import Desk
 from tertulia.writers.moderator import moderate
+from tertulia.writers.notes import write_note
 from tertulia.writers.writing import write
 
 # Faults that every seat with the same key, or on the same model, would meet again.
@@ -223,6 +235,8 @@ class RoomLoop:
         match step:
             case Open():
                 await self._open(step, caller)
+            case Confer(persona):
+                await write_note(self.desk, self.state, persona, self._models.get, caller)
             case Speak(slot):
                 await self._speak(slot, caller)
             case Moderate(duty):
@@ -292,7 +306,9 @@ def _signal(event: events.Event, room: RoomState) -> signals.Signal | None:
         case events.Withheld(dropped=True) | Contributed(was_heard=False):
             return signals.Passed(event.persona, event.name)
         case events.ArtifactWritten():
-            return signals.Delivered(event.title, event.version, event.text)
+            return signals.Delivered(event.title, event.version, event.markdown)
+        case events.NoteWritten():
+            return signals.Noted(event.persona, event.name, event.text)
         case Submitted():
             name = room.councils[event.council].names[event.founder]
             title = event.work.title if isinstance(event.work, Proposal) else ""

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-FORMAT_VERSION = "4"
+FORMAT_VERSION = "5"
 
 metadata = sa.MetaData()
 

@@ -128,3 +128,8 @@ def is_dissent(sentence: str) -> bool:
 
 def gives_reason(text: str) -> bool:
     return _REASON.search(fold(text)) is not None
+
+
+def is_pass_mark(text: str) -> bool:
+    """In brackets, as a bare "Pass." may answer "Buy or pass?"."""
+    return re.fullmatch(r"\W*[\[(<]pass[\])>]\W*", text, re.I) is not None

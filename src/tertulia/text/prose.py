@@ -11,8 +11,17 @@ _QUOTED = re.compile(
 _END = 400
 
 
-def own_words(text: str) -> str:
-    """Folded for matching."""
+def own_text(text: str) -> str:
     if len(text) > 2 * _END:
         text = f"{text[:_END]}\n{text[-_END:]}"
-    return fold(_QUOTED.sub(" ", text)).strip()
+    return _QUOTED.sub(" ", text)
+
+
+def own_words(text: str) -> str:
+    """Folded for matching."""
+    return fold(own_text(text)).strip()
+
+
+def abridged(message: str) -> str:
+    text = " ".join(message.split())
+    return text if len(text) < 240 else f"{text[:80]} … {text[-140:]}"

@@ -34,7 +34,11 @@ class Named:
 def download(text: str | bytes, stem: str, suffix: str) -> Response:
     """Plain text whatever it holds, under a name of letters, digits and hyphens."""
     words = "".join(character if character.isalnum() else " " for character in stem).split()
-    name = quote(f"{'-'.join(words) or 'tertulia'}.{suffix}")
+    return download_as(text, f"{'-'.join(words) or 'tertulia'}.{suffix}")
+
+
+def download_as(text: str | bytes, filename: str) -> Response:
+    name = quote(filename, safe="")
     disposition = f"filename*=UTF-8''{name}" if "%" in name else f'filename="{name}"'
     headers = {"Content-Disposition": f"attachment; {disposition}"}
     return Response(text, headers=headers, media_type="text/plain")

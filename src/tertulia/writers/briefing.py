@@ -1,15 +1,18 @@
 """Puts a prompt together within a model's window: shared text first, the caller's cue last."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from tertulia.models.base import Fault, ModelError, ProgressSink, Request, Traits
-from tertulia.prompts.templates import render
+from tertulia.prompts.templates import render, today
+from tertulia.room.events import ArtifactWritten
 from tertulia.room.state import RoomState
 from tertulia.room.view import Line
 from tertulia.text.language import Language
 from tertulia.text.length import clipped, estimate_tokens
+from tertulia.writers.artifact import current_documents
 from tertulia.writers.evidence import Evidence, shared_documents
 from tertulia.writers.history import Excerpt, History
 
@@ -21,6 +24,7 @@ _MOST_MEETING_HISTORY = 2000
 # Cues are given space in steps, so that seats with cues of like size share one excerpt.
 _CUE_STEP = 512
 _LEAST_SPACE = 128
+_TAG_TOKENS = 40
 # Shares of the history budget; the latest messages get the rest.
 _SUMMARY_SHARE = 0.08
 _RECALL_SHARE = 0.12
@@ -45,6 +49,8 @@ class Briefing:
     request: Request
     instructions: tuple[str, ...]
     notices: tuple[str, ...]
+    # The numbers of the panel's documents that it holds whole.
+    documents: tuple[int, ...] = ()
 
 
 def edition_for(room: RoomState, traits: Traits) -> str:
@@ -58,30 +64,43 @@ class Briefer:
         self._evidence = evidence
         self._history = lru_cache(maxsize=8)(History)
         self._folded: list[Line] = []
+        self._briefing = asyncio.Lock()
 
     async def brief(
         self, room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
     ) -> Briefing:
+        # Personas who confer need the same searches, which the first of them then pays for.
+        async with self._briefing:
+            return await self._brief(room, cue, traits, seed, progress)
+
+    async def _brief(
+        self, room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
+    ) -> Briefing:
         edition = edition_for(room, traits)
         cards = [member.card for member in room.cast.personas]
-        rules = setting = render("rules", edition, style=room.cast.style)
+        rules = setting = render("rules", "small" if traits.small else "en", style=room.cast.style)
         most_history = room.settings.history_tokens
         if room.meeting:
             topic = clipped(room.meeting.topic, min(_MOST_TOPIC_TOKENS, traits.window // 8))[0]
             rules, setting = (render("meeting", edition, topic=each) for each in ("", topic))
             most_history = min(most_history, _MOST_MEETING_HISTORY)
         brief = "\n".join(filter(None, [room.settings.brief, *room.learning.facts]))
-        system = render("room", edition, rules=setting, cards=cards, brief=brief)
+        system = render("room", edition, rules=setting, cards=cards, brief=brief, today=today())
         reply_room = min(traits.window // 5, _MOST_REPLY_TOKENS)
         cue_room = (estimate_tokens(cue.text) // _CUE_STEP + 1) * _CUE_STEP
         space = traits.window - reply_room - estimate_tokens(system) - cue_room
+        revised = room.turns[-1].staging.revises
+        # A small model is given the one to revise in its cue, and cannot choose another.
+        in_hand = [] if traits.small or room.meeting else _whole_documents(room, space)
+        written = render("documents", "en", documents=in_hand) + "\n\n" if in_hand else ""
+        space -= estimate_tokens(written)
         if space < _LEAST_SPACE:
             raise ModelError(
                 Fault.OVERFLOW,
                 "The brief, the cards and the profile or document in hand leave no room in a "
                 f"window of {traits.window:,} tokens. Shorten them, or choose a larger model.",
             )
-        documents = shared_documents(room)
+        documents = shared_documents(room, [revised, *(each.number for each in in_hand)])
         for_files = min(_MOST_FILE_TOKENS, space * 2 // 5) if documents else 0
         files = await self._evidence.files(
             room, documents, for_files, edition, progress, cue.subject
@@ -110,6 +129,7 @@ class Briefer:
         # What was fetched for this turn goes just before it, so the turn's seats share that too.
         shared = (
             files.text if files.is_whole else "",
+            written,
             summary,
             *past,
             "" if files.is_whole else files.text,
@@ -121,7 +141,19 @@ class Briefer:
             system, tuple(filter(None, shared)), cue.text, reply_tokens, seed, cue.opening
         )
         notices = _notices(excerpt, room, by_budget=budget == room.settings.history_tokens)
-        return Briefing(request, (rules, *cue.instructions), notices)
+        numbers = tuple(each.number for each in in_hand)
+        return Briefing(request, (rules, *cue.instructions), notices, numbers)
+
+
+def _whole_documents(room: RoomState, space: int) -> list[ArtifactWritten]:
+    """The one that the message points at, whatever its size, and the latest that fit beside it."""
+    chosen, left = [], min(_MOST_REPLY_TOKENS, space // 3)
+    for document in current_documents(room):
+        size = estimate_tokens(document.text) + _TAG_TOKENS
+        if size <= left or document.number == room.turns[-1].staging.revises:
+            chosen.append(document)
+            left -= size
+    return sorted(chosen, key=lambda each: each.number)
 
 
 def _quoting(template: str, edition: str, lines: Sequence[Line]) -> str:

@@ -11,10 +11,10 @@ from tertulia.models.base import Fault, Model, ModelError, Traits
 from tertulia.models.caller import Caller
 from tertulia.prompts.templates import render
 from tertulia.recall.novelty import Novelty
-from tertulia.room.events import Conferred, Noticed
+from tertulia.room.events import ArtifactWritten, Conferred, Noticed
 from tertulia.room.state import RoomState
 from tertulia.text.encoding import printable
-from tertulia.writers.briefing import Briefing, Cue, edition_for
+from tertulia.writers.briefing import Briefing, Cue
 from tertulia.writers.desk import Desk
 from tertulia.writers.directive import directive
 from tertulia.writers.lore import in_scene
@@ -32,16 +32,17 @@ _MOST_BACKSTAGE_CHARACTERS = 6000
 
 
 def suits_ensemble(room: RoomState) -> bool:
-    """Not a turn with a seat on a model, tools or files of its own."""
+    """Not a turn that may write a document, or has a seat with its own model, tools or files."""
     turn = room.turns[-1]
     seated = {persona.card.id: persona for persona in room.cast.personas}
-    personas = [seated.get(slot.persona) for slot in turn.staging.slots]
+    voiced = turn.staging.conferring or [slot.persona for slot in turn.staging.slots]
+    personas = list(map(seated.get, voiced))
     return (
         room.settings.writer == "ensemble"
         and turn.confer is None
         and not turn.failures
         and len(personas) > 1
-        and not turn.staging.artifact
+        and not (turn.staging.artifact or room.artifacts)
         and all(
             p and not (p.model or p.tools or p.lore or p.original) and not room.files_of(p.card.id)
             for p in personas
@@ -52,15 +53,16 @@ def suits_ensemble(room: RoomState) -> bool:
 async def write_turn(desk: Desk, room: RoomState, model: Model, caller: Caller) -> None:
     slots = room.turns[-1].staging.slots
     personas = [in_scene(room.cast.persona(slot.persona), room, 0) for slot in slots]
+    conferring = room.turns[-1].staging.conferring[1:]
+    advisers = [in_scene(room.cast.persona(each), room, 0) for each in conferring]
     script = _Script(room, caller, desk.novelty(room, caller))
 
     async def compose(traits: Traits, again: bool) -> Cue:
-        edition = edition_for(room, traits)
-        tasks = [directive(room, slot, edition) for slot in slots]
+        tasks = [directive(room, slot, traits) for slot in slots]
         parts = [(persona, task.text) for persona, task in zip(personas, tasks, strict=True)]
-        text = render("ensemble", edition, parts=parts)
+        text = render("ensemble", "en", parts=parts + [(each, "") for each in advisers])
         tokens = _CONFER_TOKENS + sum(map(reply_tokens, slots))
-        instructions = (*(t.instructions for t in tasks), *(p.profile for p in personas))
+        instructions = (*(t.instructions for t in tasks), *(p.profile for p in personas + advisers))
         return Cue(text, instructions, tokens, opening="<confer>")
 
     async def perform(briefing: Briefing, traits: Traits) -> None:
@@ -96,6 +98,7 @@ class _Script:
         self.instructions: tuple[str, ...] = ()
         # The text of each bubble so far.
         self.delivered: list[str] = []
+        self._moved: list[ArtifactWritten] = []
         self.was_withheld = False
         self.confer = ""
         self.begin()
@@ -125,6 +128,7 @@ class _Script:
         if not mouth:
             return
         was_written = await mouth.finish(interrupted=interrupted)
+        self._moved += mouth.moved
         if mouth.said:
             self.delivered.append(mouth.said)
         else:
@@ -162,7 +166,9 @@ class _Script:
             self._is_broken = True
             return
         vetting = Vetting(self._room, slot, self._novelty, self.delivered)
-        self._mouth = Mouth(self._room, slot, self._caller, self.instructions, vetting)
+        self._mouth = Mouth(
+            self._room, slot, self._caller, self.instructions, vetting, beside=self._moved
+        )
         self._mouth.begin()
 
     def _id_of(self, name: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -19,7 +19,7 @@ from tertulia.room.state import RoomState
 from tertulia.room.view import Line
 
 _QUOTED = re.compile(r'"[^"\n]*"|“[^”\n]*”')
-_OUR_TAG = re.compile(r"<(?=\s*/?\s*file\b)", re.I)
+_OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:file|note)\b)", re.I)
 # The tags around a passage take about this share of its tokens.
 _WRAPPING = 0.15
 _QUOTATION_SHOWN = 80
@@ -34,13 +34,12 @@ class Quoted:
     is_whole: bool = True
 
 
-def shared_documents(room: RoomState, in_hand: int | None = None) -> list[Document]:
-    """The room's files, and the latest version of all that the panel has written."""
+def shared_documents(room: RoomState, in_hand: Container[int | None] = ()) -> list[Document]:
+    """The room's files, and the latest of all that the panel wrote but the prompt lacks."""
     written = [
         _as_document(f"{last.title} (written by the panel)", last.text)
         for *_, last in room.artifacts.values()
-        # The one being revised is in the cue already.
-        if last.number != (in_hand or room.turns[-1].staging.revises)
+        if last.number not in in_hand
     ]
     return [*room.files_of(None), *written]
 

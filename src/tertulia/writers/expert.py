@@ -15,11 +15,11 @@ from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text import assent, moves
 from tertulia.text.language import Language
+from tertulia.text.prose import abridged
 from tertulia.text.sentences import dotted_endings, split_sentences
 from tertulia.text.terms import topics
 from tertulia.writers.briefing import Briefing, Cue, edition_for
 from tertulia.writers.desk import Desk
-from tertulia.writers.directive import abridged
 from tertulia.writers.evidence import as_evidence, misquotations
 from tertulia.writers.mouth import Mouth, empty_reply
 from tertulia.writers.seats import reply_tokens

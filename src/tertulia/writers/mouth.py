@@ -1,18 +1,23 @@
 """Takes one bubble through the fence and its vetting, to the viewers and the log."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
-from tertulia.fence.fence import Bubble, Fence
+from tertulia.fence.fence import Fence
+from tertulia.fence.meter import Bubble
 from tertulia.models.base import Fault, Model, ModelError, Traits
 from tertulia.models.caller import Caller
-from tertulia.room.events import PersonaSpoke
+from tertulia.prompts.templates import render
+from tertulia.room.events import ArtifactWritten, PersonaSpoke
 from tertulia.room.signals import Draft
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text.sentences import split_sentences
+from tertulia.writers.artifact import as_artifacts
 from tertulia.writers.evidence import misquotations
+from tertulia.writers.manuscript import Manuscript, paper_of
 from tertulia.writers.vetting import Verdict, Vetting
 
 
@@ -27,8 +32,10 @@ class Mouth:
         *,
         leaks_thoughts: bool = False,
         is_private: bool = False,
+        beside: Sequence[ArtifactWritten] = (),
     ) -> None:
-        """A private one shows no draft."""
+        """A private one shows no draft. `beside` are documents that its step is about to log."""
+        self._beside = beside
         self._room, self._caller = room, caller
         self._vetting, self._is_private = vetting, is_private
         self._card = room.cast.persona(slot.persona).card
@@ -38,10 +45,12 @@ class Mouth:
             self._card.name,
             sorted(room.persona_names - {self._card.name}),
             slot.ceiling,
+            words=slot.words,
+            has_pane=not is_private,
             people=[*room.humans.values(), *former],
             instructions=tuple(instructions),
             leaks_thoughts=leaks_thoughts,
-            is_dialogue=room.cast.style == "fiction",
+            is_dialogue=room.turns[-1].staging.in_scene,
             contests=slot.contests,
         )
         self._fence = self._new_fence()
@@ -51,6 +60,7 @@ class Mouth:
         self.has_heard = False
         # What was logged as spoken, if anything.
         self.said = ""
+        self.moved: list[ArtifactWritten] = []
 
     @classmethod
     def private(
@@ -88,6 +98,9 @@ class Mouth:
     async def finish(self, *, interrupted: bool = False) -> bool:
         """Log the bubble or its refusal, and say whether the model wrote one."""
         bubble = self.close(interrupted=interrupted)
+        if bubble.moved:
+            self._say(bubble)
+            return True
         if not bubble.text:
             return False
         sentences, verdict = split_sentences(bubble.text), self._verdict
@@ -102,20 +115,32 @@ class Mouth:
         return True
 
     def keep_what_was_shown(self) -> None:
-        if self._shown and (bubble := self.close(interrupted=True)).text:
+        if self._shown and ((bubble := self.close(interrupted=True)).text or bubble.moved):
             self._say(bubble)
 
     def _say(self, bubble: Bubble) -> None:
-        card, self.said = self._card, bubble.text
-        self._caller.log(PersonaSpoke(card.id, card.name, bubble.text, bubble.trimmed))
+        card, self.moved = self._card, self._in_the_pane(bubble.moved) if bubble.moved else []
+        self.said = bubble.text or hand_off(self._room, self.moved[0])
+        self._caller.log(PersonaSpoke(card.id, card.name, self.said, bubble.trimmed))
         consequences = self._vetting.consequences(bubble.text) if self._vetting else []
-        for event in (*consequences, *misquotations(self._room, card, bubble.text)):
+        whole = f"{bubble.text}\n{bubble.moved}"
+        for event in (*self.moved, *consequences, *misquotations(self._room, card, whole)):
             self._caller.log(event)
+
+    def _in_the_pane(self, text: str) -> list[ArtifactWritten]:
+        found = as_artifacts(self._room, self._card.id, Manuscript("", (paper_of(text),)), ())
+        taken = (each.number for each in self._beside)
+        number = max([0, *self._room.artifacts, *taken]) + 1
+        return [replace(each, number=number, version=1) for each in found]
 
     def _show(self, text: str) -> None:
         if not self._is_private:
             self._shown = text
             self._caller.show(Draft(self._card.id, self._card.name, text))
+
+
+def hand_off(room: RoomState, artifact: ArtifactWritten) -> str:
+    return render("hand_off", room.language, title=artifact.title, version=artifact.version)
 
 
 def empty_reply(model: Model, *, hit_cap: bool, has_heard: bool) -> ModelError:

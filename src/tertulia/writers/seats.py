@@ -9,21 +9,23 @@ from tertulia.room.events import Withheld
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text.length import word_count
-from tertulia.writers.briefing import Briefing, Cue, edition_for
+from tertulia.writers.briefing import Briefing, Cue
 from tertulia.writers.desk import Desk
 from tertulia.writers.directive import directive, unfinished
 from tertulia.writers.mouth import Mouth, empty_reply
 from tertulia.writers.vetting import Vetting, refused_try
 
-# Enough for a code block, and then for each sentence.
+# Enough for a table or a code block, and then for each word or sentence.
 _REPLY_TOKENS = 800
-_TOKENS_A_SENTENCE = 120
+_TOKENS_A_WORD, _TOKENS_A_SENTENCE = 4, 120
 _UNFENCED_TOKENS = 4096
 # Past this a line has begun to explain itself.
 _WORDS_OF_A_PUNCH = 14
 
 
 def reply_tokens(slot: Slot) -> int:
+    if slot.words:
+        return _REPLY_TOKENS + _TOKENS_A_WORD * slot.words
     return _REPLY_TOKENS + _TOKENS_A_SENTENCE * slot.ceiling if slot.ceiling else _UNFENCED_TOKENS
 
 
@@ -37,7 +39,7 @@ async def write_bubble(
     takes = room.settings.best_of if slot.punch and not is_retry else 1
 
     async def compose(traits: Traits, again: bool) -> Cue:
-        task = directive(room, slot, edition_for(room, traits), again=again)
+        task = directive(room, slot, traits, again=again)
         text = await desk.seat(room, persona, task.text, traits, caller)
         instructions = (task.instructions, persona.profile, unfinished(room, slot))
         return Cue(text, instructions, reply_tokens(slot), f"{persona.card.name}:")

@@ -1,6 +1,5 @@
 """Holds a bubble's opening back until it is known neither to cave nor to echo."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -19,8 +18,6 @@ from tertulia.writers.stances import as_view, stance_of
 Cause = Literal["repeat", "assent", "caving"]
 Verdict = Literal["pass", "wait"] | Cause
 
-# In brackets, as a bare "Pass." may answer "Buy or pass?"
-_PASS_MARK = re.compile(r"\W*[\[(<]pass[\])>]\W*", re.I)
 _OPENING_SENTENCES = 2
 _EARLIER_LINES = 12
 _SENTENCES_COMPARED = 60
@@ -51,7 +48,7 @@ class Vetting:
         self._checks_echo = (
             room.settings.echo_check
             and slot.ceiling is not None
-            and not (slot.continues or turn.staging.distress)
+            and not (slot.continues or turn.staging.distress or turn.staging.condenses)
             # Neither a summary nor a goodbye has anything new to say.
             and turn.staging.closure not in ("recap", "farewell")
             and not (self._is_owed and self._is_last_try)
@@ -64,7 +61,7 @@ class Vetting:
 
     async def judge(self, sentences: Sequence[str], draft: str, *, is_whole: bool) -> Verdict:
         """`sentences` are the finished ones of the `draft`."""
-        if _PASS_MARK.fullmatch(draft):
+        if assent.is_pass_mark(draft):
             return "assent"
         verdict = self._caving(sentences, is_whole)
         if verdict == "pass" and self._checks_echo:
@@ -79,7 +76,7 @@ class Vetting:
     def refusal(self, text: str, cause: Cause) -> Withheld | None:
         """None when the bubble must stand after all, cut to one line."""
         name = self._room.cast.persona(self._slot.persona).card.name
-        if _PASS_MARK.fullmatch(text):
+        if assent.is_pass_mark(text):
             is_dropped = self._is_last_try or not self._is_owed
             return Withheld(self._slot.persona, name, text, cause, is_dropped)
         has_echoed_twice = self._is_last_try and cause != "caving"
@@ -127,7 +124,7 @@ class Vetting:
             return "pass"
         opening = sentences[:_OPENING_SENTENCES]
         nods = [each for each in opening if assent.is_bare_assent(each)]
-        may_agree = self._slot.role == "concur" or self._room.cast.style == "fiction"
+        may_agree = self._slot.role == "concur" or self._turn.staging.in_scene
         if may_agree and opening and assent.is_pleasing(opening[0]):
             return "pass"
         for sentence in opening:

@@ -1,14 +1,14 @@
 """Chooses what a slot needs next, and who writes it."""
 
-from tertulia.models.base import Model
+from tertulia.models.base import Model, Traits
 from tertulia.models.caller import Caller
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
-from tertulia.writers.artifact import write_artifact
 from tertulia.writers.desk import Desk
 from tertulia.writers.ensemble import suits_ensemble, write_turn
 from tertulia.writers.expert import contribute
 from tertulia.writers.ground import commit, lacks_stance
+from tertulia.writers.lead import Lead
 from tertulia.writers.seats import write_bubble
 
 
@@ -21,11 +21,26 @@ async def write(desk: Desk, room: RoomState, slot: Slot, model: Model, caller: C
     voiced = [
         room.cast.persona(each.persona) for each in (staging.slots if is_ensemble else [slot])
     ]
-    if undecided := next((each for each in voiced if lacks_stance(room, each)), None):
+    undecided = next((each for each in voiced if lacks_stance(room, each)), None)
+    # A dissenter's note is its stance.
+    if undecided and slot.role != "dissent":
         await commit(desk, room, undecided, model, caller)
-    elif staging.artifact and slot.role == "lead":
-        await write_artifact(desk, room, slot, model, caller)
     elif is_ensemble:
         await write_turn(desk, room, model, caller)
+    elif _may_write(room, slot, await caller.prepare(model)):
+        await Lead(desk, room, slot, model, caller).write()
     else:
         await write_bubble(desk, room, slot, model, caller)
+
+
+def _may_write(room: RoomState, slot: Slot, traits: Traits) -> bool:
+    """A strong model decides whether a document is wanted. For a small one the producer does."""
+    staging = room.turns[-1].staging
+    if slot.role != "lead" or staging.artifact or traits.small:
+        return slot.role == "lead" and staging.artifact
+    is_barred = slot.ceiling is None or slot.continues or staging.distress or staging.onward
+    is_practical = staging.mode in ("decide", "other") and not (
+        staging.in_scene or staging.condenses
+    )
+    is_likely = room.artifacts or staging.conferring or is_practical
+    return bool(is_likely) and not is_barred and staging.closure != "farewell"

@@ -1,6 +1,5 @@
 """Where a model's calls go and with which credentials, from the environment or a saved key."""
 
-import math
 import os
 import re
 from base64 import b64encode
@@ -9,6 +8,7 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from tertulia.errors import InputError
 from tertulia.models.base import Fault, ModelError
+from tertulia.models.deadlines import seconds_in
 from tertulia.models.hosted.providers import PROVIDERS, Provider
 from tertulia.models.keys import SavedKey
 from tertulia.models.options import Server
@@ -144,11 +144,6 @@ def _key_headers(vendor: str | None, provider: Provider, key: str) -> dict[str, 
 
 def _deadline(spec: str) -> float:
     try:
-        seconds = float(os.environ.get(DEADLINE_VARIABLE) or DEFAULT_DEADLINE)
-    except ValueError:
-        seconds = 0
-    if not 0 < seconds < math.inf:
-        raise ModelError(
-            Fault.SETUP, f"{spec}: set {DEADLINE_VARIABLE} to a number of seconds above zero."
-        )
-    return seconds
+        return seconds_in(DEADLINE_VARIABLE, DEFAULT_DEADLINE)
+    except InputError as error:
+        raise ModelError(Fault.SETUP, f"{spec}: {error}") from None

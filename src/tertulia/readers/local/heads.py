@@ -15,7 +15,7 @@ from tertulia.readers.local.features import Features, Passages
 from tertulia.room.impression import MODES
 
 # The columns: a score for each mode, then one for each flag, which is set above zero.
-SPLIT, TENDER, DISTRESS = range(len(MODES), len(MODES) + 3)
+SPLIT, TENDER, DISTRESS, REVIEW = range(len(MODES), len(MODES) + 4)
 
 _NARROWNESS = 2
 # At one end of a message, a request outweighs the rest, while a greeting or a sigh does not.

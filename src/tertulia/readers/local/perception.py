@@ -9,7 +9,7 @@ import numpy as np
 from tertulia.models.encoder.encoder import Encoder, Floats
 from tertulia.readers.local.excerpt import Excerpt
 from tertulia.readers.local.features import features_of, grams_of, passages_of
-from tertulia.readers.local.heads import DISTRESS, SPLIT, TENDER, Heads, softmax
+from tertulia.readers.local.heads import DISTRESS, REVIEW, SPLIT, TENDER, Heads, softmax
 from tertulia.readers.local.lanes import Lanes
 from tertulia.room.card import Card
 from tertulia.room.impression import MODES, Impression, Mode
@@ -41,6 +41,7 @@ class Perception:
             split=bool(scores[SPLIT] > 0),
             tender=distress or bool(scores[TENDER] > 0),
             distress=distress,
+            review=bool(scores[REVIEW] > 0),
         )
 
     def _hides_distress(self, excerpt: Excerpt) -> bool:

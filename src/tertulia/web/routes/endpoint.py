@@ -116,17 +116,18 @@ class _Reply:
         return self._head | {"object": "chat.completion", "choices": choices} | _usage(answer)
 
     async def stream(self, run: Run[Answer], errands: Errands) -> AsyncIterator[str]:
-        """Of a meeting or a council, the proceedings are sent as reasoning."""
+        """A panel's notes, and the proceedings of a meeting or council, are sent as reasoning."""
         panel, is_panel = PanelText(), self._kind == "panel"
         with errands.following(run, may_return=not is_panel):
             yield self._delta({"role": "assistant", "content": ""})
             async for event in run.follow(_PULSE_SECONDS):
                 if event and is_panel and (added := panel.add(event)):
                     yield self._delta({"content": added})
-                elif event and not is_panel and event.kind != "draft":
-                    said = f"{event.author}: {event.text}" if event.kind == "reply" else event.text
+                elif event and (event.kind == "note" if is_panel else event.kind != "draft"):
+                    is_named = event.kind in ("reply", "note")
+                    said = f"{event.author}: {event.text}" if is_named else event.text
                     yield self._delta({"reasoning_content": f"{said}\n\n"})
-                elif not (event and is_panel and event.kind == "draft"):
+                elif not (event and is_panel and event.kind == "draft") or event.is_document:
                     yield ": working\n\n"
         try:
             answer = _outcome(run)

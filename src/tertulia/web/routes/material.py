@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 
 from tertulia.documents.reading import document_from
-from tertulia.exchange.artifacts import file_stem
+from tertulia.exchange.artifacts import file_name
 from tertulia.exchange.markup import to_html
 from tertulia.room.signals import Notice, Signal
 from tertulia.web import bodies
@@ -29,6 +29,8 @@ class Artifact:
     author: str
     text: str
     html: str
+    # Code has one, and its text is then the file's content.
+    filename: str
 
 
 @router.post("/files", status_code=201, openapi_extra=bodies.RAW_BODY)
@@ -59,5 +61,13 @@ async def show_artifact(
 ) -> Artifact | Response:
     found = member.live.room.artifact(number, version)
     if download:
-        return bodies.download(f"{found.text}\n", file_stem(found), "md")
-    return Artifact(number, version, found.title, found.author, found.text, to_html(found.text))
+        return bodies.download_as(f"{found.text}\n", "".join(file_name(found)))
+    return Artifact(
+        number,
+        version,
+        found.title,
+        found.author,
+        found.text,
+        to_html(found.markdown),
+        found.filename,
+    )

@@ -101,6 +101,12 @@ async def change_name(member: Acting, new: Name) -> None:
     await member.rename(new.name)
 
 
+@router.delete("/instructions/{instruction}", status_code=204)
+async def remove_instruction(member: Acting, instruction: str) -> None:
+    """End a standing instruction. A guest may end only their own."""
+    await member.live.room.remove_instruction(instruction, member.guest)
+
+
 @router.put("/ratings/{item}", status_code=204)
 async def rate(member: Looking, item: int, verdict: Verdict) -> None:
     await member.rate(item, verdict.rating)

@@ -7,7 +7,7 @@ from tertulia.formats.council.protocol import order_shown
 from tertulia.formats.council.verdict import count_of, decision
 from tertulia.formats.steps import Ask
 from tertulia.models.base import ProgressSink, Request, Traits
-from tertulia.prompts.templates import render
+from tertulia.prompts.templates import render, today
 from tertulia.room.card import Card
 from tertulia.room.cast import Persona
 from tertulia.room.council import Council
@@ -35,7 +35,7 @@ class Dossier:
         self.persona = personas[ask.founder].facing(council.call.name)
         self._talk = [line for line in room.lines if line.seq < council.began][-_LINES_OF_CONTEXT:]
         drafts = council.works(Implementation)
-        self._documents = shared_documents(room, drafts[-1][1].artifact if drafts else None)
+        self._documents = shared_documents(room, [draft.artifact for _, draft in drafts[-1:]])
         files = (passage.text for each in room.files_of(None) for passage in each.passages)
         self._blind = Blind(
             [persona.card for persona in personas.values()],
@@ -74,7 +74,7 @@ class Dossier:
         question = self._fitted(call.text, _space(traits, _QUESTION), "The question")
         context = self._context(_space(traits, _CONTEXT))
         matter = render("matter", "en", brief=situation, context=context, question=question)
-        system, shared = render("council", edition), (files.text, f"{matter}\n\n")
+        system, shared = render("council", edition, today=today()), (files.text, f"{matter}\n\n")
         spare = traits.window - estimate_tokens(system + "".join(shared) + cue.text)
         reply_tokens = max(traits.window // 10, min(cue.reply_tokens or 8192, spare * 3 // 4))
         request = Request(system, tuple(filter(None, shared)), cue.text, reply_tokens, seed)

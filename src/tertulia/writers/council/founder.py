@@ -29,7 +29,7 @@ from tertulia.text.sentences import dotted_endings
 from tertulia.writers.briefing import Briefing, Cue
 from tertulia.writers.council.dossier import Dossier
 from tertulia.writers.desk import Desk
-from tertulia.writers.manuscript import TITLE_CHARACTERS, separate
+from tertulia.writers.manuscript import TITLE_CHARACTERS, read_untagged
 
 _DRAFT_STEP = 40
 _SEEDS_A_TRY = 1000
@@ -67,7 +67,8 @@ async def hand_in(
 
 
 def document_in(answer: str) -> str:
-    return separate(without_thoughts(answer).strip()).text
+    papers = read_untagged(without_thoughts(answer).strip()).papers
+    return papers[0].markdown if papers else ""
 
 
 class _Task:

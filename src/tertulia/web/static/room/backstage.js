@@ -52,7 +52,7 @@ export function backstageView(session) {
   return { element, show };
 }
 
-function describeTurn({ staging, producer, confer, withheld, tools }, session) {
+function describeTurn({ staging, producer, confer, notes, withheld, tools }, session) {
   const uses = tools.map((use) => quoted(use.name, use.tool, `${use.input} → ${use.result}`));
   const tries = withheld.map(({ name, cause, text }) => quoted(name, t(`withheld.${cause}`), text));
   return [
@@ -69,18 +69,22 @@ function describeTurn({ staging, producer, confer, withheld, tools }, session) {
         [t("producer"), producer],
       ]),
     ]),
-    section(t("backstage.confer"), confer ? [h("p.verbatim", confer)] : []),
+    section(t("backstage.confer"), [
+      ...(confer ? [h("p.verbatim", confer)] : []),
+      ...notes.map(({ name, text }) => quoted(name, "", text)),
+    ]),
     section(t("backstage.tools"), uses),
     section(t("backstage.withheld"), tries),
   ];
 }
 
-function slotRow({ persona, role, sentences: [floor, ceiling], punch, stress }, session) {
+function slotRow({ persona, role, sentences: [floor, ceiling], words, punch, stress }, session) {
   const seat = session.room.personas.findIndex(({ name }) => name === persona);
   const length = floor === ceiling ? "slot.exactly" : "slot.range";
   const notes = [
     t(`role.${role}`),
-    ceiling === null ? t("slot.unbounded") : t(length, { floor, count: ceiling }),
+    ceiling === null && t("slot.unbounded"),
+    ceiling && (words ? t("slot.words", { words }) : t(length, { floor, count: ceiling })),
     punch && t("slot.punch"),
     stress && t("slot.stress"),
   ];

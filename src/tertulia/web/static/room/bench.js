@@ -9,6 +9,7 @@ import { t } from "../kit/words.js";
 export function seatState(persona, live) {
   const draft = live.drafts.find(({ author }) => author === persona.id);
   if (draft) return draft.text ? "speaking" : "thinking";
+  if (live.conferring.includes(persona.id)) return "thinking";
   if (live.next.includes(persona.id)) return "next";
   if (persona.presence !== "active") return persona.presence;
   return persona.benched ? "benched" : "active";

@@ -110,6 +110,21 @@ function editor(item, { session, transcript }) {
   return h(".editor", element);
 }
 
+/** Open while the answer is awaited, and then a line that can be opened again. */
+export function note(item, { seat, isAwaited }) {
+  return h(
+    "details.note",
+    { open: isAwaited, ...voice(seat) },
+    h(
+      "summary",
+      personaMark(item.name, seat),
+      h("span.name", t("note.by", item)),
+      h("span.start.clipped", { dir: "auto" }, prose(item.html).textContent),
+    ),
+    prose(item.html),
+  );
+}
+
 export function pass(item, { seat }) {
   return h("p.pass", voice(seat), personaMark(item.name, seat), t("passed", item));
 }

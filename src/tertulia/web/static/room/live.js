@@ -3,7 +3,7 @@
 import { fill, h, whenChanged } from "../kit/dom.js";
 import { progressView } from "../kit/progress.js";
 import { setProse } from "../kit/prose.js";
-import { t } from "../kit/words.js";
+import { listed, t } from "../kit/words.js";
 import { personaBubble } from "./items.js";
 
 export function dots() {
@@ -29,13 +29,14 @@ export function liveView(session) {
     fill(bubbles, frames);
   });
 
-  const drawStatus = whenChanged((phase, progress) => {
+  const drawStatus = whenChanged((phase, progress, names) => {
+    const words = () => t(`live.${phase}`, { names: listed(names), count: names.length });
     if (progress) fill(status, progressView(progress));
-    else fill(status, phase && h("p.row", { "data-live": phase }, dots(), t(`live.${phase}`)));
+    else fill(status, phase && h("p.row", { "data-live": phase }, dots(), words()));
   });
 
   function draw() {
-    const { phase, drafts, progress } = session.live;
+    const { phase, drafts, progress, conferring } = session.live;
     drawBubbles(
       drafts.map(({ author, name, text }) => ({
         name,
@@ -44,8 +45,11 @@ export function liveView(session) {
       })),
     );
     drafts.forEach(({ html }, index) => bodies[index].show(html));
-    const waiting = phase === "gathering" ? phase : "thinking";
-    drawStatus(session.isBusy && !drafts.length && waiting, progress);
+    const names = session.room.personas
+      .filter(({ id }) => conferring.includes(id))
+      .map(({ name }) => name);
+    const waiting = phase === "gathering" ? phase : names.length ? "conferring" : "thinking";
+    drawStatus(session.isBusy && !drafts.length && waiting, progress, names);
   }
 
   return { element: h(".items", bubbles, status), draw };

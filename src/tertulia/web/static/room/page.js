@@ -10,6 +10,7 @@ import { Composer } from "./composer.js";
 import { Feed } from "./feed.js";
 import { Uploads } from "./files.js";
 import { header } from "./header.js";
+import { instructions } from "./instructions.js";
 import { narrate } from "./narration.js";
 import { Pane } from "./pane.js";
 import { Session } from "./session.js";
@@ -39,6 +40,7 @@ export async function roomPage({ signal, sidebar }, id) {
       ui.transcript.jumpButton,
       warnings(session),
       offline,
+      instructions(ui),
       bench(ui),
       ui.composer.element,
     ),

@@ -10,7 +10,7 @@ import { t } from "../kit/words.js";
 const CHOICES = {
   attendance: ["staged", "everyone"],
   writer: ["seats", "ensemble"],
-  producer: ["local", "model", "learned", "rules", "off"],
+  producer: ["auto", "local", "model", "learned", "rules", "off"],
 };
 
 export async function openRoomSettings(session) {

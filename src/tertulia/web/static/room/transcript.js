@@ -4,7 +4,7 @@ import { councilCard } from "../council/card.js";
 import { button } from "../kit/controls.js";
 import { fill, h, whenChanged } from "../kit/dom.js";
 import { t } from "../kit/words.js";
-import { artifactCard, message, notice, pass, seatFailure, unsentMessage } from "./items.js";
+import { artifactCard, message, note, notice, pass, seatFailure, unsentMessage } from "./items.js";
 import { liveView } from "./live.js";
 import { opening } from "./opening.js";
 import { outcome } from "./outcomes.js";
@@ -13,6 +13,7 @@ import { Scrolling } from "./scrolling.js";
 // Each takes an item, its standing and the room's parts. A kind that is not here is not shown.
 const KINDS = {
   message,
+  note,
   outcome,
   notice,
   pass,
@@ -138,11 +139,19 @@ export class Transcript {
       seat: session.seat(item.author),
       move: session.room.meeting?.turns.findLast(({ id }) => id === item.id)?.move,
       councilStatus: session.room.councils.find(({ number }) => number === item.number)?.status,
+      isAwaited: item.kind === "note" && this.#isAwaited(item),
       rating: session.room.ratings[item.id],
       isEditable: session.room.editable === item.id,
       // A whole message looks the same either way, and redrawing it would undo a selection.
       isLatest: (item.kind !== "message" || item.trimmed) && latestTurn.includes(item),
     };
+  }
+
+  /** Whether the answer that this note went into has yet to begin. */
+  #isAwaited(item) {
+    const { items, live, isBusy } = this.#ui.session;
+    const isLater = ({ id, kind, role }) => id > item.id && (kind === "outcome" || role === "persona");
+    return isBusy && live.phase !== "speaking" && !items.some(isLater);
   }
 
   #elementOf(item, standing) {

@@ -1,0 +1,57 @@
+"""Who should hear a message that names nobody, because it carries on from what they just did."""
+
+from dataclasses import replace
+
+from tertulia.producer.cues import to_condense
+from tertulia.producer.seating import eligible
+from tertulia.producer.sensors import Course
+from tertulia.room.instructions import Instruction
+from tertulia.room.reading import Reading
+from tertulia.room.view import PublicView, Written
+
+# With this share of a long message in another lane, the subject has changed.
+_NEW_SUBJECT = 0.7
+
+
+def continued(
+    view: PublicView,
+    reading: Reading,
+    course: Course,
+    revised: Written | None,
+    part: Instruction | None,
+) -> Reading:
+    """`part` is the standing instruction to stay in character, if there is one."""
+    is_for_others = reading.wanted or reading.everyone or reading.aside or reading.go_on
+    is_named = reading.addressed and not reading.follows_up
+    if is_for_others or is_named or reading.distress or not view.messages:
+        return reading
+    free = [seat.card.id for seat in eligible(view, Reading(excluded=reading.excluded))[0]]
+    if (sole := _sole_speaker(view, revised, part)) in free and sole:
+        return replace(reading, addressed=(sole,), follows_up=True)
+    if reading.addressed:
+        return reading
+    relevance = reading.impression.relevance if reading.impression else {}
+    askers = [key for key in course.askers if key in free]
+    elsewhere = max((share for key, share in relevance.items() if key not in askers), default=0)
+    if askers and not (course.is_long and elsewhere > _NEW_SUBJECT):
+        return replace(reading, wanted=tuple(askers[-1:] if course.is_parting else askers))
+    # The message may well be about the document, however it is worded.
+    authors = [each.author for each in view.written[-1:] if each.is_fresh and not course.is_long]
+    return replace(reading, wanted=tuple(key for key in authors if key in free))
+
+
+def _sole_speaker(
+    view: PublicView, revised: Written | None, part: Instruction | None
+) -> str | None:
+    if revised:
+        return revised.author
+    if condensed := to_condense(view):
+        return condensed.author
+    if not part:
+        return None
+    named = [key for key in view.roster.named_after("as|play", view.text) if key not in view.humans]
+    if named or view.is_fiction:
+        return named[0] if named and part.text in view.text else None
+    # "Stay in character" is said to whoever has been playing.
+    playing = max(view.last_replies, key=lambda line: len(line.text), default=None)
+    return part.persona or (playing.author if playing else None)

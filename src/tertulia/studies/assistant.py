@@ -1,0 +1,44 @@
+"""The control that a panel must beat: one plain assistant, on the same model."""
+
+from tertulia.exchange.transcripts.message import Message
+from tertulia.fence.forms import without_thoughts
+from tertulia.models.base import Model, Request
+from tertulia.models.caller import Caller, Collector
+from tertulia.prompts.templates import render, today
+from tertulia.room.state import RoomState
+from tertulia.room.turn import Turn
+from tertulia.room.view import Line
+from tertulia.text.encoding import printable
+from tertulia.text.length import clipped
+
+NAME = "Assistant"
+_MOST_REPLY_TOKENS = 4096
+
+
+async def ask_assistant(
+    room: RoomState, model: Model, caller: Caller, words: int | None = None
+) -> Message:
+    """It is given all that the panel had, but no cast. With `words` it is told how long to be."""
+    window = (await caller.prepare(model)).window
+    material = [room.settings.brief]
+    material += [f"{f.name}:\n{''.join(p.text for p in f.passages)}" for f in room.files_of(None)]
+    material += [f"{last.title}:\n{last.markdown}" for *_, last in room.artifacts.values()]
+    given = clipped("\n\n".join(filter(None, material)), window // 4)[0]
+    system = render("assistant", "en", today=today(), material=given, words=words)
+    *earlier, latest = room.lines
+    talk = [f"{'User' if e.role == 'human' else NAME}: {e.text}" for e in (*earlier, latest)]
+    asked = clipped("\n\n".join(talk) if earlier else latest.text, window // 3)[0]
+    request = Request(system, (), asked, min(window // 4, _MOST_REPLY_TOKENS))
+    await caller.call(model, request, reply := Collector())
+    text = printable(without_thoughts(reply.text)).strip().removeprefix(f"{NAME}:").strip()
+    return Message(NAME, "persona", text)
+
+
+def as_read(turn: Turn) -> list[Message]:
+    """All that a turn gives the person to read: each bubble, with its author's documents."""
+
+    def with_documents(line: Line) -> str:
+        own = (each.markdown for each in turn.artifacts if each.author == line.author)
+        return "\n\n[Document]\n".join([line.text, *own])
+
+    return [Message(line.name, line.role, with_documents(line)) for line in turn.replies]

@@ -1,0 +1,70 @@
+"""A persona's private note to the lead, written alone while the others write theirs."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from tertulia.errors import TertuliaError
+from tertulia.models.base import Model, Traits
+from tertulia.models.caller import Caller
+from tertulia.prompts.templates import render
+from tertulia.room.cast import Persona
+from tertulia.room.events import NoteWritten
+from tertulia.room.staging import Slot
+from tertulia.room.state import RoomState
+from tertulia.text.assent import is_pass_mark
+from tertulia.text.length import sentences_in
+from tertulia.writers.briefing import Briefing, Cue
+from tertulia.writers.desk import Desk
+from tertulia.writers.directive import length_asked
+from tertulia.writers.ground import commit, lacks_stance
+from tertulia.writers.mouth import Mouth
+
+_WORDS, _WORDS_OF_THE_LEAD = 130, 170
+_REPLY_TOKENS = 700
+# The rest of what is left is kept for the answer.
+_SHARE_OF_THE_BUDGET = 0.5
+
+
+async def write_note(
+    desk: Desk, room: RoomState, seat: str, get_model: Callable[[str], Model], caller: Caller
+) -> None:
+    """The answer matters more than a note, and will meet any lasting fault itself."""
+    persona, text = room.cast.persona(seat), ""
+    if caller.left is not None:
+        caller.left *= _SHARE_OF_THE_BUDGET
+    with suppress(TertuliaError):
+        model = get_model(persona.model or room.settings.model)
+        if seat == room.turns[-1].staging.conferring[0] and lacks_stance(room, persona):
+            await commit(desk, room, persona, model, caller)
+        else:
+            text = await _note(desk, room, persona, model, caller)
+    caller.log(NoteWritten(seat, persona.card.name, "" if is_pass_mark(text) else text))
+
+
+async def _note(desk: Desk, room: RoomState, persona: Persona, model: Model, caller: Caller) -> str:
+    staging, written = room.turns[-1].staging, []
+    is_lead = persona.card.id == staging.conferring[0]
+    words = _WORDS_OF_THE_LEAD if is_lead else _WORDS
+    slot = Slot(persona.card.id, "M", "add", 1, 2 * sentences_in(words), words=words)
+
+    async def compose(traits: Traits, again: bool) -> Cue:
+        task = render(
+            "note",
+            "en",
+            lead=room.public_view().names.get(staging.conferring[0], "The lead"),
+            is_lead=is_lead,
+            staging=staging,
+            length=length_asked(room, slot),
+        )
+        text = await desk.seat(room, persona, task, traits, caller)
+        return Cue(text, (task, persona.profile), _REPLY_TOKENS, f"{persona.card.name}:")
+
+    async def perform(briefing: Briefing, traits: Traits) -> None:
+        mouth = Mouth.private(room, slot, caller, briefing.instructions, traits)
+        request = replace(briefing.request, purpose="note")
+        finish = await caller.call(model, request, mouth, persona.card.id)
+        written.append(mouth.close(interrupted=finish is not None and finish.hit_cap).text)
+
+    await desk.work(room, model, caller, compose, perform, persona=persona)
+    return written[-1]

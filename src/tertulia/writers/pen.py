@@ -1,0 +1,93 @@
+"""Listens to a lead, whose reply may turn out to hold a document, or to invite a dissent."""
+
+import re
+
+from tertulia.fence.thoughts import ThoughtFilter
+from tertulia.models.caller import Caller
+from tertulia.room.card import Card
+from tertulia.room.signals import Draft
+from tertulia.text.encoding import printable, unix_lines
+from tertulia.writers.manuscript import (
+    DISSENT,
+    OPENS_DOCUMENT,
+    Manuscript,
+    read_manuscript,
+    unfinished_tag,
+)
+from tertulia.writers.mouth import Mouth
+
+# In characters: each draft is drawn whole, so drawing one for each token would be slow.
+_DRAFT_STEP = 60
+# A document may follow a remark that has filled its bubble.
+_READ_FOR_A_DOCUMENT = 500
+_LONGEST_TAG = 400
+
+
+class Pen:
+    is_writing: bool
+    _spoken: str
+    _held: str
+    _shown: int
+    _has_room: bool
+
+    def __init__(
+        self, card: Card, caller: Caller, mouth: Mouth, *, expects_document: bool, opening: str = ""
+    ) -> None:
+        """Until a document begins, what it hears goes to the `mouth`. A document has no fence."""
+        self._card, self._caller, self._mouth = card, caller, mouth
+        self._expects_document, self._opening = expects_document, opening
+        self._label = re.compile(rf"\A\s*\**{re.escape(card.name)}\**[:：]\**")
+        self._reset()
+
+    @property
+    def manuscript(self) -> Manuscript:
+        text = self._label.sub("", printable(unix_lines(self._spoken)))
+        text = text[: unfinished_tag(text)].lstrip()
+        return read_manuscript(self._opening + text if text[:1].isalnum() else text)
+
+    @property
+    def has_heard(self) -> bool:
+        return bool(self._spoken.strip())
+
+    @property
+    def dissenter(self) -> str:
+        """The name that the lead gave, if any."""
+        found = DISSENT.search(self._spoken)
+        return found[1].strip(" '/") if found else ""
+
+    def begin(self) -> None:
+        self._reset()
+        self._mouth.begin()
+
+    async def hear(self, text: str) -> bool:
+        spoken, was_thought = self._thoughts.feed(text)
+        self._spoken = spoken if was_thought else self._spoken + spoken
+        unread = max(0, len(self._spoken) - len(spoken) - _LONGEST_TAG)
+        self.is_writing = self.is_writing or bool(OPENS_DOCUMENT.search(self._spoken, unread))
+        if self.is_writing:
+            if abs(len(self._spoken) - self._shown) >= _DRAFT_STEP:
+                self._show()
+            return True
+        text = self._held + text
+        end = unfinished_tag(text)
+        self._held = text[end:]
+        await self._pass_on(text[:end])
+        return self._has_room or len(self._spoken) < _READ_FOR_A_DOCUMENT
+
+    async def end(self) -> None:
+        """What was held back proved to be no tag."""
+        if not self.is_writing:
+            await self._pass_on(self._held)
+
+    async def _pass_on(self, text: str) -> None:
+        self._has_room = self._has_room and await self._mouth.hear(DISSENT.sub("", text))
+
+    def _reset(self) -> None:
+        self._thoughts, self._spoken, self._held, self._shown = ThoughtFilter(), "", "", 0
+        self._has_room, self.is_writing = True, self._expects_document
+
+    def _show(self) -> None:
+        self._shown, so_far = len(self._spoken), self.manuscript
+        papers = (each.markdown for each in so_far.papers)
+        text = "\n\n".join(filter(None, [so_far.remark, *papers]))
+        self._caller.show(Draft(self._card.id, self._card.name, text, is_document=True))
