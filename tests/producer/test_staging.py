@@ -29,14 +29,14 @@ def first_turns(reading, text=QUESTION, size=5, **settings):
 @pytest.mark.parametrize(
     ("mode", "words", "shapes", "conferring", "challenge", "punches", "closure"),
     [
-        ("vent", range(200, 240), {"L"}, 0, 0, (0, 0), "hold"),
-        ("learn", range(340, 460), {"L"}, 0, 1, (0, 0), "synthesise"),
-        ("decide", range(340, 460), {"L"}, 4, 2, (0, 0), "hold"),
+        ("vent", range(130, 170), {"L"}, 0, 0, (0, 0), "hold"),
+        ("learn", range(340, 420), {"L"}, 0, 1, (0, 0), "synthesise"),
+        ("decide", range(340, 420), {"L"}, 4, 2, (0, 0), "hold"),
         ("build", [100], {"S"}, 4, 1, (0, 0), "synthesise"),
         ("explore", [100], {"SSS", "SSSS"}, 0, 1, (10, 30), "diverge"),
         ("spar", range(120, 150), {"MM", "MMS"}, 0, 4, (15, 45), "hold"),
         ("banter", [50], {"SS", "SSS"}, 0, 0, (30, 55), "hold"),
-        ("other", range(280, 350), {"L"}, 0, 2, (0, 0), "hold"),
+        ("other", range(270, 330), {"L"}, 0, 2, (0, 0), "hold"),
     ],
 )
 def test_where_each_mode_usually_lands(mode, words, shapes, conferring, challenge, punches, closure):
@@ -202,14 +202,14 @@ def test_orders_beat_inference_and_stand_sensibly():
     def words(text=QUESTION):
         return lead(table.say(text, lesson)).words
 
-    assert words() >= 340
+    assert words() >= 300
     assert words("Too long.") <= 100
     assert all(words() <= 170 for _ in range(40))
     words("Normal length, please.")
-    assert words() >= 340
+    assert words() >= 300
     words("Shorter.")
     assert words("Go deeper.") == DEEPEST
-    assert 340 <= words() <= 450
+    assert 300 <= words() <= 420
     assert table.say("Stop comforting me.", seen("vent")).dials.challenge == 4
     assert table.say(QUESTION, seen("vent")).dials.challenge == 4
     assert table.say(QUESTION, seen("vent"), author="Tom").dials.challenge == 0

@@ -109,7 +109,7 @@ async def test_a_document_is_revised_by_asking_and_saved_under_safe_names(office
     first = await office.ask("Draft my memo.")
     second = await office.ask("Make it shorter and add the price.")
     assert second.replies[0].author == first.replies[0].author
-    assert "version 2" in second.replies[0].text
+    assert "(v2)" in second.replies[0].text
     assert MEMO in model.requests[-1].user
     await office.ask("Draft my memo.")
     assert (await office.ask("Should I add a partner?")).artifacts == []

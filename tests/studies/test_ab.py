@@ -111,3 +111,24 @@ def test_a_refused_turn_is_left_out(ab, provider):
     shown = ab("--parallel", 1).out
     assert "Over 7 pairs" in shown
     assert "1 turns are left out" in shown
+
+
+def test_the_panel_is_compared_with_one_assistant_on_a_list_of_questions(
+    tertulia, provider, tmp_path
+):
+    (questions := tmp_path / "questions.txt").write_text("Make it a doc.\r\n\r\nRent or buy?\r\n")
+    provider.respond = lambda s: "Rent." if "helpful assistant" in s.system else f"# Plan\n\n{WALL}"
+    flags = "--a", "assistant", "--cast", "kitchen-table", "--json"
+    report = tertulia("ab", "--questions", questions, *flags).json
+    assert (report["pairs"], report["measures"]["turn_total"]["a"]) == (2, 5)
+    # Half of the panel's turns are a document, which counts as read.
+    assert report["measures"]["turn_total"]["b"] > len(WALL) / 2
+    plain = [s for s in provider.requests if "helpful assistant" in s.system]
+    assert sorted(s.user for s in plain) == ["Make it a doc.", "Rent or buy?"]
+    assert not any("Walter" in s.system for s in plain)
+    assert "one plain assistant" in tertulia("ab").out
+
+
+def test_an_assistant_takes_no_panel_settings_and_no_live_rooms(ab, tertulia):
+    assert "only a model" in ab(a="assistant,debate=4").err
+    assert tertulia("experiment", "start", "x", "--b", "assistant").status == 2

@@ -29,16 +29,16 @@ class Pull(NamedTuple):
     landing: float
 
 
-FULL_ANSWER = 420
+FULL_ANSWER = 380
 PULLS: dict[Mode, Pull] = {
-    "vent": Pull(220, 1, 0, 1, 0, 0, 0),
+    "vent": Pull(150, 1, 0, 1, 0, 0, 0),
     "learn": Pull(FULL_ANSWER, 1, 1, 1, 1, 0, 1),
     "decide": Pull(FULL_ANSWER, 1, 2, 2, 2, 0.1, 0),
     "build": Pull(FULL_ANSWER, 1, 0, 1, 1, 0, 1),
     "explore": Pull(100, 3.2, 2, 2, 1, 0.33, -1),
     "spar": Pull(130, 2.6, 3, 3, 4, 0.7, 0),
-    "banter": Pull(50, 2.3, 2, 4, 0, 0.7, 0),
-    "other": Pull(320, 1, 2, 2, 2, 0.25, 0),
+    "banter": Pull(50, 2.1, 2, 3, 0, 0.7, 0),
+    "other": Pull(300, 1, 2, 2, 2, 0.25, 0),
 }
 _SCENE = Pull(130, 2, 2, 3, 2, 0.2, 0)
 # These want several voices. Any other mode wants one whole answer.

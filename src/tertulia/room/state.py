@@ -346,11 +346,13 @@ class RoomState:
             self.artifacts[event.number] = [*self.artifacts.pop(event.number, []), event]
             if turn:
                 turn.artifacts.append(event)
+                turn.given.append(event)
             return
         line = Line(self.seq, event.author, event.name, "persona", event.text, event.trimmed)
         self.lines.append(line)
         if turn:
             turn.replies.append(line)
+            turn.given.append(line)
         else:
             self._last_slot[event.author] = self._round
             self._messages, self.asked = [], 0

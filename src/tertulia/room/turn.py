@@ -53,6 +53,8 @@ class Turn:
     called: tuple[str, ...]
     replies: list[Line] = field(default_factory=list)
     artifacts: list[ArtifactWritten] = field(default_factory=list)
+    # The replies and the artifacts, in the order in which they came.
+    given: list[Line | ArtifactWritten] = field(default_factory=list)
     confer: str | None = None
     notes: list[NoteWritten] = field(default_factory=list)
     failures: list[SeatFailed] = field(default_factory=list)

@@ -5,6 +5,7 @@ from tertulia.fence.forms import without_thoughts
 from tertulia.models.base import Model, Request
 from tertulia.models.caller import Caller, Collector
 from tertulia.prompts.templates import render, today
+from tertulia.room.events import ArtifactWritten
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 from tertulia.room.view import Line
@@ -37,8 +38,10 @@ async def ask_assistant(
 def as_read(turn: Turn) -> list[Message]:
     """All that a turn gives the person to read: each bubble, with its author's documents."""
 
-    def with_documents(line: Line) -> str:
-        own = (each.markdown for each in turn.artifacts if each.author == line.author)
-        return "\n\n[Document]\n".join([line.text, *own])
+    def text_of(part: Line | ArtifactWritten) -> str:
+        return part.text if isinstance(part, Line) else f"[Document]\n{part.markdown}\n[End]"
 
-    return [Message(line.name, line.role, with_documents(line)) for line in turn.replies]
+    return [
+        Message(line.name, line.role, "\n\n".join(text_of(e) for e in turn.given if e.author == line.author))
+        for line in turn.replies
+    ]

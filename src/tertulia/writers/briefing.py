@@ -88,6 +88,7 @@ class Briefer:
         system = render("room", edition, rules=setting, cards=cards, brief=brief, today=today())
         reply_room = min(traits.window // 5, _MOST_REPLY_TOKENS)
         cue_room = (estimate_tokens(cue.text) // _CUE_STEP + 1) * _CUE_STEP
+        cue_room = max(cue_room, _CUE_STEP * (1 if traits.small or traits.window < 4096 else 2))
         space = traits.window - reply_room - estimate_tokens(system) - cue_room
         revised = room.turns[-1].staging.revises
         # A small model is given the one to revise in its cue, and cannot choose another.

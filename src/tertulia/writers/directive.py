@@ -24,7 +24,7 @@ _ENDING_SHOWN = 200
 # Put to a model again, they come back at the start of its reply.
 _OPENING_MENTIONS = re.compile(r"\A(?:@\S+\s+)+")
 # Models run over, and a reply that ends by itself reads better than a cut one.
-_SHARE_ASKED_FOR, _SHARE_AFTER_AN_OVERRUN = 0.7, 0.6
+_SHARE_ASKED_FOR, _SHARE_AFTER_AN_OVERRUN = 0.62, 0.55
 # Up to this many sentences, the count is worth saying too.
 _FEW_SENTENCES = 7
 

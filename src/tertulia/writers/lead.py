@@ -64,8 +64,7 @@ class Lead:
         vetting = Vetting(room, slot, self._desk.novelty(room, caller))
         leaks = traits.leaks_thoughts
         mouth = Mouth(room, slot, caller, briefing.instructions, vetting, leaks_thoughts=leaks)
-        expects, opening = self._staging.artifact, "# " * traits.small
-        pen = Pen(self._persona.card, caller, mouth, expects_document=expects, opening=opening)
+        pen = Pen(room, self._persona.card, caller, mouth, opening="# " * traits.small)
         in_hand = [self._revised or 0] if traits.small else briefing.documents
         try:
             finish = await caller.call(self._model, request, pen, slot.persona)
@@ -108,21 +107,24 @@ class Lead:
         if not written:
             # It found that an answer was wanted, and no document.
             slot = replace(slot, ceiling=sentences_in(FULL_ANSWER), words=FULL_ANSWER)
-        remarks = [manuscript.remark, *(hand_off(room, each) for each in written[:1])]
-        for remark in filter(None, remarks):
+        is_remark_last = manuscript.opens_with_a_paper and bool(manuscript.remark)
+        self._log(written if is_remark_last else [])
+        has_spoken = False
+        for remark in filter(None, [manuscript.remark, *map(hand_off, written[:1])]):
             mouth = Mouth(room, slot, self._caller, briefing.instructions, beside=written)
             await mouth.hear(remark)
-            if await mouth.finish(interrupted=is_cut and not written):
+            if has_spoken := await mouth.finish(interrupted=is_cut and not written):
                 break
-        else:
-            return False
-        for artifact in written:
-            self._caller.log(artifact)
-            for notice in misquotations(room, self._persona.card, artifact.text, cited_only=True):
-                self._caller.log(notice)
+        self._log([] if is_remark_last else written)
         if is_cut and written:
             self._caller.log(Noticed(f"“{written[-1].title}” was cut off before its end."))
-        return True
+        return has_spoken
+
+    def _log(self, written: list[ArtifactWritten]) -> None:
+        for artifact in written:
+            self._caller.log(artifact)
+            for notice in misquotations(self._room, self._persona.card, artifact.text, cited_only=True):
+                self._caller.log(notice)
 
     def _invite(self, name: str) -> None:
         seat = self._room.public_view().roster.find(name) if name else None

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tertulia.text.code import as_markdown, extension_for, recounted, safe_filename
@@ -46,22 +47,26 @@ class Manuscript:
     remark: str
     papers: tuple[Paper, ...] = ()
     is_tagged: bool = True
+    opens_with_a_paper: bool = False
 
 
-def read_manuscript(answer: str) -> Manuscript:
-    """With no tag at all, it is one document, perhaps after a line of chat."""
+def read_manuscript(answer: str, filenames: Mapping[str, str] = {}) -> Manuscript:
+    """With no tag at all it is one document. `filenames` are the room's, by number."""
     answer = DISSENT.sub("", answer)
     remark, *parts = OPENS_DOCUMENT.split(answer)
     if not parts and not _CHAT.search(answer):
         return read_untagged(answer.strip())
-    papers = []
+    papers, opens_with_a_paper = [], not _CHAT.sub("", remark).strip()
     for attributes, rest in zip(parts[::2], parts[1::2], strict=True):
         closed = _CLOSES_DOCUMENT.match(rest)
         remark += f"\n\n{rest[closed.end() :].strip('` ')}" if closed else ""
         given = {name.lower(): "".join(rest) for name, *rest in _ATTRIBUTE.findall(attributes)}
         text = (closed[1] if closed else rest).replace("&lt;/document", "</document")
-        papers.append(paper_of(text, **{k: given.get(k, "") for k in ("title", "file", "number")}))
-    return Manuscript(_CHAT.sub("", remark).strip(), tuple(each for each in papers if each.text))
+        number = given.get("number", "")
+        file = given.get("file") or filenames.get(number, "")
+        papers.append(paper_of(text, given.get("title", ""), file, number))
+    written = tuple(each for each in papers if each.text)
+    return Manuscript(_CHAT.sub("", remark).strip(), written, True, opens_with_a_paper)
 
 
 def unfinished_tag(text: str) -> int:

@@ -1,5 +1,6 @@
 """Takes one bubble through the fence and its vetting, to the viewers and the log."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,6 @@ from tertulia.fence.fence import Fence
 from tertulia.fence.meter import Bubble
 from tertulia.models.base import Fault, Model, ModelError, Traits
 from tertulia.models.caller import Caller
-from tertulia.prompts.templates import render
 from tertulia.room.events import ArtifactWritten, PersonaSpoke
 from tertulia.room.signals import Draft
 from tertulia.room.staging import Slot
@@ -120,7 +120,7 @@ class Mouth:
 
     def _say(self, bubble: Bubble) -> None:
         card, self.moved = self._card, self._in_the_pane(bubble.moved) if bubble.moved else []
-        self.said = bubble.text or hand_off(self._room, self.moved[0])
+        self.said = bubble.text or hand_off(self.moved[0])
         self._caller.log(PersonaSpoke(card.id, card.name, self.said, bubble.trimmed))
         consequences = self._vetting.consequences(bubble.text) if self._vetting else []
         whole = f"{bubble.text}\n{bubble.moved}"
@@ -139,8 +139,10 @@ class Mouth:
             self._caller.show(Draft(self._card.id, self._card.name, text))
 
 
-def hand_off(room: RoomState, artifact: ArtifactWritten) -> str:
-    return render("hand_off", room.language, title=artifact.title, version=artifact.version)
+def hand_off(artifact: ArtifactWritten) -> str:
+    """The bubble of a persona that gave a document and no word beside it. It suits any language."""
+    title = " ".join(re.sub(r"[.!?。！？*_`<>\[\]:：]", " ", artifact.title).split()) or artifact.number
+    return f"*{title}*" + f" (v{artifact.version})" * (artifact.version > 1)
 
 
 def empty_reply(model: Model, *, hit_cap: bool, has_heard: bool) -> ModelError:

@@ -20,7 +20,7 @@ from tertulia.writers.directive import length_asked
 from tertulia.writers.ground import commit, lacks_stance
 from tertulia.writers.mouth import Mouth
 
-_WORDS, _WORDS_OF_THE_LEAD = 130, 170
+_WORDS, _WORDS_OF_THE_LEAD = 140, 190
 _REPLY_TOKENS = 700
 # The rest of what is left is kept for the answer.
 _SHARE_OF_THE_BUDGET = 0.5

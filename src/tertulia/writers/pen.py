@@ -6,6 +6,7 @@ from tertulia.fence.thoughts import ThoughtFilter
 from tertulia.models.caller import Caller
 from tertulia.room.card import Card
 from tertulia.room.signals import Draft
+from tertulia.room.state import RoomState
 from tertulia.text.encoding import printable, unix_lines
 from tertulia.writers.manuscript import (
     DISSENT,
@@ -31,11 +32,12 @@ class Pen:
     _has_room: bool
 
     def __init__(
-        self, card: Card, caller: Caller, mouth: Mouth, *, expects_document: bool, opening: str = ""
+        self, room: RoomState, card: Card, caller: Caller, mouth: Mouth, opening: str = ""
     ) -> None:
         """Until a document begins, what it hears goes to the `mouth`. A document has no fence."""
         self._card, self._caller, self._mouth = card, caller, mouth
-        self._expects_document, self._opening = expects_document, opening
+        self._expects_document, self._opening = room.turns[-1].staging.artifact, opening
+        self._filenames = {str(last.number): last.filename for *_, last in room.artifacts.values()}
         self._label = re.compile(rf"\A\s*\**{re.escape(card.name)}\**[:：]\**")
         self._reset()
 
@@ -43,7 +45,7 @@ class Pen:
     def manuscript(self) -> Manuscript:
         text = self._label.sub("", printable(unix_lines(self._spoken)))
         text = text[: unfinished_tag(text)].lstrip()
-        return read_manuscript(self._opening + text if text[:1].isalnum() else text)
+        return read_manuscript(self._opening * text[:1].isalnum() + text, self._filenames)
 
     @property
     def has_heard(self) -> bool:
