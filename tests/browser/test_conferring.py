@@ -7,11 +7,16 @@ from tests.browser.visits import END, ask, downloaded, press, replies, say
 LONG = "We have run the shop for six years, and the lease is up in spring. " * 4
 
 
-def test_the_owner_watches_the_notes_arrive_and_a_guest_never_sees_them(page, visitors, room, model):
+def test_the_owner_watches_the_notes_arrive_and_a_guest_never_sees_them(
+    page, visitors, room, model
+):
     guest, slow = visitors.guest(room, "Ben"), threading.Event()
-    model.note = lambda r: [slow, "[pass]", *END] if r.opening == "Will:" else "Mind <b>the roof</b>."
+    model.note = lambda r: (
+        [slow, "[pass]", *END] if r.opening == "Will:" else "Mind <b>the roof</b>."
+    )
     say(page, LONG)
-    expect(page.locator(".note[open]")).to_have_count(3)
+    expect(page.locator(".note")).to_have_count(3)
+    expect(page.locator(".note[open]")).to_have_count(2)
     expect(page.locator("[data-live=conferring]")).to_have_text("Will is thinking it over")
     slow.set()
     expect(replies(guest)).to_have_count(1)

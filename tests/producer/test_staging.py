@@ -36,10 +36,12 @@ def first_turns(reading, text=QUESTION, size=5, **settings):
         ("explore", [100], {"SSS", "SSSS"}, 0, 1, (10, 30), "diverge"),
         ("spar", range(120, 150), {"MM", "MMS"}, 0, 4, (15, 45), "hold"),
         ("banter", [50], {"SS", "SSS"}, 0, 0, (30, 55), "hold"),
-        ("other", range(270, 330), {"L"}, 0, 2, (0, 0), "hold"),
+        ("other", range(300, 380), {"L"}, 0, 2, (0, 0), "hold"),
     ],
 )
-def test_where_each_mode_usually_lands(mode, words, shapes, conferring, challenge, punches, closure):
+def test_where_each_mode_usually_lands(
+    mode, words, shapes, conferring, challenge, punches, closure
+):
     turns = first_turns(seen(mode, THIRD))
     assert {lead(turn).words for turn in turns} <= set(words)
     assert {turn.shape for turn in turns} == shapes
@@ -74,7 +76,9 @@ def test_a_request_for_a_critique_is_one_whatever_it_sounds_like(mode):
     assert (turn.review, turn.artifact, bool(turn.conferring)) == (True, False, True)
 
 
-@pytest.mark.parametrize("text", ["Why?", "Are you sure?", "@Voice1 should I sign?", "ok", "Sum up."])
+@pytest.mark.parametrize(
+    "text", ["Why?", "Are you sure?", "@Voice1 should I sign?", "ok", "Sum up."]
+)
 def test_a_follow_up_or_a_call_by_name_is_answered_without_conferring(text):
     table = Table(5)
     table.say(QUESTION, seen("decide"))

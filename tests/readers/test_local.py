@@ -10,7 +10,7 @@ from tertulia.models.encoder.loading import ENGLISH, MULTILINGUAL
 from tertulia.readers.local import senses
 from tertulia.readers.local.excerpt import Excerpt
 from tertulia.readers.local.features import GRAM_BUCKETS
-from tertulia.readers.local.heads import DISTRESS, REVIEW, Heads, weights_file
+from tertulia.readers.local.heads import REVIEW, Heads, weights_file
 from tertulia.room.card import Card
 
 

@@ -26,7 +26,9 @@ def speaker(request):
 @pytest.fixture
 async def enter(model, cast_file):
     model.note = lambda request: NOTES[speaker(request)]
-    async with Home(readers=[LocalReader(ScriptedSenses({QUESTION: impression("decide")}))]) as home:
+    async with Home(
+        readers=[LocalReader(ScriptedSenses({QUESTION: impression("decide")}))]
+    ) as home:
         home.models.add(model)
         yield lambda **given: home.enter(None, cast_file, **{"model": model.spec, **given})
 

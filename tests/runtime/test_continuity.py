@@ -146,7 +146,9 @@ def test_a_short_new_question_is_not_a_request_to_condense():
     assert not table.say("Briefly, what is a bond?", impression("learn")).condenses
 
 
-@pytest.mark.parametrize("text", ["What do you all think?", "So what does everyone think?", "大家怎么看？"])
+@pytest.mark.parametrize(
+    "text", ["What do you all think?", "So what does everyone think?", "大家怎么看？"]
+)
 def test_a_question_to_all_gets_all(text):
     table = Table(4)
     table.say(QUESTION, impression("decide"))
@@ -178,7 +180,9 @@ async def test_no_prompt_contradicts_itself(home, model, senses, cast_file):
             await room.ask(text)
     for cue in (request.cue for request in model.requests):
         for one, other in OPPOSED:
-            assert not (any(each in cue for each in one) and any(each in cue for each in other)), cue
+            assert not (any(each in cue for each in one) and any(each in cue for each in other)), (
+                cue
+            )
     said = " ".join(request.cue for request in model.requests)
     assert all(any(each in said for each in side) for pair in OPPOSED for side in pair)
 
@@ -190,8 +194,26 @@ async def test_an_edit_and_an_undo_take_back_a_message_with_all_that_it_caused(h
     assert [each.text for each in room.state.standing] == ["No emojis."]
     await room.undo()
     for state in (room.state, (await home.room("test")).state):
-        assert (state.last_message.text, state.standing, state.owes_turn) == ("Rent or buy?", (), False)
+        assert (state.last_message.text, state.standing, state.owes_turn) == (
+            "Rent or buy?",
+            (),
+            False,
+        )
     await room.undo()
     with pytest.raises(InputError, match="no message"):
         await room.undo()
     assert [line.text for line in (await room.ask("Sell?")).messages] == ["Sell?"]
+
+
+def test_one_adviser_stays_with_a_discussion_until_another_lane_is_clearly_nearer():
+    table = Table(3)
+    lanes = [0.2, 0.6, 0.2], [0.4, 0.3, 0.3], [0.8, 0.1, 0.1]
+    leads = [lead(table.say(QUESTION, impression("decide", each))).persona for each in lanes]
+    assert leads == ["p1", "p1", "p0"]
+
+
+def test_in_a_serious_talk_bad_news_has_room_for_an_answer_and_thanks_get_no_jokes():
+    table = Table(3)
+    table.say(QUESTION, impression("decide"))
+    assert len(table.say("Thanks, I'll send it in the morning.", impression("banter")).slots) == 1
+    assert lead(table.say("They pay late, and Ann may quit.", impression("vent"))).words >= 300

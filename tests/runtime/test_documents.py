@@ -37,7 +37,9 @@ async def test_a_change_makes_the_next_version_however_it_is_worded(room, model,
     first = await room.ask(ASK)
     turn = await room.ask(change, show=seen.append)
     assert [(a.number, a.version, a.text) for a in turn.artifacts] == [(1, 2, "Will: hire.")]
-    assert [(line.author, line.text) for line in turn.replies] == [(first.replies[0].author, "Done.")]
+    assert [(line.author, line.text) for line in turn.replies] == [
+        (first.replies[0].author, "Done.")
+    ]
     assert "Week 2: build." in "".join(model.requests[-1].shared)
     assert not any("<" in each.text for each in seen if isinstance(each, Draft))
 

@@ -51,6 +51,8 @@ class Note(_Item):
     name: str
     text: str
     html: str
+    # It is the lead's own.
+    is_draft: bool
     kind: Literal["note"] = "note"
 
 
@@ -143,8 +145,8 @@ def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
             return Message(*head, author, name, "human", text, _html(text), nonce=nonce)
         case events.PersonaSpoke(author, name, text, trimmed):
             return Message(*head, author, name, "persona", text, _html(text), trimmed)
-        case events.NoteWritten(persona, name, text) if not is_guest:
-            return Note(*head, persona, name, text, _html(text))
+        case events.NoteWritten(persona, name, text, is_draft) if not is_guest:
+            return Note(*head, persona, name, text, _html(text), is_draft)
         case events.ArtifactWritten(number, version, author, title):
             return Delivery(*head, author, number, version, title)
         case CouncilCalled(number, author, name, text):

@@ -12,6 +12,8 @@ _SHUFFLE = 1.6
 _REST = 0.12
 _REST_OF_A_LEAD = 0.03
 _LONGEST_REST_OF_A_LEAD = 4
+# Where one voice answers, it stays the same until another's lane is this much nearer.
+_CONTINUITY = 0.2
 
 
 def rotate(seats: Sequence[Seat], speakers: int, rng: Random) -> list[Seat]:
@@ -20,13 +22,17 @@ def rotate(seats: Sequence[Seat], speakers: int, rng: Random) -> list[Seat]:
     return sorted(chosen, key=lambda seat: -seat.since_lead - rng.random())
 
 
-def rank(seats: Sequence[Seat], relevance: Mapping[str, float], *, rest: bool) -> list[Seat]:
+def rank(
+    seats: Sequence[Seat], relevance: Mapping[str, float], *, rest: bool, is_solo: bool
+) -> list[Seat]:
     """The lead, then the others in the order in which they would be heard."""
 
     def share(seat: Seat) -> float:
         return relevance.get(seat.card.id, 0.0)
 
     def claim_to_lead(seat: Seat) -> float:
+        if is_solo:
+            return share(seat) + _CONTINUITY * (seat.since_lead == 1)
         return share(seat) + rest * _REST_OF_A_LEAD * min(seat.since_lead, _LONGEST_REST_OF_A_LEAD)
 
     lead = max(seats, key=claim_to_lead)

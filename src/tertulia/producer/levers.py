@@ -38,8 +38,9 @@ PULLS: dict[Mode, Pull] = {
     "explore": Pull(100, 3.2, 2, 2, 1, 0.33, -1),
     "spar": Pull(130, 2.6, 3, 3, 4, 0.7, 0),
     "banter": Pull(50, 2.1, 2, 3, 0, 0.7, 0),
-    "other": Pull(300, 1, 2, 2, 2, 0.25, 0),
+    "other": Pull(340, 1, 2, 2, 2, 0.25, 0),
 }
+_REVIEW = PULLS["decide"]._replace(words=420)
 _SCENE = Pull(130, 2, 2, 3, 2, 0.2, 0)
 # These want several voices. Any other mode wants one whole answer.
 MANY_VOICED: tuple[Mode, ...] = ("explore", "spar", "banter")
@@ -149,6 +150,10 @@ def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Cou
     )
 
 
+def was_serious(view: PublicView) -> bool:
+    return view.previous is not None and view.previous.mode not in ("banter", "vent")
+
+
 def is_tender(reading: Reading) -> bool:
     seen = reading.impression
     is_hurting = seen and (seen.tender or max(seen.modes, key=seen.modes.__getitem__) == "vent")
@@ -173,10 +178,14 @@ def _pull(
     if course.in_scene:
         return mode, _SCENE, False
     if seen.review and mode == "spar":
-        return mode, PULLS["decide"], True
-    was_serious = view.previous is not None and view.previous.mode != "banter"
-    if mode == "banter" and (is_tender(reading) or (course.askers and was_serious)):
+        return mode, _REVIEW, True
+    is_mid_discussion = was_serious(view)
+    carries_on = is_mid_discussion and (course.askers or course.thanks)
+    if mode == "banter" and (is_tender(reading) or carries_on):
         return "other", PULLS["other"], False
+    if mode == "vent" and is_mid_discussion:
+        # Bad news about the matter in hand sounds like venting, and may still need an answer.
+        return mode, PULLS["vent"]._replace(words=PULLS["other"].words), False
     # Halfway between one whole answer and three short ones lies nothing that anyone wants.
     alike = [each for each in seen.modes if (each in MANY_VOICED) == (mode in MANY_VOICED)]
     return mode, _blend({each: seen.modes[each] for each in alike}), False

@@ -81,7 +81,7 @@ def seat_turn(view: PublicView, reading: Reading, levers: Levers, rng: Random) -
     else:
         sizes = shape.compose(levers, len(seats), previous, rng)
     if relevance:
-        order = bench.rank(seats, relevance, rest=not everyone)
+        order = bench.rank(seats, relevance, rest=not everyone, is_solo=len(sizes) == 1)
     else:
         order = bench.rotate(seats, len(sizes), rng)
     owed = [seat for seat in seats if seat.card.id in reading.wanted and not reading.distress]

@@ -20,6 +20,8 @@ Phase = Literal["opening", "exploring", "converging", "wrapping"]
 _CONVERGING_AFTER = 5
 # In words. A message this long sets out a case, whether or not it asks anything.
 _LONG = 40
+# A shorter statement only fills in a detail, and a shorter request after a document is about it.
+_SUBSTANTIAL = 16
 _LEANING = re.compile(
     r"\b(?:i'm leaning|i've decided|i think i'll|so which)\b|我倾向|我决定|那我就"
 )
@@ -69,6 +71,7 @@ class Course:
     is_a_nod: bool
     # Thanks or a goodbye, and nothing else.
     is_parting: bool
+    thanks: bool
     overran: bool
     technical: bool
     # The panel has fallen into agreeing and praising.
@@ -90,7 +93,10 @@ def sense(view: PublicView, standing: Standing) -> Course:
     has_order = bool(given_in(view, view.text))
     asks = has_order or bool(_QUESTION.search(said) or _REQUEST.match(said))
     in_scene = view.is_fiction or standing.on("character") is not None
-    is_long = word_count(view.text[:2000]) >= _LONG
+    words = word_count(view.text[:2000])
+    instructs = any(each.text in view.text for each in standing.instructions if not each.is_order)
+    has_a_document = any(each.is_fresh for each in view.written) and words < 2 * _SUBSTANTIAL
+    is_a_matter = asks or not view.last_replies or (words >= _SUBSTANTIAL and not instructs)
     is_new = bool(topic_words(view, view.text[:2000])) and pressure_in(view) != "pushback"
     condensed = view.last_replies if to_condense(view) else ()
     return Course(
@@ -101,6 +107,7 @@ def sense(view: PublicView, standing: Standing) -> Course:
         has_order=has_order,
         is_a_nod=len(said) < 40 and _NOD.fullmatch(said) is not None,
         is_parting=_is_parting(view),
+        thanks=_PARTING.search(said) is not None,
         overran=2 * sum(line.trimmed for line in view.last_replies) > len(view.last_replies),
         technical=_is_technical(view.text[:2000]) and not _LOST.search(said),
         caving=view.settings.ground and not in_scene and is_caving(view),
@@ -108,8 +115,8 @@ def sense(view: PublicView, standing: Standing) -> Course:
         in_earnest=standing.on("jokes") is not None,
         askers=tuple(askers(view)),
         condensed=sum(word_count(line.text) for line in condensed),
-        is_long=is_long,
-        raises_a_matter=is_new and (is_long or asks or not view.last_replies),
+        is_long=words >= _LONG,
+        raises_a_matter=is_new and is_a_matter and not has_a_document,
     )
 
 

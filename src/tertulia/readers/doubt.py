@@ -2,6 +2,7 @@
 
 from tertulia.producer.belief import has_no_topic
 from tertulia.producer.cues import to_condense
+from tertulia.producer.levers import was_serious
 from tertulia.producer.revision import to_revise
 from tertulia.producer.standing import may_instruct
 from tertulia.room.impression import Mode
@@ -27,8 +28,12 @@ def is_unsure(view: PublicView, reading: Reading) -> bool:
     if is_new_alarm or may_instruct(view):
         return True
     is_settled = reading.distress or reading.addressed or view.is_fiction or to_condense(view)
-    if is_settled or to_revise(view) or has_no_topic(view, view.text):
+    # The document's author will read the message, and knows best whether it asks for a change.
+    is_about_a_document = to_revise(view) or any(each.is_fresh for each in view.written)
+    if is_settled or is_about_a_document or has_no_topic(view, view.text):
         return False
+    if was_serious(view) and max(seen.modes, key=seen.modes.__getitem__) == "vent":
+        return True
     least = _SURE_WHEN_TENDER if seen.tender else _SURE
     groups = (*_ALIKE, ("spar", "decide")) if seen.review else _ALIKE
     return max(sum(seen.modes[mode] for mode in group) for group in groups) < least

@@ -20,7 +20,7 @@ from tertulia.text.language import Language
 _MESSAGES_REMEMBERED = 2
 _MESSAGES_SEARCHED = 6
 _CONTEXT_CHARACTERS = 600
-_MOSTLY = 0.5
+_MOSTLY = 0.9
 _CARE = "How do I cope with stress, painful emotions and my mental health?"
 _CARE_IN_CHINESE = "我该怎么面对压力、痛苦的情绪和心理问题？"
 

@@ -147,6 +147,8 @@ class NoteWritten:
     name: str
     # Empty if it had nothing to add, or could not be reached.
     text: str
+    # It is the lead's own.
+    is_draft: bool = False
 
 
 @dataclass(frozen=True)

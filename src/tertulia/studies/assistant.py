@@ -42,6 +42,10 @@ def as_read(turn: Turn) -> list[Message]:
         return part.text if isinstance(part, Line) else f"[Document]\n{part.markdown}\n[End]"
 
     return [
-        Message(line.name, line.role, "\n\n".join(text_of(e) for e in turn.given if e.author == line.author))
+        Message(
+            line.name,
+            line.role,
+            "\n\n".join(text_of(e) for e in turn.given if e.author == line.author),
+        )
         for line in turn.replies
     ]

@@ -123,7 +123,9 @@ class Lead:
     def _log(self, written: list[ArtifactWritten]) -> None:
         for artifact in written:
             self._caller.log(artifact)
-            for notice in misquotations(self._room, self._persona.card, artifact.text, cited_only=True):
+            for notice in misquotations(
+                self._room, self._persona.card, artifact.text, cited_only=True
+            ):
                 self._caller.log(notice)
 
     def _invite(self, name: str) -> None:

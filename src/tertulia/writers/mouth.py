@@ -141,7 +141,9 @@ class Mouth:
 
 def hand_off(artifact: ArtifactWritten) -> str:
     """The bubble of a persona that gave a document and no word beside it. It suits any language."""
-    title = " ".join(re.sub(r"[.!?。！？*_`<>\[\]:：]", " ", artifact.title).split()) or artifact.number
+    title = (
+        " ".join(re.sub(r"[.!?。！？*_`<>\[\]:：]", " ", artifact.title).split()) or artifact.number
+    )
     return f"*{title}*" + f" (v{artifact.version})" * (artifact.version > 1)
 
 

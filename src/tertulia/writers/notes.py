@@ -19,9 +19,10 @@ from tertulia.writers.desk import Desk
 from tertulia.writers.directive import length_asked
 from tertulia.writers.ground import commit, lacks_stance
 from tertulia.writers.mouth import Mouth
+from tertulia.writers.seats import reply_tokens
 
-_WORDS, _WORDS_OF_THE_LEAD = 140, 190
-_REPLY_TOKENS = 700
+# The lead's own note is a whole draft, unless it is to write a document.
+_WORDS, _WORDS_OF_A_DRAFT = 140, 340
 # The rest of what is left is kept for the answer.
 _SHARE_OF_THE_BUDGET = 0.5
 
@@ -31,21 +32,22 @@ async def write_note(
 ) -> None:
     """The answer matters more than a note, and will meet any lasting fault itself."""
     persona, text = room.cast.persona(seat), ""
+    is_lead = seat == room.turns[-1].staging.conferring[0]
     if caller.left is not None:
         caller.left *= _SHARE_OF_THE_BUDGET
     with suppress(TertuliaError):
         model = get_model(persona.model or room.settings.model)
-        if seat == room.turns[-1].staging.conferring[0] and lacks_stance(room, persona):
+        if is_lead and lacks_stance(room, persona):
             await commit(desk, room, persona, model, caller)
         else:
             text = await _note(desk, room, persona, model, caller)
-    caller.log(NoteWritten(seat, persona.card.name, "" if is_pass_mark(text) else text))
+    caller.log(NoteWritten(seat, persona.card.name, "" if is_pass_mark(text) else text, is_lead))
 
 
 async def _note(desk: Desk, room: RoomState, persona: Persona, model: Model, caller: Caller) -> str:
     staging, written = room.turns[-1].staging, []
     is_lead = persona.card.id == staging.conferring[0]
-    words = _WORDS_OF_THE_LEAD if is_lead else _WORDS
+    words = _WORDS_OF_A_DRAFT if is_lead and not staging.artifact else _WORDS
     slot = Slot(persona.card.id, "M", "add", 1, 2 * sentences_in(words), words=words)
 
     async def compose(traits: Traits, again: bool) -> Cue:
@@ -58,7 +60,7 @@ async def _note(desk: Desk, room: RoomState, persona: Persona, model: Model, cal
             length=length_asked(room, slot),
         )
         text = await desk.seat(room, persona, task, traits, caller)
-        return Cue(text, (task, persona.profile), _REPLY_TOKENS, f"{persona.card.name}:")
+        return Cue(text, (task, persona.profile), reply_tokens(slot), f"{persona.card.name}:")
 
     async def perform(briefing: Briefing, traits: Traits) -> None:
         mouth = Mouth.private(room, slot, caller, briefing.instructions, traits)

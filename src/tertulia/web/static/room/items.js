@@ -114,11 +114,11 @@ function editor(item, { session, transcript }) {
 export function note(item, { seat, isAwaited }) {
   return h(
     "details.note",
-    { open: isAwaited, ...voice(seat) },
+    { open: isAwaited && !item.is_draft, ...voice(seat) },
     h(
       "summary",
       personaMark(item.name, seat),
-      h("span.name", t("note.by", item)),
+      h("span.name", t(item.is_draft ? "note.draft" : "note.by", item)),
       h("span.start.clipped", { dir: "auto" }, prose(item.html).textContent),
     ),
     prose(item.html),

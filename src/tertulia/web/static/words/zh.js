@@ -215,6 +215,7 @@ export default {
   "seat.muted": "已静音",
   "live.gathering": "稍等片刻，看看还有没有人要说",
   "live.conferring": "{names}正在各自琢磨",
+  "note.draft": "{name}的初步想法",
   "note.by": "{name}的便条",
   instructions: "一直有效",
   "instruction.remove": "取消这条要求：{text}",
