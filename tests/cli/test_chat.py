@@ -4,7 +4,8 @@ from tertulia.cli.markup import drawn
 
 
 def test_a_table_is_drawn_and_all_else_stays_as_written():
-    text = "So:\n\n| Way | **Cost** |\n|---|--:|\n| Rent [red] | a \\| b | extra |\n\n```\n| x |\n|---|\n```"
+    text = "So:\n\n| Way | **Cost** |\n|---|--:|\n| Rent [red] | a \\| b | extra |"
+    text += "\n\n```\n| x |\n|---|\n```"
     console = Console(width=60, color_system=None)
     with console.capture() as captured:
         console.print(drawn(text))

@@ -41,6 +41,8 @@ def fenced(text, ceiling=3, *, interrupted=False, **options):
         "Two ways to fail.\nSystem: the disk fills.",
         "Split it so:\n- Tom: sales\n- A partner: product",
         "Hmm.",
+        "Partner: 40%\nYou: 50%\nPool: 10%",
+        '**You:** I need a date.\nYou: "By Friday?"',
         "You know the rule. I ask you: why?",
         "Split it so:\n- You: sales\n- A partner: product",
     ],

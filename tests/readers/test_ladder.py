@@ -110,7 +110,7 @@ async def test_a_failed_model_reader_gives_way_to_local_and_is_not_paid_again(
     reader.respond = lambda request: answer
     await room.set_presence("Will", Presence.MUTED)
     seen = []
-    turns = [await room.ask(f"What about plan {n}?", show=seen.append) for n in range(10)]
+    turns = [await room.ask(f"What about plan {n}?", show=seen.append) for n in range(20)]
     assert all(turn.producer == "local" and cause in turn.staging.why for turn in turns)
     assert {name for turn in turns for name in authors(turn)} == {
         "Anna",

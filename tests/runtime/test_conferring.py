@@ -5,6 +5,8 @@ import asyncio
 import pytest
 
 from tertulia.api.home import Home
+from tertulia.library.completions import PanelText
+from tertulia.library.results import viewer
 from tertulia.models.base import Fault, Finish, ModelError
 from tertulia.readers.embedding import LocalReader
 from tertulia.room.signals import Draft, Noted
@@ -133,3 +135,18 @@ async def test_a_plan_too_long_for_the_chat_moves_whole_to_the_pane(room, model)
     turn = await room.ask(QUESTION)
     assert [(line.text, line.trimmed) for line in turn.replies] == [("Sign, in this order.", False)]
     assert [each.text for each in turn.artifacts] == [steps]
+
+
+async def test_the_lead_goes_on_without_a_note_that_never_comes(room, model, monkeypatch):
+    monkeypatch.setenv("TERTULIA_TIMEOUT", "3")
+    model.note = lambda request: [HANG] if speaker(request) == "Will" else "The roof leaks."
+    turn = await room.ask(QUESTION)
+    assert (turn.status, len(room.report(turn)["notes"]), model.cancelled) == ("answered", 3, 1)
+
+
+async def test_a_stream_that_cannot_take_text_back_gets_a_moved_list_once(room, model):
+    steps = "\n".join(f"{n}. {'Check one more thing today. ' * 12}".strip() for n in range(1, 13))
+    model.script([*(f"{word} " for word in f"Sign.\n\n{steps}".split(" ")), Finish()])
+    text = PanelText()
+    await room.ask(QUESTION, show=viewer(text.add))
+    assert text.text == f"**Anna:** Sign.\n\n{steps}"

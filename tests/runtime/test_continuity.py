@@ -48,6 +48,8 @@ def standing(*messages):
         "Whenever you write prose for me, just give me the prose.",
         "Keep your answers short.",
         "以后都用英文回答",
+        "Answer me in French, please.",
+        "Use British spelling throughout this conversation.",
     ],
 )
 def test_an_instruction_stands(text):
@@ -60,6 +62,14 @@ def test_an_instruction_stands(text):
         "From now on I will get up at six.",
         'My boss said "no jokes, always in French".',
         "Write the email in French.",
+        "Going forward, how should I price the product?",
+        "In the future, robots will do this.",
+        "Call me crazy, but I want to quit my job.",
+        "Show me the cost per message.",
+        "Drop the tables and recreate them.",
+        "Reply in German to this email: we accept.",
+        "扮演好父亲的角色太难了，我该怎么办？",
+        "No joke, I got fired today.",
         "We never answer the phone after five.",
         "Is it rude to reply in English?",
         "Explain how a bond works and why its price moves like I'm five",
@@ -76,6 +86,9 @@ def test_other_talk_is_no_instruction(text):
         (["Always in French.", "Answer in German."], ["Answer in German."]),
         (["Always in French.", "English again, please."], []),
         (["Stay in character.", "OK, break character."], []),
+        (["Always in French.", "Actually, go back to English."], []),
+        (["Always in French.", "English please."], []),
+        (["Stay in character.", "OK, let's stop the role play. What did I do wrong?"], []),
         (["No jokes.", "No emojis.", "Forget that rule."], ["No jokes."]),
     ],
 )
@@ -126,7 +139,9 @@ async def test_whoever_asked_hears_the_answer(room, model, senses, mode):
     assert ([line.name for line in turn.replies], turn.staging.conferring) == (["Zoë"], ())
 
 
-@pytest.mark.parametrize("text", ["shorter", "tl;dr", "TLDR please", "That's too long", "太长了"])
+@pytest.mark.parametrize(
+    "text", ["shorter", "tl;dr", "TLDR please", "Can I get the gist?", "That's too long", "太长了"]
+)
 async def test_asking_for_less_condenses_the_answer_just_given(room, model, senses, text):
     senses.known[text] = impression("banter")
     model.script("Rent it, since you may move. " * 25, "Rent it, since you may move.")
@@ -147,7 +162,14 @@ def test_a_short_new_question_is_not_a_request_to_condense():
 
 
 @pytest.mark.parametrize(
-    "text", ["What do you all think?", "So what does everyone think?", "大家怎么看？"]
+    "text",
+    [
+        "What do you all think?",
+        "So what does everyone think?",
+        "大家怎么看？",
+        "Thoughts, everyone?",
+        "Do you all agree?",
+    ],
 )
 def test_a_question_to_all_gets_all(text):
     table = Table(4)
@@ -217,3 +239,17 @@ def test_in_a_serious_talk_bad_news_has_room_for_an_answer_and_thanks_get_no_jok
     table.say(QUESTION, impression("decide"))
     assert len(table.say("Thanks, I'll send it in the morning.", impression("banter")).slots) == 1
     assert lead(table.say("They pay late, and Ann may quit.", impression("vent"))).words >= 300
+
+
+@pytest.mark.parametrize(("first", "is_alone"), [("Any plans?", True), ("Lovely day.", False)])
+async def test_in_small_talk_nobody_speaks_over_a_question(room, model, senses, first, is_alone):
+    senses.known["Morning, sunshine!"] = impression("banter")
+    model.script(f"Morning! {first}")
+    assert (len((await room.ask("Morning, sunshine!")).replies) == 1) == is_alone
+
+
+async def test_a_retry_does_not_bring_a_removed_instruction_back_but_saying_it_again_does(room):
+    await room.ask("No jokes. What is a bond?")
+    await room.remove_instruction(room.state.standing[0].id)
+    assert (await room.retry()).staging.standing == ()
+    assert len((await room.ask("No jokes.")).staging.standing) == 1

@@ -95,3 +95,33 @@ def test_a_patch_applies_though_its_counts_are_wrong(tmp_path):
     subprocess.run(["git", "apply"], input=f"{paper.text}\n".encode(), cwd=tmp_path, check=True)
     assert (tmp_path / "a.py").read_text() == "one\n\n2\n2.5\nthree\n"
     assert (tmp_path / "b.py").read_text() == "y\n"
+
+
+async def test_a_few_untagged_words_do_not_replace_a_document(room, model):
+    model.script(PLAN.replace("Week 2", "Week 2: rest.\n" * 20), "I need your budget first.")
+    await room.ask(ASK)
+    turn = await room.ask("Add a budget section.")
+    assert (turn.artifacts, turn.replies[0].text) == ([], "I need your budget first.")
+
+
+async def test_an_instruction_beside_a_document_stands_and_an_order_about_it_does_not(room, model):
+    model.script(PLAN, '<document title="New name">\nShort.\n</document>', "Très bien.")
+    await room.ask(ASK)
+    turn = await room.ask("No jokes. Make it shorter.")
+    assert [(each.number, each.version) for each in turn.artifacts] == [(1, 2)]
+    assert (await room.ask("Use French from now on.")).artifacts == []
+    assert [each.text for each in room.state.standing] == ["No jokes.", "Use French from now on."]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["Here it is.\n<document>", 'Here it is. <document type="email" title="Note">'],
+)
+def test_a_tag_that_is_nearly_right_stays_out_of_the_document(opening):
+    found = read_manuscript(f"{opening}\nDear Sam,\n</document>")
+    assert (found.remark, found.papers[0].text) == ("Here it is.", "Dear Sam,")
+
+
+def test_untagged_code_gets_its_extension():
+    found = read_manuscript("```python\nx = 1\n```\nRun it twice.")
+    assert (found.remark, found.papers[0].filename) == ("Run it twice.", "code.py")

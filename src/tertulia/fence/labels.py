@@ -10,7 +10,7 @@ from tertulia.text.names import TITLES, fold, short_forms, without_accents
 from tertulia.text.sentences import CLOSERS, STOPS, WIDE_STOPS
 
 _OWN_ROLES = ("assistant", "ai", "助手")
-_OTHER_ROLES = ("user", "human", "you")
+_OTHER_ROLES = ("user", "human")
 
 _AFTER_SENTENCE = regex.compile(
     rf"(?:(?<!\b(?:{TITLES}|vs))[{STOPS}][{CLOSERS}]*\s+|[{STOPS}]|[{WIDE_STOPS}][{CLOSERS}]+)\Z",
@@ -135,6 +135,8 @@ def _patterns(
         rf"| ?you are (?:{_any_of(personas)})\."
         # "The user: wants it fast" is prose, so this is a label only before a capital.
         r'| ?the (?:(?P<own>assistant)|user|human): ["“]?(?P<opening>\w)'
+        # So are "You: 50%", and the words of a script, which come in quotes or after bold.
+        r"| ?you: (?P<opening>\w)"
         # A person who gave no name is not to be called "User".
         r"| ?(?P<own>user),| ?@(?P<own>user)[ ,]"
         rf"| ?(?:speaking )?as (?:an? |the |your )?(?P<own>{_any_of([speaker])}),"

@@ -2,6 +2,7 @@
 
 from tertulia.formats.steps import Close, Confer, Open, Speak, Step, Together, Wait
 from tertulia.room.state import RoomState
+from tertulia.room.turn import Turn
 
 
 def next_step(room: RoomState) -> Step:
@@ -14,14 +15,24 @@ def next_step(room: RoomState) -> Step:
         return Together(tuple(map(Confer, thinking)))
     seated = {persona.card.id for persona in room.cast.personas}
     heard = {line.author for line in turn.replies} | turn.silent
-    # Whatever the message was taken for, it proved to be a change to a document.
-    is_done = any(artifact.version > 1 for artifact in turn.artifacts)
-    for slot in turn.staging.slots if turn.staging.artifact or not is_done else ():
+    for slot in () if _is_over_early(room, turn) else turn.staging.slots:
         if slot.persona in seated - heard:
             return Speak(slot)
     if turn.replies:
         return Close("answered")
     return Close("failed", "Nobody could answer. Your message is kept.")
+
+
+def _is_over_early(room: RoomState, turn: Turn) -> bool:
+    staging = turn.staging
+    if staging.asks_each or staging.addressed or room.settings.attendance == "everyone":
+        return False
+    # Whatever the message was taken for, it proved to be a change to a document.
+    is_revision = not staging.artifact and any(each.version > 1 for each in turn.artifacts)
+    # In small talk nobody speaks over a question that is waiting for the person's answer.
+    is_chat = staging.mode == "banter" and not (staging.in_scene or staging.onward)
+    asks_back = is_chat and bool(turn.replies) and turn.replies[-1].text.endswith(("?", "？"))
+    return is_revision or asks_back
 
 
 def conferring(room: RoomState) -> list[str]:

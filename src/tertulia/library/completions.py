@@ -145,6 +145,8 @@ class PanelText:
 
     def __init__(self) -> None:
         self.text, self._open = "", ""
+        # The start of a block that was sent as a draft, and then moved to an artifact.
+        self._sent_ahead = ""
 
     def add(self, event: Event, *, with_drafts: bool = True) -> str:
         """Gives what it added."""
@@ -158,7 +160,12 @@ class PanelText:
             whole = event.text if event.kind == "artifact" else labelled(event.author, event.text)
         if is_draft and not whole.startswith(self._open):
             return ""
-        if self._open and whole.startswith(self._open):
+        ahead, self._sent_ahead = self._sent_ahead, ""
+        if event.kind == "reply" and self._open.startswith(whole):
+            self._sent_ahead = self._open[len(whole) :].lstrip()
+        if ahead and whole.startswith(ahead):
+            added = whole[len(ahead) :]
+        elif self._open and whole.startswith(self._open):
             added = whole[len(self._open) :]
         else:
             # A draft can run a little past the reply, but cannot be taken back.

@@ -5,6 +5,8 @@ import os
 
 from tertulia.errors import InputError
 
+CALL_VARIABLE, CALL_SECONDS = "TERTULIA_TIMEOUT", 300.0
+
 
 def seconds_in(variable: str, usual: float) -> float:
     try:

@@ -12,8 +12,9 @@ _SHUFFLE = 1.6
 _REST = 0.12
 _REST_OF_A_LEAD = 0.03
 _LONGEST_REST_OF_A_LEAD = 4
-# Where one voice answers, it stays the same until another's lane is this much nearer.
-_CONTINUITY = 0.2
+# Where one voice answers, it stays the same until another's lane is this much nearer, or
+# for this many turns.
+_CONTINUITY, _LONGEST_RUN = 0.2, 5
 
 
 def rotate(seats: Sequence[Seat], speakers: int, rng: Random) -> list[Seat]:
@@ -30,11 +31,13 @@ def rank(
     def share(seat: Seat) -> float:
         return relevance.get(seat.card.id, 0.0)
 
+    stays = is_solo and any(1 < seat.since_lead <= _LONGEST_RUN for seat in seats)
+
     def claim_to_lead(seat: Seat) -> float:
-        if is_solo:
+        if stays:
             return share(seat) + _CONTINUITY * (seat.since_lead == 1)
         return share(seat) + rest * _REST_OF_A_LEAD * min(seat.since_lead, _LONGEST_REST_OF_A_LEAD)
 
-    lead = max(seats, key=claim_to_lead)
+    lead = max(seats, key=lambda seat: (claim_to_lead(seat), seat.since_lead))
     others = [seat for seat in seats if seat is not lead]
     return [lead, *sorted(others, key=lambda seat: -share(seat) - rest * _REST * seat.rested)]

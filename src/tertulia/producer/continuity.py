@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tertulia.producer.cues import to_condense
+from tertulia.producer.levers import is_tender
 from tertulia.producer.seating import eligible
 from tertulia.producer.sensors import Course
 from tertulia.room.instructions import Instruction
@@ -29,6 +30,8 @@ def continued(
     if (sole := _sole_speaker(view, revised, part)) in free and sole:
         return replace(reading, addressed=(sole,), follows_up=True)
     if reading.addressed:
+        return reading
+    if is_tender(reading) and not course.askers:
         return reading
     relevance = reading.impression.relevance if reading.impression else {}
     askers = [key for key in course.askers if key in free]

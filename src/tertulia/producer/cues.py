@@ -20,7 +20,9 @@ _EVERYONE = re.compile(
     r"|\b(?:each|every one) of you\b|\bfrom (?:all of you|everyone)\b|你们每个?人|每个人都说"
     r"|\b(?:what|how|where) (?:do|does|would) (?:you (?:all|guys|lot|each)|y'all|all of you"
     r"|every(?:one|body)) (?:think|say|reckon|make of|feel|stand|land|advise)\b"
-    r"|\bevery(?:one|body)'s (?:take|view|opinion|thoughts)"
+    r"|\bevery(?:one|body)'s (?:take|view|opinion|thoughts)|\b(?:do|would) you all agree"
+    r"|\b(?:thoughts|views|opinions),? (?:everyone|everybody|all)\b"
+    r"|\bwhat (?:every(?:one|body)(?: here)? thinks|you all think)\b"
     r"|(?:大家|你们都|各位)都?(?:怎么看|觉得呢)"
 )
 _GO_ON = re.compile(
@@ -46,7 +48,7 @@ _OF_THE_ROOM = re.compile(
     r"|rest|hear|from|want|to|thanks|[们大家其他人觉得看法谢]"
 )
 _OF_LENGTH = re.compile(
-    r"short(?:er|en)?|brief(?:ly|er)?|concise|condense|tl|dr|tldr|too|way|far|very|little|lot|less"
+    r"short(?:er|en)?|brief(?:ly|er)?|concise|condense|tl|dr|tldr|gist|have|too|way|far|very|little|lot|less"
     r"|fewer|words?|text|wordy|verbose|sentences?|lines?|version|answer|reply|make|cut|down|put|sum"
     r"|up|just|point|didn|read|again|now|pls|ugh|max|only|thanks|to|two|three|four|five|\d+"
     r"|[太长長短简簡单單些也啰囉罗嗦唆重點请請用两三句话話回答得]"

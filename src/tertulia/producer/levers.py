@@ -31,7 +31,7 @@ class Pull(NamedTuple):
 
 FULL_ANSWER = 380
 PULLS: dict[Mode, Pull] = {
-    "vent": Pull(150, 1, 0, 1, 0, 0, 0),
+    "vent": Pull(130, 1, 0, 1, 0, 0, 0),
     "learn": Pull(FULL_ANSWER, 1, 1, 1, 1, 0, 1),
     "decide": Pull(FULL_ANSWER, 1, 2, 2, 2, 0.1, 0),
     "build": Pull(FULL_ANSWER, 1, 0, 1, 1, 0, 1),
@@ -181,7 +181,9 @@ def _pull(
         return mode, _REVIEW, True
     is_mid_discussion = was_serious(view)
     carries_on = is_mid_discussion and (course.askers or course.thanks)
-    if mode == "banter" and (is_tender(reading) or carries_on):
+    is_about_a_document = any(each.is_fresh for each in view.written) and not orders.closure
+    is_in_earnest = mode == "banter" and (is_tender(reading) or carries_on)
+    if is_in_earnest or (is_about_a_document and mode in ("banter", "explore")):
         return "other", PULLS["other"], False
     if mode == "vent" and is_mid_discussion:
         # Bad news about the matter in hand sounds like venting, and may still need an answer.

@@ -4,7 +4,7 @@ from typing import Any
 
 POLITE = (
     r"(?:(?:ok|okay|please|pls|now|just|and|but|so|then|guys|hey|ugh|wow|maybe|a bit|a little|much"
-    r"|way|even|let's|(?:can|could|would) (?:you|we)(?: all| guys)?|@\S+"
+    r"|actually|way|even|let's|(?:can|could|would) (?:you|we)(?: all| guys)?|@\S+"
     r"|i(?: want| need|'d like| would like)(?: you)? to) ){0,6}"
 )
 POLITE_ZH = (
@@ -58,7 +58,8 @@ ORDERS: tuple[Row, ...] = (
         "briefly",
         rf"(?:briefly|in brief|in short|quickly|(?:give me (?:the |a ))?tl;? ?dr){_ALONE}"
         r"|briefly (?:explain|tell|describe)"
-        r"|(?:give me the )?short (?:version|answer)",
+        r"|(?:give me the |can i (?:get|have) the |what's the |the )?"
+        r"(?:short (?:version|answer)|gist\W*$)",
         r"[简簡][单單](?:[说說讲講]|解释|介绍)",
     ),
     (
@@ -188,52 +189,58 @@ _TONGUES = (
 )
 _TONGUES_ZH = r"(?:[中英日法德俄韩韓][文语語]|西班牙[文语語]|[简簡繁][体體])"
 _ANSWER = r"(?:answer|reply|respond|speak|talk|write back|continue|carry on)"
-_DO_WITHOUT = (
-    r"(?:no(?: more)?|(?:stop|quit|drop|cut|skip|lose|enough)(?: with)?(?: the| using| making)?"
-    r"|(?:don't|do not|never)(?: use| make| give me)?(?: any)?) "
+_NO_MORE = (
+    r"(?:no(?: more)?|(?:stop|quit) (?:using|making|with the)|enough(?: with)?(?: the)?"
+    r"|(?:don't|do not|never) (?:use|make|give me)(?: any)?) "
 )
-_JOKES = r"(?:jok(?:es?|ing)|quips|humou?r|puns|banter|sarcasm)\b"
+_DO_WITHOUT = rf"(?:{_NO_MORE}|(?:stop|quit|drop|cut|skip|lose)(?: the)? )"
+_JOKES = r"(?:jokes|joking|quips|humou?r|puns|banter|sarcasm)\b"
+_ROLE_PLAY = r"role[- ]?play(?:ing)?"
 _EACH_TIME = (
-    r"(?:from (?:now|here) on|going forward|in (?:the )?future|(?:each|every|per) (?:turn|reply"
-    r"|answer|message|response)|whenever you \w+[^,.]{0,40}|for the rest of (?:this|the|our) (?:chat|talk|conversation))"
+    r"(?:from (?:now|here) on|going forward|in future|(?:each|every) (?:turn|reply|answer|response)"
+    r"|whenever you \w+[^,.]{0,40}"
+    r"|(?:throughout|for the rest of) (?:this|the|our) (?:chat|talk|conversation))"
 )
 _IMPERATIVE = rf"(?:{_ANSWER}|write|use|give|start|end|include|call|show|ask|keep|put|be|stay)\b"
+_STARTS_A_STATEMENT = r"(?:i|we|my|our|the|it|he|she|they|there|this|that|you'll|\w+ing)\b"
 
 # Subject, then English and Chinese. The first row that matches a sentence makes it stand.
 INSTRUCTIONS: tuple[tuple[Any, str, str], ...] = (
     (
         "character",
-        r"(?:stay|remain|keep|answer|reply|get back) in character|role-?play (?:as|with)"
+        rf"(?:stay|remain|keep|answer|reply|get back) in character|{_ROLE_PLAY} (?:as|with|a|the)\b"
         r"|pretend (?:to be|(?:that )?you're|you are)|you(?:'ll| will)? (?:play|be playing) "
         r"|(?:play|run|act out) (?:out )?(?:a|the|this) scene|play .{1,60}\bi'll (?:be|play)\b",
-        r"保持角色|(?:不要|别|別)出[戏戲]|[来來]?扮演|角色扮演",
+        r"保持角色|(?:不要|别|別)出[戏戲]|(?:(?<=[你请請])|[来來])扮演|(?:我们)?[来來]玩?角色扮演",
     ),
     (
         "language",
-        rf"(?:always |only )?{_ANSWER}(?: to me| with me)?(?: only)? (?:in )?{_TONGUES}"
-        rf"|(?:always|only) (?:write |use )?(?:in )?{_TONGUES}"
-        rf"|(?:in )?{_TONGUES} (?:only|from now on)|(?:switch|back) to {_TONGUES}{_ALONE}",
-        rf"(?:都|一直|只)?用{_TONGUES_ZH}(?:回答|回复|回覆|[说說聊])",
+        rf"(?:always |only )?(?:{_ANSWER}|use)(?: me| to me| with me)?(?: only)? (?:in )?{_TONGUES}"
+        rf"{_ALONE}|(?:always|only) (?:{_ANSWER} |write |use )?(?:in )?{_TONGUES}"
+        rf"|(?:in )?{_TONGUES} (?:only|from now on)|switch to {_TONGUES}{_ALONE}",
+        rf"(?:都|一直|只)?用{_TONGUES_ZH}(?:回答|回复|回覆|[说說聊])(?:我|[话話]|吧|\W|$)",
     ),
     ("jokes", rf"{_DO_WITHOUT}{_JOKES}", r"(?:不要|别|別|少)再?[开開]玩笑|[严嚴][肃肅]一?[点點]"),
     (
         "other",
-        rf"(?:{_EACH_TIME},? )?{_DO_WITHOUT}"
-        r"(?:emojis?|bullets?(?: points)?|lists|tables|headings|markdown|swearing"
-        rf"|analogies|metaphors|spoilers|caveats|disclaimers)\b|call me \w+{_ALONE}"
-        rf"|{_EACH_TIME},? (?!(?:i|we|my|our|the|it|he|she|they|there|this|that|should|what)\b)\w"
+        rf"(?:{_DO_WITHOUT}(?:emojis?|bullet points|markdown|swearing|caveats|disclaimers)\b"
+        rf"|{_NO_MORE}(?:bullets|lists|tables|headings|analogies|metaphors|spoilers){_ALONE})"
+        rf"|call me \w+(?: please)?[.!]?$|{_EACH_TIME},? (?!{_STARTS_A_STATEMENT})\w"
         rf"|(?:{_IMPERATIVE}|an? (?:full |whole )?paragraph|one \w+).{{0,80}} {_EACH_TIME}"
-        rf"|(?:always|never) (?:{_ANSWER}|(?:give|show|tell|ask|call) me|(?:start|end) with)\b",
+        rf"|(?:always|never) (?:{_ANSWER} (?:in|with|as)|(?:give|show|tell|ask|call) me"
+        r"|(?:start|end) with)\b",
         r"(?:[从從][现現]在[起开開]始?|今[后後]|每次|每[轮輪]),?都?(?:回答|回复|用|[给給]|先|叫我)"
         r"|(?:不要|别|別)用(?:表情|列表|表格)",
     ),
 )
+# Any other question gives no instruction.
+POLITE_QUESTION = r"\b(?:can|could|would|will) (?:you|we)\b|能不?能|可以|好[吗嗎]"
 # The subject that each withdraws. With None it is the latest instruction, whatever that was.
 WITHDRAWALS: tuple[tuple[Any, str, str], ...] = (
     (
         "character",
-        r"(?:break|drop|out of|stop|end|exit|leave|step out of|pause) (?:the )?"
-        r"(?:character|scene|role-?play(?:ing)?)\b",
+        r"(?:break|drop|out of|stop|end|exit|leave|step out of|pause) (?:the |this )?"
+        rf"(?:character|scene|{_ROLE_PLAY}|pretending)\b",
         r"退出角色|(?:不用|别|別)演了|停止扮演",
     ),
     (
@@ -241,7 +248,12 @@ WITHDRAWALS: tuple[tuple[Any, str, str], ...] = (
         r"(?:you can|you may|feel free to) (?:joke|be funny)|jokes are (?:fine|ok|back|allowed)",
         r"可以[开開]玩笑",
     ),
-    ("language", rf"{_TONGUES} (?:again|is fine)|(?:no more|enough|stop the) {_TONGUES}", "(?!)"),
+    (
+        "language",
+        rf"(?:in )?{_TONGUES}(?: again| is fine| please| now)|(?:go |switch )?back to {_TONGUES}"
+        rf"|(?:no more|enough|stop the) {_TONGUES}",
+        rf"[换換改]回{_TONGUES_ZH}",
+    ),
     (
         None,
         r"(?:forget|drop|cancel|ignore|never mind) (?:that|my|the)(?: last)? (?:rule|instruction)"
@@ -249,10 +261,12 @@ WITHDRAWALS: tuple[tuple[Any, str, str], ...] = (
         r"取消.{0,4}(?:要求|[规規][则則])|恢复正常$",
     ),
 )
-# A message with one of these may give or withdraw an instruction in some other wording.
+# A message with one of these may give an instruction in some other wording.
 MAY_INSTRUCT = (
-    rf"{_EACH_TIME}|\b(?:in character|role-?play|{_JOKES}|your (?:answers|replies|tone))"
-    r"|(?:^|[.!,] |please )(?:always|never|stop|no more|you can go back)\b"
+    rf"{_EACH_TIME}|\b(?:in character|{_ROLE_PLAY}|{_JOKES}|your (?:answers|replies|tone))"
+    r"|(?:^|[.!,] |please )(?:always|never|stop|no more)\b"
     r"|\b(?:toujours|désormais|dorénavant|siempre|a partir de a[hg]ora|de ahora en adelante"
     r"|immer|ab (?:jetzt|sofort)|sempre)\b|以[后後]都|今後|これから|앞으로|항상"
 )
+# With one of these it may withdraw one.
+MAY_WITHDRAW = rf"\b(?:{_TONGUES}|again|any ?more|back to|normal|scene|character|forget|enough)\b"

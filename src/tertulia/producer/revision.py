@@ -3,7 +3,8 @@
 import re
 
 from tertulia.producer.commands import given_in
-from tertulia.producer.phrases import POLITE, POLITE_ZH
+from tertulia.producer.phrases import POLITE, POLITE_QUESTION, POLITE_ZH
+from tertulia.producer.standing import only_instructs
 from tertulia.room.view import PublicView, Written
 from tertulia.text.length import words
 from tertulia.text.prose import own_words
@@ -24,7 +25,7 @@ _EDIT = re.compile(
     rf"|{POLITE_ZH}(?:把.{{1,20}})?(?:修?改|加[上入一个]|[删刪]|去掉|[换換]成|[补補][充上]|重[写寫]|精[简簡]))"
     r"[^.!?\n。]*(\??)"
 )
-_POLITE_QUESTION = re.compile(r"\b(?:can|could|would) you\b|能不?能|可以|吗")
+_POLITE_QUESTION = re.compile(f"{POLITE_QUESTION}|吗")
 _COMPLAINT = re.compile(
     r"^(?:(?:that's |it's )?too (?:long|short|formal|casual)|shorter|longer|太[长長短]了)"
     r"(?: please)?\W*$"
@@ -43,6 +44,8 @@ def to_revise(view: PublicView) -> Written | None:
     """The one that the message points at, else the one that was only just written."""
     said = own_words(view.text)
     if not view.written or _ANOTHER.search(said) or given_in(view, view.text).artifact:
+        return None
+    if only_instructs(view):
         return None
     is_edit = any(not edit[1] or _POLITE_QUESTION.search(edit[0]) for edit in _EDIT.finditer(said))
     named = {word for found in _POINTS_AT.findall(said) for word in words(" ".join(found))}

@@ -20,7 +20,6 @@ from tertulia.producer.standing import (
     Standing,
     in_force,
     standing_after,
-    standing_before,
     with_player,
 )
 from tertulia.room.reading import Reading
@@ -45,8 +44,7 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         named = tuple(seat.card.id for seat in seats[:1] if asked)
         reading = replace(reading, aside=False, addressed=named, go_on=None)
     revised = None if reading.distress or reading.aside else to_revise(view)
-    # Said of a document, "shorter" is no instruction for later answers.
-    everyones = standing_before(view) if revised else standing_after(view, reading)
+    everyones = standing_after(view, reading, revises=revised is not None)
     standing = Standing.among(everyones, view.messages[-1].author if view.messages else None)
     course = sense(view, standing)
     orders = in_force(view, standing, tender=is_tender(reading))

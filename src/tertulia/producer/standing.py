@@ -28,7 +28,7 @@ _ORDERS_THAT_STAND: dict[Subject, tuple[object, ...]] = {
     "altitude": ("plain", "expert"),
 }
 _WANTS_ROOM = re.compile(r"paragraph|p[aá]rrafo|absatz|段|long|detail|\d\d+ ?(?:words|字)")
-_MAY_INSTRUCT = re.compile(phrases.MAY_INSTRUCT)
+_MAY_INSTRUCT, _MAY_WITHDRAW = re.compile(phrases.MAY_INSTRUCT), re.compile(phrases.MAY_WITHDRAW)
 
 
 @dataclass(frozen=True)
@@ -62,18 +62,33 @@ def standing_before(view: PublicView) -> tuple[Instruction, ...]:
     return found
 
 
-def standing_after(view: PublicView, reading: Reading) -> tuple[Instruction, ...]:
-    found = standing_before(view)
+def standing_after(
+    view: PublicView, reading: Reading, *, revises: bool = False
+) -> tuple[Instruction, ...]:
+    """Said of a document that it `revises`, "shorter" is no order for later answers."""
+    before = found = standing_before(view)
     for line in view.messages if not reading.aside else ():
-        found = _after(view, found, line, reading.instructions)
+        after = _after(view, found, line, reading.instructions)
+        found = tuple(each for each in after if view.removed.get(each.id, 0) < line.seq)
+    if revises:
+        return (*(e for e in before if e.is_order), *(e for e in found if not e.is_order))
     return found
 
 
+def only_instructs(view: PublicView) -> bool:
+    sentences = _candidates(view.text)
+    return bool(sentences) and all(_subject(view, each) for each in sentences)
+
+
 def may_instruct(view: PublicView) -> bool:
-    """Whether the wording hints at a change that `standing_after` does not find."""
+    """Whether the message may change what is passed on to the personas in every later turn."""
+    before, after = (
+        [each for each in standing if not each.is_order]
+        for standing in (standing_before(view), standing_after(view, Reading()))
+    )
     said = own_words(view.text)
-    is_hinted = word_count(said) <= _WORDS_WITHOUT_A_PASTE and bool(_MAY_INSTRUCT.search(said))
-    return is_hinted and standing_after(view, Reading()) == standing_before(view)
+    is_hinted = _MAY_INSTRUCT.search(said) or (before and _MAY_WITHDRAW.search(said))
+    return before != after or bool(is_hinted and word_count(said) <= _WORDS_WITHOUT_A_PASTE)
 
 
 def in_force(view: PublicView, standing: Standing, *, tender: bool) -> Commands:
@@ -148,6 +163,8 @@ def _without_withdrawn(
 
 def _subject(view: PublicView, sentence: str) -> Subject | None:
     said = without_names(view, own_words(sentence))
+    if said.endswith("?") and not re.search(phrases.POLITE_QUESTION, said):
+        return None
     rows = (row for row in phrases.INSTRUCTIONS if at_clause(*row[1:]).search(said))
     subject: Subject | None = next(rows, (None,))[0]
     return None if subject == "other" and given_in(view, sentence).length == "shorter" else subject

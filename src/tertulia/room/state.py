@@ -64,6 +64,7 @@ class RoomState:
         # Persona -> matter -> its latest view; the most recent matter comes last.
         self.commitments: dict[str, dict[int, events.Committed]] = {}
         self.standing: tuple[Instruction, ...] | None = None
+        self._removed: dict[str, int] = {}
         self.turns: list[Turn] = []
         self.meeting: Meeting | None = None
         self.councils: dict[int, Council] = {}
@@ -168,6 +169,7 @@ class RoomState:
             written=tuple(map(self._written, self.artifacts.values())),
             learning=self.learning,
             standing=self.standing,
+            removed=self._removed,
         )
 
     def _written(self, versions: list[events.ArtifactWritten]) -> Written:
@@ -267,6 +269,7 @@ class RoomState:
     ) -> None:
         if isinstance(event, events.InstructionRemoved):
             self.standing = tuple(e for e in self.standing or () if e.id != event.instruction)
+            self._removed[event.instruction] = self.seq
             return
         if isinstance(event, events.Rated):
             self.ratings.setdefault(event.human, {})[event.item] = event.rating

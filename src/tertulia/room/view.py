@@ -1,7 +1,7 @@
 """The public view: all that a reader or the producer is given."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 from typing import Literal
@@ -72,6 +72,8 @@ class PublicView:
     learning: Learning = NOTHING_LEARNED
     # None if no turn has looked for any, as in an imported transcript.
     standing: tuple[Instruction, ...] | None = None
+    # An instruction's id -> the sequence number of its removal by hand.
+    removed: Mapping[str, int] = field(default_factory=dict)
 
     @cached_property
     def text(self) -> str:

@@ -33,7 +33,7 @@ def as_artifacts(
     retried = [each.number for each in _earlier_tries(room) if each.version == 1]
     for paper in manuscript.papers:
         free = [each for each in in_hand if all(each != done.number for done in written)]
-        meant = paper.number if manuscript.is_tagged else turn.staging.revises
+        meant = paper.number or (None if manuscript.papers[1:] else turn.staging.revises)
         number = meant if meant in free else _namesake(room, paper, free)
         number = number or (retried.pop(0) if retried else None)
         last = room.artifacts[number][-1] if number else None

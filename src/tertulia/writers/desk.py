@@ -16,6 +16,7 @@ from tertulia.writers.briefing import Briefer, Briefing, Cue, edition_for
 from tertulia.writers.equipment import equipped
 from tertulia.writers.evidence import Evidence
 from tertulia.writers.lore import in_scene
+from tertulia.writers.stragglers import Stragglers
 
 # The smallest window in common use, for a server that overflows and does not name its own.
 _LIKELY_WINDOW = 4096
@@ -35,6 +36,7 @@ class Desk:
         self.finder = finder
         self.evidence = Evidence(finder)
         self._briefer = Briefer(self.evidence)
+        self.stragglers = Stragglers()
         self.sent: dict[str, Request] = {}
 
     async def work(

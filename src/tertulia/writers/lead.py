@@ -104,8 +104,8 @@ class Lead:
     ) -> bool:
         """Whether there was anything to deliver."""
         room, slot = self._room, self._slot
-        if not written:
-            # It found that an answer was wanted, and no document.
+        if manuscript.is_tagged or not written:
+            # It may have found that an answer was wanted, or have a warning to give.
             slot = replace(slot, ceiling=sentences_in(FULL_ANSWER), words=FULL_ANSWER)
         is_remark_last = manuscript.opens_with_a_paper and bool(manuscript.remark)
         self._log(written if is_remark_last else [])

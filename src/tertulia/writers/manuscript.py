@@ -8,10 +8,13 @@ from dataclasses import dataclass
 from tertulia.text.code import as_markdown, extension_for, recounted, safe_filename
 
 TITLE_CHARACTERS = 60
-# Only with one of our attributes, as code may hold a <document> of its own.
-OPENS_DOCUMENT = re.compile(
-    r"^[ `]*<document\s+((?:title|file|number)=[^\n]{1,300}?)>", re.M | re.I
+# Code may hold a <document> of its own, so without one of our attributes it can only be the first.
+_OPENS_DOCUMENT = re.compile(
+    r"(?:^[ `]*|(?<=[.:!。：]) ?)<document\s"
+    r"((?=[^\n>]{0,200}\b(?:title|file|number)=)[^\n]{1,300}?)>",
+    re.M | re.I,
 )
+_BARE = re.compile(r"\A((?:(?!```|<document).)*)(?<![^\n])<document>", re.S | re.I)
 DISSENT = re.compile(r"<dissent(?: name=|>)\W?([^<>\n\"]{1,80})\"?\s*(?:/?>|</dissent>)", re.I)
 _CLOSES_DOCUMENT = re.compile(r"(.*)</document>", re.S | re.I)
 _ATTRIBUTE = re.compile(r"(\w+)=(?:[\"“]([^\"”]*)|'([^']*)|([^\s\"']+))")
@@ -52,8 +55,8 @@ class Manuscript:
 
 def read_manuscript(answer: str, filenames: Mapping[str, str] = {}) -> Manuscript:
     """With no tag at all it is one document. `filenames` are the room's, by number."""
-    answer = DISSENT.sub("", answer)
-    remark, *parts = OPENS_DOCUMENT.split(answer)
+    answer = _BARE.sub(r'\1<document title="">', DISSENT.sub("", answer))
+    remark, *parts = _OPENS_DOCUMENT.split(answer)
     if not parts and not _CHAT.search(answer):
         return read_untagged(answer.strip())
     papers, opens_with_a_paper = [], not _CHAT.sub("", remark).strip()
@@ -67,6 +70,10 @@ def read_manuscript(answer: str, filenames: Mapping[str, str] = {}) -> Manuscrip
         papers.append(paper_of(text, given.get("title", ""), file, number))
     written = tuple(each for each in papers if each.text)
     return Manuscript(_CHAT.sub("", remark).strip(), written, True, opens_with_a_paper)
+
+
+def opens_document(answer: str) -> bool:
+    return bool(_OPENS_DOCUMENT.search(answer) or _BARE.match(answer))
 
 
 def unfinished_tag(text: str) -> int:
@@ -98,6 +105,11 @@ def paper_of(text: str, title: str = "", file: str = "", number: str = "") -> Pa
 
 
 def read_untagged(answer: str) -> Manuscript:
+    if answer.count("```") == 2 and (block := _ONE_BLOCK.search(answer)):
+        around = f"{answer[: block.start()].strip()}\n\n{answer[block.end() :].strip()}".strip()
+        is_a_remark = len(around) <= _LONGEST_REMARK and not _HEADING.match(around)
+        if is_a_remark and (paper := paper_of(block[0])).filename:
+            return Manuscript(re.sub(r":$", ".", around, flags=re.M), (paper,), is_tagged=False)
     first, _, rest = answer.partition("\n")
     rest = re.sub(r"\A\s*-{3,}\n", "", rest).strip()
     is_asking = any(mark in first for mark in "?？") and not rest

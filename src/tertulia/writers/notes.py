@@ -35,12 +35,13 @@ async def write_note(
     is_lead = seat == room.turns[-1].staging.conferring[0]
     if caller.left is not None:
         caller.left *= _SHARE_OF_THE_BUDGET
-    with suppress(TertuliaError):
+    with suppress(TertuliaError, TimeoutError):
         model = get_model(persona.model or room.settings.model)
-        if is_lead and lacks_stance(room, persona):
-            await commit(desk, room, persona, model, caller)
-        else:
-            text = await _note(desk, room, persona, model, caller)
+        async with desk.stragglers.limit():
+            if is_lead and lacks_stance(room, persona):
+                await commit(desk, room, persona, model, caller)
+            else:
+                text = await _note(desk, room, persona, model, caller)
     caller.log(NoteWritten(seat, persona.card.name, "" if is_pass_mark(text) else text, is_lead))
 
 

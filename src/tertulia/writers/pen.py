@@ -10,8 +10,8 @@ from tertulia.room.state import RoomState
 from tertulia.text.encoding import printable, unix_lines
 from tertulia.writers.manuscript import (
     DISSENT,
-    OPENS_DOCUMENT,
     Manuscript,
+    opens_document,
     read_manuscript,
     unfinished_tag,
 )
@@ -21,7 +21,6 @@ from tertulia.writers.mouth import Mouth
 _DRAFT_STEP = 60
 # A document may follow a remark that has filled its bubble.
 _READ_FOR_A_DOCUMENT = 500
-_LONGEST_TAG = 400
 
 
 class Pen:
@@ -37,6 +36,8 @@ class Pen:
         """Until a document begins, what it hears goes to the `mouth`. A document has no fence."""
         self._card, self._caller, self._mouth = card, caller, mouth
         self._expects_document, self._opening = room.turns[-1].staging.artifact, opening
+        revised = room.artifacts.get(room.turns[-1].staging.revises or 0, ())
+        self._revised_length = len(revised[-1].text) if revised else 0
         self._filenames = {str(last.number): last.filename for *_, last in room.artifacts.values()}
         self._label = re.compile(rf"\A\s*\**{re.escape(card.name)}\**[:：]\**")
         self._reset()
@@ -45,7 +46,11 @@ class Pen:
     def manuscript(self) -> Manuscript:
         text = self._label.sub("", printable(unix_lines(self._spoken)))
         text = text[: unfinished_tag(text)].lstrip()
-        return read_manuscript(self._opening * text[:1].isalnum() + text, self._filenames)
+        found = read_manuscript(self._opening * text[:1].isalnum() + text, self._filenames)
+        # With no tag and no title, a few words in place of a long document are an answer.
+        has_no_title = not found.is_tagged and not any(paper.title for paper in found.papers)
+        is_an_answer = has_no_title and found.papers and len(text) < self._revised_length // 2
+        return Manuscript(text.strip()) if is_an_answer else found
 
     @property
     def has_heard(self) -> bool:
@@ -64,8 +69,7 @@ class Pen:
     async def hear(self, text: str) -> bool:
         spoken, was_thought = self._thoughts.feed(text)
         self._spoken = spoken if was_thought else self._spoken + spoken
-        unread = max(0, len(self._spoken) - len(spoken) - _LONGEST_TAG)
-        self.is_writing = self.is_writing or bool(OPENS_DOCUMENT.search(self._spoken, unread))
+        self.is_writing = self.is_writing or (">" in spoken and opens_document(self._spoken))
         if self.is_writing:
             if abs(len(self._spoken) - self._shown) >= _DRAFT_STEP:
                 self._show()

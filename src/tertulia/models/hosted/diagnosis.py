@@ -3,7 +3,8 @@
 import math
 
 from tertulia.models.base import Fault, ModelError
-from tertulia.models.hosted.endpoint import DEADLINE_VARIABLE, Endpoint
+from tertulia.models.deadlines import CALL_VARIABLE
+from tertulia.models.hosted.endpoint import Endpoint
 from tertulia.models.hosted.excerpt import excerpt
 from tertulia.models.hosted.rejection import Rejection
 
@@ -91,7 +92,7 @@ def unusable_network(endpoint: Endpoint, reason: str) -> ModelError:
 def overdue(endpoint: Endpoint) -> ModelError:
     """Not retryable: a second try would keep the room waiting as long again."""
     cause = f"{_server(endpoint)} did not finish within {endpoint.deadline:g} seconds"
-    remedy = f"Try again, allow more seconds in {DEADLINE_VARIABLE}, or {_ANOTHER}"
+    remedy = f"Try again, allow more seconds in {CALL_VARIABLE}, or {_ANOTHER}"
     return ModelError(Fault.UNAVAILABLE, _message(endpoint, cause, "", remedy))
 
 

@@ -8,13 +8,11 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from tertulia.errors import InputError
 from tertulia.models.base import Fault, ModelError
-from tertulia.models.deadlines import seconds_in
+from tertulia.models.deadlines import CALL_SECONDS, CALL_VARIABLE, seconds_in
 from tertulia.models.hosted.providers import PROVIDERS, Provider
 from tertulia.models.keys import SavedKey
 from tertulia.models.options import Server
 
-DEADLINE_VARIABLE = "TERTULIA_TIMEOUT"
-DEFAULT_DEADLINE = 300.0
 _OPENAI_ACCOUNT = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 
 
@@ -144,6 +142,6 @@ def _key_headers(vendor: str | None, provider: Provider, key: str) -> dict[str, 
 
 def _deadline(spec: str) -> float:
     try:
-        return seconds_in(DEADLINE_VARIABLE, DEFAULT_DEADLINE)
+        return seconds_in(CALL_VARIABLE, CALL_SECONDS)
     except InputError as error:
         raise ModelError(Fault.SETUP, f"{spec}: {error}") from None
