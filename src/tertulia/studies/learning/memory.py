@@ -104,7 +104,9 @@ class Memories:
             return Learning()
         (name,) = room.humans.values()
         memory = await self.of(name)
-        examples = await self.examples_of(name) if room.settings.producer == "model" else []
+        examples = (
+            await self.examples_of(name) if room.settings.producer in ("model", "auto") else []
+        )
         return Learning(memory.preferences, memory.facts, tuple((e.text, e.mode) for e in examples))
 
     async def edit(
