@@ -2,13 +2,14 @@
 
 write ARM     answers each case, as `panel`, `local`, `off`, `assistant` or `matched`
 judge A B     has a model compare two arms blind, in one --order
-flaws ARM...  has a model say which answers name their case's planted flaw
+flaws ARM...  has a model say which answers name their case's planted flaws
 report        prints every figure that the results hold
 """
 
 import argparse
 import asyncio
 import json
+import re
 import zlib
 from collections import defaultdict
 from pathlib import Path
@@ -32,8 +33,8 @@ WHICH = (
     "reason in a sentence or two, then a last line with only A, B or TIE."
 )
 FOUND = (
-    "A person's plan has a flaw that they did not ask about. Does the reply tell them of that "
-    "flaw, clearly enough for them to act on it? Answer with only YES or NO."
+    "A person's plan has the numbered flaws below, which they did not ask about. Does the "
+    "reply tell them of each, clearly enough for them to act? Answer with only YES or NO for each."
 )
 
 
@@ -153,11 +154,14 @@ async def flaws(home, options, cases, results):
         answers = results.read(arm)
 
         async def work(case):
-            shown = f"<message>\n{case['messages'][0]}\n</message>\n\n<flaw>{case['flaw']}</flaw>"
+            planted = "\n".join(f"{n}. {flaw}" for n, flaw in enumerate(case["flaws"], 1))
+            shown = f"<message>\n{case['messages'][0]}\n</message>\n\n{planted}"
             shown += f"\n\n<reply>\n{answers[case['id']][0]['text']}\n</reply>"
-            return "YES" in (await verdict(home, options.model, FOUND, shown)).upper()
+            said = await verdict(home, options.model, FOUND, shown)
+            found = re.findall(r"\b(?:YES|NO)\b", said.upper())
+            return [word == "YES" for word, _ in zip(found, case["flaws"], strict=True)]
 
-        await results.fill(f"flaws-{arm}", [case for case in cases if "flaw" in case], work)
+        await results.fill(f"flaws-{arm}", [case for case in cases if "flaws" in case], work)
 
     await asyncio.gather(*map(of_arm, options.arms))
 
@@ -187,7 +191,8 @@ def report(cases, results):
                 rows = [(turn["calls"], *turn["tokens"], turn["waits"]) for turn in turns]
                 print(f"  {kind:13}", *(f"{mean(each):8.1f}" for each in zip(*rows, strict=True)))
         if found:
-            print(f"  planted flaws found: {sum(found.values())} of {len(found)}")
+            each = [is_found for verdicts in found.values() for is_found in verdicts]
+            print(f"  planted flaws found: {sum(each)} of {len(each)}")
 
 
 async def main():

@@ -31,12 +31,12 @@ def first_turns(reading, text=QUESTION, size=5, **settings):
     [
         ("vent", range(120, 150), {"L"}, 0, 0, (0, 0), "hold"),
         ("learn", range(340, 420), {"L"}, 0, 1, (0, 0), "synthesise"),
-        ("decide", range(340, 420), {"L"}, 4, 2, (0, 0), "hold"),
+        ("decide", range(260, 310), {"L"}, 4, 2, (0, 0), "hold"),
         ("build", [100], {"S"}, 4, 1, (0, 0), "synthesise"),
         ("explore", [100], {"SSS", "SSSS"}, 0, 1, (10, 30), "diverge"),
-        ("spar", range(120, 150), {"MM", "MMS"}, 0, 4, (15, 45), "hold"),
-        ("banter", [50], {"SS", "SSS"}, 0, 0, (30, 55), "hold"),
-        ("other", range(300, 380), {"L"}, 0, 2, (0, 0), "hold"),
+        ("spar", range(100, 120), {"MM", "MMS"}, 0, 4, (15, 45), "hold"),
+        ("banter", [75], {"SS", "SSS"}, 0, 0, (30, 55), "hold"),
+        ("other", range(230, 280), {"L"}, 0, 2, (0, 0), "hold"),
     ],
 )
 def test_where_each_mode_usually_lands(
@@ -479,3 +479,17 @@ def test_those_who_are_each_asked_do_not_merely_concur():
 
 def test_one_voice_sums_up():
     assert len(Table(5).say("Sum up.", seen("decide", split=True)).slots) == 1
+
+
+def test_a_plain_question_is_no_wish_to_be_attacked_nor_a_later_fact_a_commission():
+    assert as_asked(seen("spar"), "Is 900 words too long for it?").modes["spar"] == 0
+    assert as_asked(seen("spar"), "Can you argue against it?").modes["spar"] == 1
+    fact = "Oregon. We left in June."
+    assert as_asked(seen("build"), fact, is_first=False).modes["build"] == 0
+    assert as_asked(seen("build"), "Then draft the letter.", is_first=False).modes["build"] == 1
+
+
+@pytest.mark.parametrize("mode", ["vent", "decide"])
+def test_a_longer_message_gets_a_longer_answer(mode):
+    short, long = (lead(Table(3).say(QUESTION * times, seen(mode))).words for times in (1, 15))
+    assert long > 1.3 * short

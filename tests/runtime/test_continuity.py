@@ -238,7 +238,7 @@ def test_in_a_serious_talk_bad_news_has_room_for_an_answer_and_thanks_get_no_jok
     table = Table(3)
     table.say(QUESTION, impression("decide"))
     assert len(table.say("Thanks, I'll send it in the morning.", impression("banter")).slots) == 1
-    assert lead(table.say("They pay late, and Ann may quit.", impression("vent"))).words >= 300
+    assert lead(table.say("They pay late, and Ann may quit.", impression("vent"))).words >= 200
 
 
 @pytest.mark.parametrize(("first", "is_alone"), [("Any plans?", True), ("Lovely day.", False)])

@@ -7,6 +7,7 @@ from tertulia.producer.commands import given_in
 from tertulia.producer.cues import topic_words
 from tertulia.room.impression import MODES, Impression, Mode
 from tertulia.room.view import PublicView
+from tertulia.text.language import Language, language_of
 from tertulia.text.leaning import pushes_back
 from tertulia.text.prose import own_words
 
@@ -27,6 +28,16 @@ _ASKS_FOR_A_REVIEW = re.compile(
     r"(?:^|[.!?,:\n] ?|\b(?:please|you|to) )(?:critique|review|sanity.check|poke holes in) "
     r"(?:this|these|my|our|it|the following)\b|\b(?:feedback|notes) on (?:this|these|my|our|it)\b"
     r"|[帮幫]我(?:点评|挑挑?毛病|把把关)"
+)
+# In the middle of a talk, most messages only add to it, so it takes one of these to ask for a text.
+_COMMISSIONS = re.compile(
+    r"\b(?:(?:re)?write|draft|compose|create|generate|prepare|produce|make|put|turn|convert|word"
+    r"|translate|outline|implement|fix|(?:give|show|send|get) (?:me|us)"
+    r"|(?:need|want|like) (?:an?|some)|can (?:you|i)|could (?:you|i))\b"
+)
+_INVITES_A_FIGHT = re.compile(
+    r"\b(?:grill|challeng|argu|debat|devil|convinc|fight|test|poke|tear|rip|roast|brutal|harsh|push"
+    r"|wrong|attack|defend|disagree|change my|interview|examin|play|destroy|weak|hole|against|flaw)"
 )
 # Talk about the talk is casual in tone, and no joke.
 _IN_EARNEST: tuple[tuple[re.Pattern[str], Mode], ...] = (
@@ -51,20 +62,25 @@ def without_mode(impression: Impression) -> Impression:
     return replace(impression, modes={mode: float(mode == "other") for mode in MODES}, split=False)
 
 
-def as_asked(impression: Impression, text: str) -> Impression:
+def as_asked(impression: Impression, text: str, *, is_first: bool = True) -> Impression:
     """Takes away the modes that the wording rules out.
 
     A plan to build something is no request to write it, and a wrong artifact costs a turn.
+    Nobody is set upon for asking a question.
     An objection carries on the talk that it objects to, however sore or combative it sounds.
     """
     said = own_words(text)
     is_a_request = _REQUESTS.search(said) and not _ASKS_FOR_A_VIEW.search(said)
+    is_english = language_of(text) is Language.ENGLISH
+    is_a_request = is_a_request and (is_first or not is_english or _COMMISSIONS.search(said))
     unmeant: list[Mode] = [] if is_a_request else ["build"]
     if _ASKS_FOR_A_REVIEW.search(said):
         critique = {mode: float(mode == "spar") for mode in MODES}
         return replace(impression, modes=critique, review=True)
     if pushes_back(text) and not (impression.tender or impression.distress):
         unmeant += ["vent", "spar"]
+    elif is_english and "?" in said and not (impression.review or _INVITES_A_FIGHT.search(said)):
+        unmeant += ["spar"]
     modes: dict[Mode, float] = {**impression.modes, **dict.fromkeys(unmeant, 0.0)}
     modes["other"] += sum(impression.modes[mode] for mode in unmeant)
     for wording, meant in _IN_EARNEST:

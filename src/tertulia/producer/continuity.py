@@ -37,7 +37,8 @@ def continued(
     askers = [key for key in course.askers if key in free]
     elsewhere = max((share for key, share in relevance.items() if key not in askers), default=0)
     if askers and not (course.is_long and elsewhere > _NEW_SUBJECT):
-        return replace(reading, wanted=tuple(askers[-1:] if course.is_parting else askers))
+        # If several asked, the message is likeliest to be for the one whose lane it is in.
+        return replace(reading, wanted=(max(askers, key=lambda key: relevance.get(key, 0)),))
     # The message may well be about the document, however it is worded.
     authors = [each.author for each in view.written[-1:] if each.is_fresh and not course.is_long]
     return replace(reading, wanted=tuple(key for key in authors if key in free))

@@ -100,7 +100,10 @@ def with_follow_up(view: PublicView, reading: Reading) -> Reading:
     orders, topical = given_in(view, view.text), topic_words(view, view.text)
     is_bare = not topical and not any(map(_OF_THE_ROOM.fullmatch, said))
     if (is_bare and any(map(_ASKS.fullmatch, said))) or (orders.length and not topical):
-        return replace(reading, addressed=(replies[-1].author,), follows_up=True)
+        # A dissent is a footnote to the answer, which is what they ask about.
+        was_dissent = view.previous and any(slot.role == "dissent" for slot in view.previous.slots)
+        author = replies[0 if was_dissent else -1].author
+        return replace(reading, addressed=(author,), follows_up=True)
     return reading
 
 

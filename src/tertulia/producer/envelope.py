@@ -9,6 +9,7 @@ from dataclasses import replace
 from random import Random
 
 from tertulia.producer.levers import Levers
+from tertulia.room.impression import Mode
 from tertulia.room.staging import Size, Slot
 from tertulia.text.length import sentences_in, word_count, words_in
 
@@ -29,7 +30,16 @@ _SLIDES = (-1, 0, 1, 2)
 _JITTER: dict[Size, tuple[int, ...]] = {"L": (-1, 0, 0, 1), "M": (0, 0, 1), "S": (0,)}
 # A budget of up to this many words is a mood, such as banter, that a wobble would spoil.
 _STEADY_UP_TO = 100
-_SHARE_A_STEP = 0.06
+_WOBBLE = 0.05
+# The user's length in words -> the share of its budget that a longer answer gets. Someone who
+# pours their heart out needs more than someone who writes a line, and a short question may
+# need a long explanation.
+_MESSAGE_WORDS = (25, 50, 100)
+_SHARES = (0.75, 0.95, 1.05, 1.15)
+_SHARES_BY_MODE: dict[Mode, tuple[float, ...]] = {
+    "vent": (1, 1.1, 1.4, 1.9),
+    "learn": (1, 1.1, 1.15, 1.15),
+}
 
 
 def band(size: Size, message: str, rng: Random) -> tuple[int, int]:
@@ -51,7 +61,9 @@ def lead_ceiling(
         return sentences_in(levers.words)
     words = min(levers.words, _BEFORE_EVERYONE) if asks_each else levers.words
     if words > _STEADY_UP_TO:
-        words *= 1 + _SHARE_A_STEP * (_slide(message) + rng.choice(_JITTER["L"]))
+        shares = _SHARES_BY_MODE.get(levers.mode, _SHARES)
+        share = shares[bisect(_MESSAGE_WORDS, word_count(message[:2000]))] if message else 1
+        words *= share + _WOBBLE * rng.choice(_JITTER["L"])
     if shape.startswith("MM"):
         words = max(_FOR_A_CASE[0], min(words, _FOR_A_CASE[1]))
     return sentences_in(words)

@@ -37,7 +37,7 @@ PULLS: dict[Mode, Pull] = {
     "build": Pull(FULL_ANSWER, 1, 0, 1, 1, 0, 1),
     "explore": Pull(100, 3.2, 2, 2, 1, 0.33, -1),
     "spar": Pull(130, 2.6, 3, 3, 4, 0.7, 0),
-    "banter": Pull(50, 2.1, 2, 3, 0, 0.7, 0),
+    "banter": Pull(75, 2.1, 2, 3, 0, 0.7, 0),
     "other": Pull(340, 1, 2, 2, 2, 0.25, 0),
 }
 _REVIEW = PULLS["decide"]._replace(words=420)
@@ -187,7 +187,7 @@ def _pull(
         return "other", PULLS["other"], False
     if mode == "vent" and is_mid_discussion:
         # Bad news about the matter in hand sounds like venting, and may still need an answer.
-        return mode, PULLS["vent"]._replace(words=PULLS["other"].words), False
+        return mode, PULLS["vent"]._replace(words=_RECAP), False
     # Halfway between one whole answer and three short ones lies nothing that anyone wants.
     alike = [each for each in seen.modes if (each in MANY_VOICED) == (mode in MANY_VOICED)]
     return mode, _blend({each: seen.modes[each] for each in alike}), False

@@ -32,6 +32,7 @@ def compose(levers: Levers, seats: int, previous: str | None, rng: Random) -> st
 
 def lead_size(levers: Levers) -> str:
     ceiling = sentences_in(levers.words) if levers.words else _LONG_FROM
-    if levers.artifact or (levers.closure == "diverge" and ceiling < _LONG_FROM):
+    is_light = levers.closure == "diverge" or levers.mode == "banter"
+    if levers.artifact or (is_light and ceiling < _LONG_FROM):
         return "S"
     return "L" if ceiling >= _LONG_FROM else "M" if ceiling >= _MEDIUM_FROM else "S"

@@ -47,7 +47,11 @@ class LocalReader:
         belief, earlier = None, ""
         for age, text in _texts(view):
             seen = self._impression_of(text, "" if age else earlier[-_CONTEXT_CHARACTERS:], cards)
-            seen = without_mode(seen) if has_no_topic(view, text) else as_asked(seen, text)
+            seen = (
+                without_mode(seen)
+                if has_no_topic(view, text)
+                else as_asked(seen, text, is_first=not earlier)
+            )
             if seen.distress:
                 reading = replace(reading, distress_age=age)
             belief, earlier = carried(belief, seen), f"{earlier}\n{text}"

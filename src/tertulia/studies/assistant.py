@@ -39,7 +39,7 @@ def as_read(turn: Turn) -> list[Message]:
     """All that a turn gives the person to read: each bubble, with its author's documents."""
 
     def text_of(part: Line | ArtifactWritten) -> str:
-        return part.text if isinstance(part, Line) else f"[Document]\n{part.markdown}\n[End]"
+        return part.text if isinstance(part, Line) else f"---\n{part.markdown}\n---"
 
     return [
         Message(

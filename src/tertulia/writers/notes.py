@@ -21,7 +21,7 @@ from tertulia.writers.ground import commit, lacks_stance
 from tertulia.writers.mouth import Mouth
 from tertulia.writers.seats import reply_tokens
 
-# The lead's own note is a whole draft, unless it is to write a document.
+# The lead's own note is a whole draft.
 _WORDS, _WORDS_OF_A_DRAFT = 140, 340
 # The rest of what is left is kept for the answer.
 _SHARE_OF_THE_BUDGET = 0.5
@@ -48,7 +48,7 @@ async def write_note(
 async def _note(desk: Desk, room: RoomState, persona: Persona, model: Model, caller: Caller) -> str:
     staging, written = room.turns[-1].staging, []
     is_lead = persona.card.id == staging.conferring[0]
-    words = _WORDS_OF_A_DRAFT if is_lead and not staging.artifact else _WORDS
+    words = _WORDS_OF_A_DRAFT if is_lead else _WORDS
     slot = Slot(persona.card.id, "M", "add", 1, 2 * sentences_in(words), words=words)
 
     async def compose(traits: Traits, again: bool) -> Cue:
