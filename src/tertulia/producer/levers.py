@@ -31,13 +31,13 @@ class Pull(NamedTuple):
 
 FULL_ANSWER = 380
 PULLS: dict[Mode, Pull] = {
-    "vent": Pull(130, 1, 0, 1, 0, 0, 0),
+    "vent": Pull(150, 1, 0, 1, 0, 0, 0),
     "learn": Pull(FULL_ANSWER, 1, 1, 1, 1, 0, 1),
     "decide": Pull(FULL_ANSWER, 1, 2, 2, 2, 0.1, 0),
     "build": Pull(FULL_ANSWER, 1, 0, 1, 1, 0, 1),
     "explore": Pull(100, 3.2, 2, 2, 1, 0.33, -1),
     "spar": Pull(130, 2.6, 3, 3, 4, 0.7, 0),
-    "banter": Pull(75, 2.1, 2, 3, 0, 0.7, 0),
+    "banter": Pull(75, 2.1, 2, 2, 0, 0.7, 0),
     "other": Pull(340, 1, 2, 2, 2, 0.25, 0),
 }
 _REVIEW = PULLS["decide"]._replace(words=420)

@@ -32,11 +32,8 @@ def is_unsure(view: PublicView, reading: Reading) -> bool:
     is_about_a_document = to_revise(view) or any(each.is_fresh for each in view.written)
     if is_settled or is_about_a_document or has_no_topic(view, view.text):
         return False
-    if was_serious(view) and max(seen.modes, key=seen.modes.__getitem__) in (
-        "vent",
-        "explore",
-        "spar",
-    ):
+    # A serious talk seldom turns into another kind, and it costs much to be wrong that it has.
+    if was_serious(view) and max(seen.modes, key=seen.modes.__getitem__) not in _ALIKE[0]:
         return True
     least = _SURE_WHEN_TENDER if seen.tender else _SURE
     groups = (*_ALIKE, ("spar", "decide")) if seen.review else _ALIKE

@@ -169,7 +169,7 @@ def _notices(excerpt: Excerpt, room: RoomState, *, by_budget: bool) -> tuple[str
     blocks = [*excerpt.past, *excerpt.present]
     notices = [
         f"{block.line.name}'s message of {len(block.line.text):,} characters is too long to send "
-        f"whole, so {block.clipped:,} characters were left out of its middle. "
+        "whole, so part of its middle was left out. "
         f"{remedy(by_budget and block in excerpt.past)} to send it all."
         for block in blocks
         if block.clipped
