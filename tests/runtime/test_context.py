@@ -68,7 +68,7 @@ async def test_an_overflow_shrinks_the_prompt_once_and_is_remembered(home, room,
     assert "开头。" in model.requests[-1].user
     assert "周五截止。" in model.requests[-1].user
     assert len(turn.notices) == 1
-    assert "left out of its middle" in turn.notices[0]
+    assert "its middle was left out" in turn.notices[0]
     await (await home.room("test")).ask("还有呢？")
     assert len(model.requests) == 7
     assert prompt_tokens(model.requests[-1]) < 4096
