@@ -1,5 +1,6 @@
 """A home: a folder of rooms, and the models that they may use."""
 
+import asyncio
 import os
 import random
 import uuid
@@ -13,8 +14,9 @@ from typing import Any, Self
 
 from platformdirs import user_data_path
 
+from tertulia.api.attachments import check_file_count
 from tertulia.api.room import Room, checked_author, unwatched
-from tertulia.api.settings import changed
+from tertulia.api.settings import changed, check_providers
 from tertulia.casts.cards.album import Album
 from tertulia.casts.cards.greetings import greetings
 from tertulia.casts.saved import SavedCasts
@@ -94,11 +96,12 @@ class Home:
 
         Each of `files` comes with the name of the one persona that may see it, or None.
         """
-        names = [document.name for document, _ in files]
+        names = [(document.name, owner) for document, owner in files]
         if twice := next((each for each in names if names.count(each) > 1), None):
-            raise InputError(f"Two attachments are called {twice}. Rename one.")
+            raise InputError(f"Two attachments are called {twice[0]}. Rename one.")
+        check_file_count(len(files))
         changes = {key: value for key, value in changes.items() if value is not None}
-        chosen = None if cast is None else self.load_cast(cast)
+        chosen = None if cast is None else self.read_cast(cast)
         await self.check_producer(changes.get("producer"))
         if name is not None:
             name = limits.checked_name(name, "The room's name")
@@ -108,15 +111,18 @@ class Home:
                 {},
             )
             settings = self.new_settings({"seed": random.randrange(2**31), **arm, **changes})
-            seated = self.load_cast(chosen)
+            seated = self.load_cast(chosen, settings.model)
             for persona in (*presence, *(owner for _, owner in files if owner)):
                 seated.card(persona)
             first: list[events.Event] = [events.CastSet(seated), events.SettingsSet(settings)]
             first += [enrolled] if enrolled else []
             name = await self._create(name, [*first, *greetings(seated, checked_author(author))])
         room = await self.room(name)
+        check_file_count(len(room.files_after(files, chosen)))
+        if is_recast := chosen and chosen != room.state.cast:
+            self.load_cast(chosen, changes.get("model") or room.state.settings.model)
         await room.change(**changes)
-        if chosen and chosen != room.state.cast:
+        if chosen and is_recast:
             await room.log(events.CastSet(chosen))
         for persona, wanted in presence.items():
             await room.set_presence(persona, wanted)
@@ -126,7 +132,7 @@ class Home:
 
     async def room(self, name: str) -> Room:
         """A room that exists."""
-        return (await self.load(await self._id_of(name), name))[0]
+        return (await self.load(await self.id_of(name), name))[0]
 
     async def load(self, room_id: str, name: str) -> tuple[Room, RoomLoop]:
         return await self._load(self.store, room_id, name, self.lessons.learning_for)
@@ -167,7 +173,7 @@ class Home:
         ladder, new_desk = self.new_ladder(self._readers), partial(Desk, self.finder)
         loop = RoomLoop(store, room_id, next_step, self.models, ladder, new_desk, learning_for)
         await loop.append()
-        return Room(name, loop, self.models, self.finder, self.load_cast, Memories(store)), loop
+        return Room(name, loop, self.models, self.finder, self.read_cast, Memories(store)), loop
 
     async def check_producer(self, name: str | None) -> None:
         deadline()
@@ -184,10 +190,10 @@ class Home:
 
     async def branch(self, name: str, new_name: str, before: int) -> Room:
         """Copies a room up to the message with this sequence number, unless `new_name` exists."""
-        entries = await self.store.append(await self._id_of(name), (), after=0)
+        entries = await self.store.append(await self.id_of(name), (), after=0)
         entries = [entry for entry in entries if entry.seq < before]
         kept = [entry.event for entry in entries]
-        if turn := RoomState(entries).open_turn:
+        if turn := (await asyncio.to_thread(RoomState, entries)).open_turn:
             kept.append(events.TurnClosed("answered" if turn.replies else "stopped"))
         if any(isinstance(event, events.Damaged) for event in kept):
             raise InputError(f"“{name}” has a damaged record, so it cannot be copied.")
@@ -203,12 +209,19 @@ class Home:
 
     async def rename(self, name: str, new_name: str) -> str:
         new_name = limits.checked_name(new_name, "The new name")
-        await self.store.rename(await self._id_of(name), new_name)
+        await self.store.rename(await self.id_of(name), new_name)
         return new_name
 
     async def erase(self, *names: str) -> None:
-        for room_id in [await self._id_of(name) for name in names]:
-            await self.store.erase(room_id)
+        for room_id in [await self.id_of(name) for name in names]:
+            await self.erase_by_id(room_id)
+
+    async def erase_by_id(self, room_id: str) -> None:
+        """What was remembered from the room goes first, so that a crash leaves no part behind."""
+        log = await self.store.append(room_id, (), after=0)
+        said = [entry.event for entry in log if isinstance(entry.event, events.HumanSpoke)]
+        await self.lessons.memories.forget_room(room_id, said)
+        await self.store.erase(room_id)
 
     async def stage(
         self, cases: str, source: str, show: Viewer = unwatched, **changes: Any
@@ -246,13 +259,17 @@ class Home:
             pass
         return unused
 
-    def load_cast(self, cast: str | Cast | None) -> Cast:
-        """Text is a cast's name, or the path of its file."""
+    def load_cast(self, cast: str | Cast | None, room_model: str | None = None) -> Cast:
+        """To be seated. Text is a cast's name, or the path of its file."""
+        check_providers(found := self.read_cast(cast), room_model, self.models)
+        return found
+
+    def read_cast(self, cast: str | Cast | None) -> Cast:
         if cast is None or isinstance(cast, Cast):
             return cast or load_cast(DEFAULT_CAST)
         return load_cast(self.casts.locate(cast), self.models.check)
 
-    async def _id_of(self, name: str) -> str:
+    async def id_of(self, name: str) -> str:
         if room_id := await self.store.find(limits.checked_name(name, "The room's name")):
             return room_id
         raise InputError(f"There is no room called “{name}”. `tertulia rooms` lists them.")

@@ -5,12 +5,11 @@ slow one holds nobody up.
 """
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from time import monotonic
 
-from tertulia.api.corrections import check_is_a_chat
+from tertulia.api.corrections import Correction, check_is_a_chat
 from tertulia.api.room import Room
 from tertulia.errors import FloorLost, InputError
 from tertulia.room import events, signals
@@ -97,15 +96,13 @@ class LiveRoom:
         if asked is not None:
             await self._loop.dismiss(asked, closing)
 
-    async def take_back(
-        self, correction: Callable[[RoomState], list[events.Event]], closing: events.TurnClosed
-    ) -> int:
+    async def take_back(self, correction: Correction, closing: events.TurnClosed) -> int:
         check_is_a_chat(self.state)
         # A correction that is refused must not stop the turn.
         correction(self.state)
         try:
             await self.stop(closing)
-            return await self._loop.correct(correction)
+            return await self.room.correct(correction)
         finally:
             self.run()
 

@@ -1,8 +1,6 @@
 """The live rooms of one home, for a program that stays up and serves many people."""
 
 import asyncio
-import re
-import textwrap
 from contextlib import suppress
 from itertools import count
 from time import monotonic, time
@@ -19,6 +17,7 @@ from tertulia.exchange.items import find
 from tertulia.room import events, limits
 from tertulia.room.cast import Cast
 from tertulia.room.signals import Viewer
+from tertulia.room.titles import UNNAMED, title_of, without_copy_number
 from tertulia.runtime.relay import Relay
 from tertulia.runtime.warmer import Warmer
 from tertulia.store.database import News
@@ -33,8 +32,6 @@ _KEPT_ROOMS = 8
 _RESUME_SECONDS = 3600.0
 # A turn that has logged nothing for this long may have lost its process.
 _STALLED_SECONDS = 2.0
-_UNNAMED = re.compile(r"room-\d+")
-_TITLE_CHARACTERS = 60
 _NO_ROOM = "There is no such room. It may have been deleted."
 
 
@@ -108,14 +105,14 @@ class Lobby:
     async def name_after(self, live: LiveRoom, message: int) -> None:
         """A room that has only a number takes its name from its first message."""
         first = next((line for line in live.state.lines if line.role == "human"), None)
-        if first and first.seq == message and _UNNAMED.fullmatch(live.room.name):
+        if first and first.seq == message and UNNAMED.fullmatch(live.room.name):
             with suppress(InputError):
-                await self.rename(live, await self._free_name(_title(first.text)))
+                await self.rename(live, await self._free_name(title_of(first.text)))
 
     async def branch(self, live: LiveRoom, through: int) -> LiveRoom:
         if not isinstance(find(live.state, through), events.HumanSpoke | events.PersonaSpoke):
             raise NotFound("There is no such message to branch at. It may have been taken back.")
-        name = await self._free_name(_title(re.sub(r" \(\d+\)$", "", live.room.name)))
+        name = await self._free_name(title_of(without_copy_number(live.room.name)))
         copy = await self.home.branch(live.room.name, name, through + 1)
         # Else it would go back to a model that was given up, or to having no budget.
         if copy.state.settings != live.state.settings:
@@ -127,7 +124,7 @@ class Lobby:
         topic, turns = meetings.checked_topic(topic), meetings.checked_turns(turns)
         meetings.check_ready(live.room)
         if live.state.lines:
-            name = await self._free_name(_title(topic))
+            name = await self._free_name(title_of(topic))
             copy = await self.home.branch(live.room.name, name, live.state.seq + 1)
             live = await self.enter(copy.id)
         async with live.acting:
@@ -139,13 +136,14 @@ class Lobby:
     async def erase(self, live: LiveRoom) -> None:
         async with self._loading:
             await self._unload(live.id)
-            await self.home.store.erase(live.id)
+            await self.home.erase_by_id(live.id)
 
-    async def invite(self, live: LiveRoom) -> Invite:
+    async def invite(self, live: LiveRoom, *, shares_brief: bool | None = None) -> Invite:
         async with live.acting:
+            await live.room.change(shares_brief=shares_brief)
             human, name = live.room.owner
             # Else a guest could take the name that the owner has not used yet.
-            if human not in live.state.humans:
+            if human not in live.state.people:
                 await live.room.name_human(human, name)
         return await self.invites.create(live.id)
 
@@ -153,14 +151,14 @@ class Lobby:
         """The new guest's token."""
         live = await self.enter(invite.room)
         async with live.acting:
-            if len(await self.invites.guests_of(live.id)) >= limits.GUESTS:
+            if len(await self._invited(live.id)) >= limits.GUESTS:
                 raise InputError(f"This room has {limits.GUESTS} guests, which is the limit.")
             return await self.invites.admit(invite, await live.room.seat_guest(name))
 
     async def revoke(self, live: LiveRoom, invite: str) -> None:
-        guests = await self.invites.guests_of(live.id)
-        await self.invites.revoke(live.id, invite)
-        live.company.expelled |= {guest.human for guest in guests if guest.invite == invite}
+        async with live.acting:
+            await self.invites.revoke(live.id, invite)
+            await live.room.keep_guests(await self._invited(live.id))
         live.wake()
 
     async def choose_model(self, spec: str, key: str | None, url: str | None) -> Job:
@@ -179,6 +177,9 @@ class Lobby:
 
         return self.jobs.start(work)
 
+    async def _invited(self, room_id: str) -> set[str]:
+        return {guest.human for guest in await self.invites.guests_of(room_id)}
+
     async def _free_name(self, name: str) -> str:
         free, numbers = name, count(2)
         while await self.home.store.find(free):
@@ -191,6 +192,9 @@ class Lobby:
                 raise TertuliaError("The server is stopping. Try again when it is back.")
             if room_id not in self._rooms:
                 room, loop = await self.home.load(room_id, name)
+                if room.state.guests - room.state.absent:
+                    # A copy of a room has its guests' names, but not their invites.
+                    await room.keep_guests(await self._invited(room_id))
                 relay = Relay(self.home.store.database, room_id)
                 self._rooms[room_id] = LiveRoom(room, loop, self._warmer, self._pace, relay)
             return self._rooms[room_id]
@@ -230,9 +234,6 @@ class Lobby:
             if head.updated != live.read_at or (head.is_owed and not live.is_running):
                 await live.catch_up()
                 live.read_at = head.updated
-            if self.home.store.database.is_shared and live.company.present_here & live.state.guests:
-                invited = {guest.human for guest in await self.invites.guests_of(live.id)}
-                live.company.expelled |= (live.company.present_here & live.state.guests) - invited
         elif not head or (
             len(self._rooms) > _KEPT_ROOMS and monotonic() - live.entered > _IDLE_SECONDS
         ):
@@ -256,9 +257,3 @@ class Lobby:
         if not self.is_closed and (live := self._rooms.get(news["room"])):
             self._hearing.add(task := asyncio.create_task(deliver(live)))
             task.add_done_callback(self._hearing.discard)
-
-
-def _title(text: str) -> str:
-    text = re.sub(r"\A(?:@\S+\s+)+", "", text)
-    first, *rest = textwrap.wrap(text[: _TITLE_CHARACTERS * 4], _TITLE_CHARACTERS) or [text]
-    return " ".join(first.split()) + "…" * bool(rest)

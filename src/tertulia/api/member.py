@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tertulia.api.corrections import edited
+from tertulia.api.corrections import edited, is_unfinished, redone
 from tertulia.api.live import LiveRoom
 from tertulia.api.room import checked_message
 from tertulia.errors import InputError
 from tertulia.exchange.views import You
 from tertulia.room import events, limits
-from tertulia.room.state import RoomState
 from tertulia.runtime.loop import STOPPED
 
 
@@ -44,20 +43,15 @@ class Member:
             return await self.live.take_back(lambda room: edited(room, message, new), self._stopped)
 
     async def regenerate(self) -> None:
-        def correction(room: RoomState) -> list[events.Event]:
-            if not room.turns:
-                raise InputError("There is nothing to regenerate. Send a message first.")
-            if room.owes_turn:
-                raise InputError("A newer message is waiting for its answer. Wait for that.")
-            return [events.TakenBack(room.turns[-1].answers)]
-
         async with self.live.acting:
-            await self.live.take_back(correction, self._stopped)
+            await self.live.take_back(redone, self._stopped)
 
     async def retry(self) -> None:
         async with self.live.acting:
+            if is_unfinished(self.live.state):
+                await self.live.take_back(redone, self._stopped)
             # A second click, or another person's, is for the turn that is now under way.
-            if self.live.state.unanswered is None:
+            elif self.live.state.unanswered is None:
                 await self.live.room.request_retry()
             self.live.run()
 

@@ -1,12 +1,22 @@
 """One room, as the people in it act on it."""
 
+import asyncio
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from tertulia.api.corrections import check_is_a_chat, edited, last_message_of, undone
-from tertulia.api.settings import changed, check_servers
+from tertulia.api.attachments import check_file_count, placed
+from tertulia.api.corrections import (
+    Correction,
+    check_is_a_chat,
+    edited,
+    is_unfinished,
+    last_message_of,
+    redone,
+    undone,
+)
+from tertulia.api.settings import changed, check_providers, check_servers
 from tertulia.errors import InputError, NotFound
 from tertulia.exchange.artifacts import save
 from tertulia.exchange.backstage import backstage
@@ -56,7 +66,7 @@ class Room:
         load_cast: Callable[[str | Cast], Cast],
         memories: Memories,
     ) -> None:
-        self._memories = memories
+        self._memories, self._attaching = memories, asyncio.Lock()
         self.id, self.name = loop.room_id, name
         self._loop, self._models, self._finder, self._load_cast = loop, models, finder, load_cast
 
@@ -99,14 +109,26 @@ class Room:
         await self.ready()
         check_is_a_chat(self.state)
         message = last_message_of(self.state, new.author)
-        asked = await self._loop.correct(lambda room: edited(room, message, new))
+        asked = await self.correct(lambda room: edited(room, message, new))
         return await self._loop.answer(asked, show)
 
     async def undo(self, author: str | None = None) -> None:
         """Take back this person's last message, with all that answered it."""
         await self._loop.append()
         check_is_a_chat(self.state)
-        await self._loop.correct(lambda room: undone(room, self.human(author)[0]))
+        await self.correct(lambda room: undone(room, self.human(author)[0]))
+
+    async def correct(self, correction: Correction) -> int:
+        """What was remembered from a message goes with it, and so does a name made of it."""
+        last = self.state.last_message
+        old = last and find(self.state, last.seq)
+        asked = await self._loop.correct(correction)
+        if last and isinstance(old, events.HumanSpoke) and not find(self.state, last.seq):
+            await self._memories.forget_message(self.id, old)
+            self.name = await self._loop.name() or self.name
+        if isinstance(new := find(self.state, asked), events.HumanSpoke):
+            await self._memories.observe(self.id, self.state, new)
+        return asked
 
     async def remove_instruction(self, instruction: str, guest: str | None = None) -> None:
         """A guest may remove only their own."""
@@ -120,7 +142,10 @@ class Room:
         return await self._loop.answer(await self.request_call(names), show)
 
     async def retry(self, show: Viewer = unwatched) -> Turn:
-        """Run the last turn again. A message that was held as an aside is now answered."""
+        """Run the last turn again, in its place if it failed or was stopped.
+
+        A message that was held as an aside is now answered.
+        """
         return await self._loop.answer(await self.request_retry(), show)
 
     async def let_continue(self, show: Viewer = unwatched) -> Turn:
@@ -181,6 +206,8 @@ class Room:
         if (council := self.state.last_council) and not council.is_finished:
             await self._loop.append(*[] if self.state.sitting else [CouncilResumed(council.number)])
             return council.requested
+        if is_unfinished(self.state):
+            return await self.correct(redone)
         return await self._loop.append(events.TurnRequested())
 
     async def request_onward(self) -> int:
@@ -213,19 +240,32 @@ class Room:
         turns = self.state.turns[-1:] if outcome is None else [self.state.closed[outcome]]
         return backstage(self.state, turns[0] if turns else None, self._loop.desk.sent)
 
-    async def attach(self, document: Document, owner: str | None, show: Viewer = unwatched) -> None:
-        """For the room, or for one persona alone."""
-        owner_id = None if owner is None else self.state.cast.card(owner).id
-        known = self.state.files.get(document.name)
-        if not known and len(self.state.files) >= limits.FILES:
-            raise InputError(f"A room holds at most {limits.FILES} files. Detach one first.")
-        if known and (known.document.passages, known.owner) == (document.passages, owner_id):
-            return
-        await self._loop.append(
-            events.Attached(await self._finder.digest(document, show), owner_id)
-        )
+    async def attach(self, document: Document, owner: str | None, show: Viewer = unwatched) -> str:
+        """For the room, or for one persona alone. Gives the name that it is known by."""
+        card = None if owner is None else self.state.cast.card(owner)
+        check_file_count(len(self.files_after([(document, owner)])))
+        digested = await self._finder.digest(document, show)
+        async with self._attaching:
+            check_file_count(len(self.files_after([(document, owner)])))
+            new = placed(digested, card, self.state.files)
+            known = self.state.files.get(name := new.document.name)
+            if known and (known.document.passages, known.owner) == (document.passages, new.owner):
+                return name
+            await self._loop.append(new)
         if known:
-            show(Notice(f"{document.name} replaces the earlier file of that name."))
+            show(Notice(f"{name} replaces the earlier file of that name."))
+        elif name != document.name:
+            show(Notice(f"Others read a {document.name} here, so this one is called {name}."))
+        return name
+
+    def files_after(
+        self, new: Sequence[tuple[Document, str | None]], cast: Cast | None = None
+    ) -> dict[str, events.Attached]:
+        files, cast = dict(self.state.files), cast or self.state.cast
+        for document, owner in new:
+            attached = placed(document, cast.card(owner) if owner else None, files)
+            files[attached.document.name] = attached
+        return files
 
     async def detach(self, name: str) -> None:
         if name not in self.state.files:
@@ -238,6 +278,7 @@ class Room:
         source = self._load_cast(cast)
         persona = source.persona(source.card(name).id)
         await self._loop.append()
+        check_providers(Cast((persona,)), self.state.settings.model, self._models)
         cast_now = self.state.cast.joined_by(persona, self.state.humans.values())
         await self._loop.append(events.CastSet(cast_now))
         return persona.card
@@ -281,16 +322,36 @@ class Room:
         return await self.name_human(self.human(author)[0], new_name)
 
     async def name_human(self, human: str, new_name: str, *, guest: bool = False) -> str:
-        other, name = self.human(new_name)
-        if other != human and other in self.state.humans:
+        """A host who takes the name of someone in an imported transcript becomes that person."""
+        other, name, state = *self.human(new_name), self.state
+        if other in state.absent - state.guests and human not in state.guests:
+            leaving = [events.HumanLeft(human)] if human in state.humans and human != other else []
+            await self._loop.append(*leaving, events.HumanNamed(other, name))
+        elif other != human and other in state.humans:
             raise InputError(f"Someone here is already called {name}. Choose another name.")
-        await self._loop.append(events.HumanNamed(human, name, guest))
+        else:
+            await self._loop.append(events.HumanNamed(human, name, guest))
         return name
 
     async def seat_guest(self, name: str) -> str:
-        """Their id, which is new whoever had that name before."""
-        await self.name_human(human := f"g{secrets.token_hex(5)}", name, guest=True)
+        """Their id. Someone who has left gets theirs back with their name."""
+        human, name = self.human(name)
+        if human in self.state.guests - self.state.absent:
+            raise InputError(
+                f"Someone here is already called {name}. If that is you, choose “Use another "
+                "device” where you first joined, or ask the room's owner for your own link."
+            )
+        if human in self.state.absent:
+            await self._loop.append(events.HumanNamed(human, name, guest=True))
+        else:
+            await self.name_human(human := f"g{secrets.token_hex(5)}", name, guest=True)
         return human
+
+    async def keep_guests(self, invited: Collection[str]) -> None:
+        """Any other guest has left."""
+        gone = self.state.guests - self.state.absent - set(invited)
+        if gone:
+            await self._loop.append(*map(events.HumanLeft, sorted(gone)))
 
     def last_sent(self, name: str) -> Request | None:
         """The persona's latest prompt, if this process sent one. It holds the private profile."""
@@ -301,6 +362,10 @@ class Room:
 
     def export(self, export_format: ExportFormat) -> str:
         return export(self.name, self.state, export_format)
+
+    async def copy_of_state(self) -> RoomState:
+        """One that no turn changes, so that another thread can read it."""
+        return await asyncio.to_thread(RoomState, await self._loop.entries(after=0))
 
     async def ready(self) -> None:
         await self._loop.append()
@@ -321,7 +386,7 @@ class Room:
     @property
     def _hosts(self) -> dict[str, str]:
         state = self.state
-        return {human: name for human, name in state.humans.items() if human not in state.guests}
+        return {human: name for human, name in state.people.items() if human not in state.guests}
 
     def human(self, author: str | None) -> tuple[str, str]:
         """The id and name of whoever goes by this name; with none, of the only host here."""
@@ -333,6 +398,10 @@ class Room:
         taken = {fold(handle) for card in cards for handle in (card.name, *card.aliases)}
         while fold(name) in taken:
             name += " (guest)"
+        # Nobody is taken for a person in an imported transcript until they give that name.
+        away = {fold(humans[key]) for key in self.state.absent & humans.keys()}
+        while author is None and fold(name) in away:
+            name += " (you)"
         for human, known in humans.items():
             if fold(known) == fold(name):
                 return human, known

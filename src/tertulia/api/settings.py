@@ -55,6 +55,18 @@ def _adapter(name: str) -> TypeAdapter[object]:
     return TypeAdapter(get_type_hints(Settings)[name])
 
 
+def check_providers(cast: Cast, room_model: str | None, models: Registry) -> None:
+    """A cast may be from anyone, and a key in the environment is no consent."""
+    for persona in cast.personas:
+        if persona.model and not models.is_chosen(persona.model, room_model):
+            provider = persona.model.partition(":")[0]
+            raise InputError(
+                f"The cast would send this talk to {persona.model}, for {persona.card.name}, and "
+                f"you have not chosen {provider}. Take that model out of the cast, or allow it "
+                f"with `tertulia models allow {provider}`."
+            )
+
+
 def check_servers(settings: Settings, cast: Cast) -> None:
     """A room begun on the user's own server must not go to the vendor from another shell."""
     specs = [settings.model, settings.producer_model, *(persona.model for persona in cast.personas)]

@@ -1,5 +1,6 @@
 """Rooms into and out of a home."""
 
+import asyncio
 import random
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -11,11 +12,13 @@ from tertulia.api.home import Home
 from tertulia.api.room import Room
 from tertulia.errors import InputError
 from tertulia.exchange.archive import Archive, read_archive
+from tertulia.exchange.export import ExportFormat, export
 from tertulia.exchange.transcripts.reading import read_transcript
 from tertulia.exchange.transcripts.rooms import cast_of, history_of
 from tertulia.room import events, limits
+from tertulia.room.settings import Settings
 from tertulia.store.moving import copy_store
-from tertulia.store.store import Store
+from tertulia.store.store import Record, Store
 from tertulia.text.encoding import printable
 
 
@@ -25,11 +28,22 @@ class Arrival:
     id: str
     messages: int
     notes: list[str]
+    # If a transcript has several people, their names: the user may be any of them, or none.
+    people: list[str]
+
+
+async def transcript_of(room: Room, export_format: ExportFormat) -> str:
+    return await asyncio.to_thread(export, room.name, await room.copy_of_state(), export_format)
 
 
 async def archive_of(home: Home, room: Room) -> str:
-    cards = [file for each in room.state.cast.personas if (file := home.album.original(each))]
-    return Archive(room.name, await home.store.records(room.id), cards).as_text()
+    personas, records = room.state.cast.personas, await home.store.records(room.id)
+
+    def written() -> str:
+        cards = [file for each in personas if (file := home.album.original(each))]
+        return Archive(room.name, records, cards).as_text()
+
+    return await asyncio.to_thread(written)
 
 
 async def import_room(
@@ -42,20 +56,86 @@ async def import_room(
 ) -> Arrival:
     """An archive or a transcript, by its content. No room is overwritten."""
     settings = home.new_settings({"model": model, "seed": random.randrange(2**31)})
-    if archive := read_archive(text, source):
+    if archive := await asyncio.to_thread(read_archive, text, source):
         if cast:
             raise InputError("An archive brings its own cast. Leave out --cast.")
-        title, create = archive.name, partial(home.store.restore, records=archive.records)
+        settle = partial(_settled, archive, home, settings, is_given=bool(model))
+        records, notes = await asyncio.to_thread(settle)
+        title, create = archive.name, partial(home.store.restore, records=records)
         for file in archive.cards:
-            home.album.keep(file)
+            await asyncio.to_thread(home.album.keep, file)
     else:
-        messages = read_transcript(text, source)
-        log = history_of(messages, home.load_cast(cast or cast_of(messages)), settings)
-        title, create = PurePath(source).stem, partial(home.store.create, first=log)
-    name = await _create(create, name, title)
-    room = await home.room(name)
-    notes = await _settle(room, model, settings.model) if archive else []
-    return Arrival(name, room.id, len(room.state.lines), [*room.warnings, *notes])
+        log = await asyncio.to_thread(_transcript_log, home, text, source, cast, settings)
+        title, create, notes = PurePath(source).stem, partial(home.store.create, first=log), []
+    room = await home.room(taken := await _create(create, name, title))
+    if name is None and not taken.startswith(" ".join(printable(title).split())):
+        notes.append(f"Its name was too long for a room, so it is called “{taken}”.")
+    state = room.state
+    # A file must not set a turn running.
+    if state.open_turn or state.unanswered is not None:
+        await room.set_aside("The archive ends here.")
+    await room.keep_guests(())
+    people = (
+        [] if archive else [state.humans[each] for each in state.humans if each in state.absent]
+    )
+    return Arrival(taken, room.id, len(state.lines), [*room.warnings, *notes], people)
+
+
+def _transcript_log(
+    home: Home, text: str, source: str, cast: str | None, settings: Settings
+) -> list[events.Event]:
+    """Of several people, none is taken to be the one who imports it."""
+    messages = read_transcript(text, source)
+    for number, message in enumerate(messages, 1):
+        _check_length(message.text, f"Message {number} of {source}")
+    log = history_of(messages, home.load_cast(cast or cast_of(messages), settings.model), settings)
+    people = dict.fromkeys(each.author for each in log if isinstance(each, events.HumanSpoke))
+    return [*log, *map(events.HumanLeft, people)] if len(people) > 1 else log
+
+
+def _check_length(text: str, what: str) -> None:
+    if len(text) > limits.MESSAGE_CHARACTERS:
+        raise InputError(
+            f"{what} has {len(text):,} characters, and the limit is "
+            f"{limits.MESSAGE_CHARACTERS:,}. Shorten or split it."
+        )
+
+
+def _settled(
+    archive: Archive, home: Home, usual: Settings, *, is_given: bool
+) -> tuple[list[Record], list[str]]:
+    """Its records, in none of which is a provider that this user has not chosen; and notes."""
+    replaced: set[str] = set()
+
+    def kept(spec: str | None) -> str | None:
+        if spec and not is_given and not home.models.is_chosen(spec):
+            replaced.add(spec)
+        return None if is_given or spec in replaced else spec
+
+    def safe(event: events.Event) -> events.Event:
+        match event:
+            case events.HumanSpoke():
+                _check_length(event.text, "A message in the archive")
+            case events.CastSet(cast):
+                personas = tuple(replace(each, model=kept(each.model)) for each in cast.personas)
+                return events.CastSet(replace(cast, personas=personas))
+            case events.SettingsSet(old):
+                reader = old.producer_model and (kept(old.producer_model) or usual.model)
+                new = replace(old, producer_model=reader)
+                is_kept = kept(old.model)
+                moved = replace(new, model=usual.model, redirected=usual.redirected)
+                return events.SettingsSet(new if is_kept else moved)
+        return event
+
+    settled = archive.with_events(safe)
+    state = settled.state
+    specs = {state.settings.model, state.settings.producer_model}
+    others = sorted(filter(None, specs | {each.model for each in state.cast.personas}))
+    notes = [f"This room talks to {', '.join(others)}."] * (others != [usual.model])
+    if replaced:
+        named = ", ".join(sorted(replaced))
+        notes.append(f"It named {named}, which you have not chosen, so {usual.model} stands in.")
+    return list(settled.records), list(map(printable, notes))
 
 
 async def _create(
@@ -72,23 +152,6 @@ async def _create(
     while not await create(name):
         name = f"{title} {next(numbers)}"
     return name
-
-
-async def _settle(room: Room, model: str | None, usual: str) -> list[str]:
-    """A file must not set a turn running, nor choose a provider without the user's knowing."""
-    state = room.state
-    if state.open_turn or state.unanswered is not None:
-        await room.set_aside("The archive ends here.")
-    if model:
-        personas = tuple(replace(each, model=None) for each in state.cast.personas)
-        await room.log(events.CastSet(replace(state.cast, personas=personas)))
-        await room.change(model=model, producer_model=state.settings.producer_model and model)
-        return []
-    specs = {state.settings.model, state.settings.producer_model}
-    specs |= {each.model for each in state.cast.personas}
-    others = sorted(filter(None, specs - {usual}))
-    note = f"This room talks to {', '.join(others)}. To change that, import it with --model."
-    return [printable(note)] if others else []
 
 
 async def move_to_postgres(home: Home) -> int:

@@ -57,7 +57,7 @@ class Update:
     live: Live
 
 
-def update(member: Member, after: int | None = None) -> Update:
+async def update(member: Member, after: int | None = None) -> Update:
     """From the sequence number `after` to now; with none, the newest page."""
     live, you = member.live, member.you
     state = live.state
@@ -66,12 +66,15 @@ def update(member: Member, after: int | None = None) -> Update:
     live.company.saw(you.id)
     warnings = [*live.room.warnings, *filter(None, [live.trouble])]
     room, now = room_view(live.id, live.room.name, state, you, warnings), _live(member)
-    if after is not None and state.corrected <= after <= state.seq:
-        start = position(state, after + 1)
-        if len(state.timeline) - start <= PAGE:
-            return Update(state.seq, False, False, items(state, you, start), room, now)
-    newest = page(state, you, state.seq + 1)
-    return Update(state.seq, True, newest.more, newest.items, room, now)
+    seq, start = state.seq, position(state, (after or 0) + 1)
+    if (
+        after is not None
+        and state.corrected <= after <= seq
+        and len(state.timeline) - start <= PAGE
+    ):
+        return Update(seq, False, False, await items(state, you, start), room, await _drawn(now))
+    newest = await page(state, you, seq + 1)
+    return Update(seq, True, newest.more, newest.items, room, await _drawn(now))
 
 
 async def follow(member: Member, after: int | None) -> AsyncGenerator[Update | None, None]:
@@ -79,19 +82,27 @@ async def follow(member: Member, after: int | None) -> AsyncGenerator[Update | N
     live, room, now, seen = member.live, None, None, None
     with live.company.watched_by(member.you.id):
         live.wake()
-        while not live.is_closed and member.guest not in live.company.expelled:
+        while not live.is_closed and member.guest not in live.state.absent:
             changed, mark = live.changed, (live.state.seq, live.room.name, live.trouble)
             if mark != seen:
-                news = update(member, after)
+                news = await update(member, after)
                 yield replace(news, room=None) if news.room == room else news
                 room, now, after, seen = news.room, news.live, news.seq, mark
             else:
                 # Most wakings are for a draft or a tick, and need nothing else worked out.
-                earlier, now = now, _live(member)
+                earlier, now = now, await _drawn(_live(member))
                 yield None if now == earlier else Update(mark[0], False, False, [], None, now)
             length = sum(len(draft.text) for draft in now.drafts)
             await asyncio.sleep(_LEAST_PAUSE_SECONDS + length / _CHARACTERS_A_SECOND)
             await changed.wait()
+
+
+async def _drawn(live: Live) -> Live:
+    drafts = [
+        replace(each, html=await asyncio.to_thread(_html, each.text)) if each.text else each
+        for each in live.drafts
+    ]
+    return replace(live, drafts=drafts)
 
 
 def _live(member: Member) -> Live:
@@ -99,7 +110,7 @@ def _live(member: Member) -> Live:
     if progress and member.guest:
         # A label can name the owner's models and paths.
         progress = replace(progress, label="Getting ready.")
-    drafts = [DraftView(d.author, d.name, d.text, _html(d.text)) for d in live.drafts.values()]
+    drafts = [DraftView(d.author, d.name, d.text, "") for d in live.drafts.values()]
     waiting = []
     if turn := live.state.open_turn:
         begun = {line.author for line in turn.replies} | turn.silent | set(live.drafts)

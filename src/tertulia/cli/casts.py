@@ -104,6 +104,6 @@ async def export_cards(
     from tertulia.files import write_new
 
     async with open_home() as home:
-        for persona in home.load_cast(cast).personas:
+        for persona in home.read_cast(cast).personas:
             file = home.album.card_file(persona, card_format)
             print(write_new(folder, persona.card.name, card_format, file))

@@ -66,6 +66,14 @@ async def check(model: str | None = None, /, *, json: Json = False) -> None:
         print_json(report)
 
 
+@app.command
+async def allow(provider: str, /) -> None:
+    """Let a cast or an archive that names this provider's models send the talk there."""
+    async with open_home() as home:
+        home.models.allow(provider)
+    print(f"A cast or an archive may now name models of {provider}.")
+
+
 @app.command(name="set")
 async def set_options(
     model: str,

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from tertulia.cli.flags import Json, open_home
-from tertulia.cli.streams import print_file, print_json, read_all
+from tertulia.cli.flags import Json, Switch, open_home
+from tertulia.cli.streams import is_confirmed, print_file, print_json, read_all
 from tertulia.errors import InputError
 
 app = App(name="rooms", help="List, rename and delete rooms.")
@@ -47,11 +47,21 @@ async def rename(room: str, new_name: str, /, *, json: Json = False) -> None:
 
 
 @app.command
-async def delete(*rooms: str, json: Json = False) -> None:
-    """Erase rooms for good, leaving none of their text in the home."""
+async def delete(*rooms: str, yes: Switch = False, json: Json = False) -> None:
+    """Erase rooms for good, with what was remembered from them. None of their text stays.
+
+    Parameters
+    ----------
+    yes
+        Do not ask first. Only a terminal is asked.
+    """
     if not rooms:
         raise InputError("Name the room to delete. `tertulia rooms` lists them.")
     async with open_home() as home:
+        for name in rooms:
+            await home.id_of(name)
+        if not (yes or is_confirmed(f"Erase “{'”, “'.join(rooms)}” for good?")):
+            raise InputError("Nothing was erased.")
         await home.erase(*rooms)
     if json:
         print_json({"deleted": rooms})
@@ -135,6 +145,8 @@ async def import_room(
     for note in arrival.notes:
         screen.note(note, "yellow")
     how = f"tertulia {command} --room {quote(arrival.room)}"
+    if arrival.people:
+        screen.note(f"Its people are {', '.join(arrival.people)}. If you are one, add --as NAME.")
     screen.note(f"Imported {arrival.messages} messages. To go on: {how}")
 
 

@@ -73,9 +73,10 @@ class Screen:
                 self.note(f"{signal.name} {outcome} {signal.round}{title}")
             case Notice():
                 self.note(signal.text, "red" if signal.urgent else "yellow")
-            case Progress(total=None):
+            case Progress(total=None) if self._reported != (signal.label, 0):
+                self._reported = (signal.label, 0)
                 self.note(signal.label)
-            case Progress():
+            case Progress(total=int()):
                 self._show_progress(signal)
 
     def seat(self, personas: Sequence[str]) -> None:
@@ -83,6 +84,7 @@ class Screen:
             self._colours.setdefault(key, _COLOURS[len(self._colours) % len(_COLOURS)])
 
     def bubble(self, author: str, name: str, text: str, *, trimmed: bool = False) -> None:
+        self._reported = None
         self.settle()
         if self._out.is_terminal:
             self._out.print(self._render(author, name, text, trimmed), width=self._width)

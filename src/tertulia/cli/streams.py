@@ -60,6 +60,14 @@ def read_lines() -> Iterator[str]:
         yield decode(line, _SOURCE).removesuffix("\n")
 
 
+def is_confirmed(question: str) -> bool:
+    """With no terminal there is nobody to ask, and the command stands."""
+    if not sys.stdin.isatty():
+        return True
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def print_json(value: object) -> None:
     from tertulia.exchange.reports import json_line
 

@@ -3,8 +3,8 @@
 import base64
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
 
 from pydantic import TypeAdapter
 
@@ -31,6 +31,15 @@ class Archive:
             json.dumps({_KEY: _VERSION, "name": self.name, "records": records, "cards": cards})
             + "\n"
         )
+
+    def with_events(self, change: Callable[[events.Event], events.Event]) -> "Archive":
+        """A record whose event does not change stays as it is, even if it is damaged."""
+
+        def changed(record: Record) -> Record:
+            new = change(old := codec.decode(record.kind, record.version, record.body))
+            return record if new == old else Record(record.time, *codec.encode(new))
+
+        return replace(self, records=list(map(changed, self.records)))
 
     @property
     def state(self) -> RoomState:

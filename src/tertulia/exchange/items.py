@@ -1,7 +1,8 @@
 """A room's timeline, as one person may see it. Fields may be added, never renamed."""
 
+import asyncio
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -18,7 +19,7 @@ PAGE = 50
 _FOR_GUESTS = {
     "failure": "The room's owner can see why.",
     "held": "The panel stayed out of this one.",
-    "failed": "This turn failed. Your message is kept.",
+    "failed": "Your message is kept.",
     "stopped": "This turn was stopped.",
 }
 
@@ -54,6 +55,15 @@ class Note(_Item):
     # It is the lead's own.
     is_draft: bool
     kind: Literal["note"] = "note"
+
+
+@dataclass(frozen=True)
+class Earlier(_Item):
+    """An answer that another has replaced, with its documents."""
+
+    text: str
+    html: str
+    kind: Literal["earlier"] = "earlier"
 
 
 @dataclass(frozen=True)
@@ -109,7 +119,7 @@ class Outcome(_Item):
     kind: Literal["outcome"] = "outcome"
 
 
-Item = Message | Note | Delivery | Calling | Notice | Pass | Failure | Outcome
+Item = Message | Note | Earlier | Delivery | Calling | Notice | Pass | Failure | Outcome
 
 
 @dataclass(frozen=True)
@@ -128,25 +138,41 @@ def find(room: RoomState, seq: int) -> events.Event | None:
     return found[0].event if found else None
 
 
-def page(room: RoomState, you: You, before: int) -> Page:
+async def page(room: RoomState, you: You, before: int) -> Page:
     end = position(room, before)
-    return Page(items(room, you, max(0, end - PAGE), end), more=end > PAGE)
+    return Page(await items(room, you, max(0, end - PAGE), end), more=end > PAGE)
 
 
-def items(room: RoomState, you: You, start: int, end: int | None = None) -> list[Item]:
-    shown = (_item(entry, room, you.role == "guest") for entry in room.timeline[start:end])
-    return [item for item in shown if item]
+async def items(room: RoomState, you: You, start: int, end: int | None = None) -> list[Item]:
+    """The room is read at once. Only their HTML, which can take long, is waited for."""
+    found = (_item(entry, room, you.role == "guest") for entry in room.timeline[start:end])
+    shown = [item for item in found if item]
+    return await asyncio.to_thread(lambda: list(map(_with_html, shown))) if shown else []
+
+
+def _with_html(item: Item) -> Item:
+    if isinstance(item, Message | Note | Earlier):
+        return replace(item, html=_html(item.text))
+    return item
+
+
+def _as_markdown(part: events.PersonaSpoke | events.ArtifactWritten) -> str:
+    if isinstance(part, events.ArtifactWritten):
+        return f"---\n\n{part.markdown}\n\n---"
+    return f"{part.name}:\n\n{part.text}"
 
 
 def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
     head = entry.seq, entry.time
     match entry.event:
         case events.HumanSpoke(author, name, text, nonce):
-            return Message(*head, author, name, "human", text, _html(text), nonce=nonce)
+            return Message(*head, author, name, "human", text, "", nonce=nonce)
         case events.PersonaSpoke(author, name, text, trimmed):
-            return Message(*head, author, name, "persona", text, _html(text), trimmed)
+            return Message(*head, author, name, "persona", text, "", trimmed)
         case events.NoteWritten(persona, name, text, is_draft) if not is_guest:
-            return Note(*head, persona, name, text, _html(text), is_draft)
+            return Note(*head, persona, name, text, "", is_draft)
+        case events.SetAside(given):
+            return Earlier(*head, "\n\n".join(map(_as_markdown, given)), "")
         case events.ArtifactWritten(number, version, author, title):
             return Delivery(*head, author, number, version, title)
         case CouncilCalled(number, author, name, text):
@@ -156,11 +182,8 @@ def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
         case events.SeatFailed(persona, name, _, fault, why):
             return Failure(*head, persona, name, _FOR_GUESTS["failure"] if is_guest else why, fault)
         case events.Noticed(text, urgent):
-            if is_guest and text.startswith(CHECK_IN_FAILED):
-                text = f"{CHECK_IN_FAILED} {_FOR_GUESTS['failure']}"
-            # The others are advice on settings.
-            is_public = urgent and not any(name in text for name in room.private_file_names)
-            return Notice(*head, text, urgent) if is_public or not is_guest else None
+            notice = Notice(*head, text, urgent)
+            return _for_a_guest(notice, room) if is_guest else notice
         case events.TurnClosed(status, why):
             turn = room.closed[entry.seq]
             if is_guest:
@@ -168,3 +191,12 @@ def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
             answers = turn.messages[-1].seq if turn.messages else None
             return Outcome(*head, status, why, turn.staging.aside, answers)
     return None
+
+
+def _for_a_guest(notice: Notice, room: RoomState) -> Notice | None:
+    # The others are advice on settings.
+    if not notice.urgent or any(name in notice.text for name in room.private_file_names):
+        return None
+    if notice.text.startswith(CHECK_IN_FAILED):
+        return replace(notice, text=f"{CHECK_IN_FAILED} {_FOR_GUESTS['failure']}")
+    return notice

@@ -92,6 +92,7 @@ class SettingsView:
     writer: WriterName
     attendance: Attendance
     producer: ProducerName
+    shares_brief: bool
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,10 @@ class RoomView:
     you: You
     personas: list[PersonaView]
     people: list[PersonView]
+    # Those in an imported transcript, until the owner has said who they are.
+    unclaimed: list[str]
+    # The brief, if guests may see it.
+    shared_brief: str
     examples: tuple[str, ...]
     dials: dict[str, DialView]
     files: list[FileView]
@@ -132,7 +137,9 @@ def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list
         language=room.language,
         you=you,
         personas=_personas(room, is_owner),
-        people=[PersonView(key, known, key in room.guests) for key, known in room.humans.items()],
+        people=[PersonView(key, known, key in room.guests) for key, known in room.people.items()],
+        unclaimed=_unclaimed(room) if is_owner else [],
+        shared_brief=room.settings.brief if room.settings.shares_brief else "",
         examples=room.cast.examples,
         dials={dial: _dial(room, dial) for dial in DIALS},
         files=[FileView(key, f.owner) for key, f in room.files.items() if is_owner or not f.owner],
@@ -154,6 +161,12 @@ def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list
         settings=_settings(room) if is_owner else None,
         spending=usage_report(room.spending) if is_owner else None,
     )
+
+
+def _unclaimed(room: RoomState) -> list[str]:
+    if room.people.keys() - room.guests:
+        return []
+    return [name for key, name in room.humans.items() if key not in room.guests]
 
 
 def _council(room: RoomState, council: Council, is_owner: bool) -> CouncilView:
@@ -191,5 +204,5 @@ def _settings(room: RoomState) -> SettingsView:
     settings = room.settings
     return SettingsView(
         *(settings.model, settings.is_embedded, settings.brief, settings.budget),
-        *(settings.writer, settings.attendance, settings.producer),
+        *(settings.writer, settings.attendance, settings.producer, settings.shares_brief),
     )

@@ -1,6 +1,7 @@
 """The panel: a person speaks, the room may confer, and the staged seats answer in order."""
 
 from tertulia.formats.steps import Close, Confer, Open, Speak, Step, Together, Wait
+from tertulia.room.card import Presence
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 
@@ -13,14 +14,21 @@ def next_step(room: RoomState) -> Step:
         return Close("held", turn.staging.why)
     if thinking := conferring(room):
         return Together(tuple(map(Confer, thinking)))
-    seated = {persona.card.id for persona in room.cast.personas}
+    seated = _free_to_speak(room)
     heard = {line.author for line in turn.replies} | turn.silent
     for slot in () if _is_over_early(room, turn) else turn.staging.slots:
         if slot.persona in seated - heard:
             return Speak(slot)
     if turn.replies:
         return Close("answered")
+    if not turn.silent:
+        return Close("stopped", "Whoever was to answer has been muted, or has left.")
     return Close("failed", "Nobody could answer. Your message is kept.")
+
+
+def _free_to_speak(room: RoomState) -> set[str]:
+    seated = (persona.card.id for persona in room.cast.personas)
+    return {each for each in seated if room.presence.get(each) != Presence.MUTED}
 
 
 def _is_over_early(room: RoomState, turn: Turn) -> bool:
@@ -39,5 +47,5 @@ def conferring(room: RoomState) -> list[str]:
     """The personas whose notes are still to come. An ensemble confers within its one call."""
     if not (turn := room.open_turn) or room.settings.writer == "ensemble":
         return []
-    due = {persona.card.id for persona in room.cast.personas} - {e.persona for e in turn.notes}
+    due = _free_to_speak(room) - {note.persona for note in turn.notes}
     return [persona for persona in turn.staging.conferring if persona in due]

@@ -66,7 +66,7 @@ class Errand:
         self.kind = PLAIN if self._is_chore else kind
         if not self._history or (self.kind != PLAIN and self._last_role != "user"):
             raise InputError("The last message must be the user's, and hold some text.")
-        self._cast = Cast() if self.kind == PLAIN else home.casts.load(cast)
+        self._cast = Cast() if self.kind == PLAIN else home.load_cast(home.casts.load(cast))
 
     async def run(self, listener: Listener) -> Answer:
         if self.kind == PLAIN:

@@ -100,6 +100,7 @@ class Fault(StrEnum):
     RATE_LIMIT = "rate_limit"
     OVERFLOW = "overflow"
     UNAVAILABLE = "unavailable"
+    OVERDUE = "overdue"
     REFUSED = "refused"
     CUT = "cut"
     EMPTY = "empty"

@@ -9,6 +9,7 @@ from typing import Protocol, Self
 
 from tertulia.errors import TertuliaError
 from tertulia.models.base import Fault, Finish, Model, ModelError, Request, Traits, Usage
+from tertulia.models.deadlines import CALL_SECONDS, CALL_VARIABLE, seconds_in
 from tertulia.models.spans import after_call, before_call
 from tertulia.room.events import CallMade, Event
 from tertulia.room.signals import Progress, Viewer
@@ -18,6 +19,8 @@ from tertulia.tracing import Attributes, span
 # Seconds before each retry, unless the server names a time.
 BACKOFF = (0.5, 2.0)
 LONGEST_WAIT = 60.0
+# Of the time that a call is allowed: 15 seconds by default.
+_SHARE_BEFORE_SLOW = 0.05
 # What a chat template adds to a prompt.
 _TEMPLATE_TOKENS = 16
 _LEAST_REPLY_TOKENS = 256
@@ -112,6 +115,12 @@ class Caller:
         listener.begin()
         reported, heard, finish = None, [], None
         is_billed = True
+        slow = Progress(f"{model.spec} is slow to answer. You can wait, or stop and try another.")
+        wait = seconds_in(CALL_VARIABLE, CALL_SECONDS) * _SHARE_BEFORE_SLOW
+        warning = asyncio.get_running_loop().call_later(wait, self.show, slow)
+        if model.spec.startswith("local:"):
+            # It is slow by nature, and reports its own progress.
+            warning.cancel()
         try:
             async with aclosing(model.stream(request)) as chunks:
                 async for chunk in chunks:
@@ -120,6 +129,7 @@ class Caller:
                     elif isinstance(chunk, Finish):
                         finish = chunk
                     else:
+                        warning.cancel()
                         heard.append(chunk)
                         if not await listener.hear(chunk):
                             return None
@@ -127,6 +137,7 @@ class Caller:
             is_billed = bool(heard or reported)
             raise
         finally:
+            warning.cancel()
             if is_billed:
                 self._record(model, request, persona, reported, "".join(heard), finish is not None)
                 call = self.calls[-1]

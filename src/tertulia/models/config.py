@@ -19,6 +19,8 @@ class ModelConfig:
     __pydantic_config__ = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     default: str | None = None
+    # The providers that a cast or an archive may name, besides those that are plainly in use.
+    allowed: tuple[str, ...] = ()
     models: dict[str, ModelOptions] = field(default_factory=dict)
     servers: dict[str, Server] = field(default_factory=dict)
 

@@ -46,6 +46,7 @@ class Registry:
         self._keys = path.with_name("keys.json")
         self._turnstiles: dict[str, Turnstile] = {}
         self._models: dict[str, Model] = {}
+        self._added: set[str] = set()
         # Those whose key or server has changed. A turn may still be using one.
         self._retired: list[Model] = []
 
@@ -103,6 +104,19 @@ class Registry:
             )
         return f"{provider}:{check_name(name) if provider == LOCAL else name}"
 
+    def is_chosen(self, spec: str, beside: str | None = None) -> bool:
+        """Whether the user has picked its provider, as they have that of the model `beside` it."""
+        provider, config = _provider_of(spec), self.config
+        stays_here = is_embedded(spec) or (provider == "ollama" and not spec.endswith("cloud"))
+        in_use = map(_provider_of, [self.default, beside or "", *self._added, *config.models])
+        set_up = (*config.allowed, *config.servers, *read_keys(self._keys))
+        return stays_here or provider in (*in_use, *set_up)
+
+    def allow(self, provider: str) -> None:
+        if provider not in self.providers:
+            raise InputError(f"“{provider}” is not one of {', '.join(self.providers)}.")
+        update_config(self.path, (), {"allowed": sorted({*self.config.allowed, provider})})
+
     def get(self, spec: str) -> Model:
         if spec not in self._models:
             provider, _, name = self.check(spec).partition(":")
@@ -112,6 +126,7 @@ class Registry:
     def add(self, model: Model) -> None:
         """Answer to this model's name with this very object."""
         self._models[model.spec] = model
+        self._added.add(model.spec)
 
     async def choose(self, spec: str, key: str | None, url: str | None, show: Viewer) -> None:
         """Make it the default, and keep its key and its server's URL, once it has answered."""
@@ -120,6 +135,8 @@ class Registry:
         else:
             await probe(self.get(self.check(spec)), Caller.unlogged(show))
         self.set_default(spec)
+        if (provider := _provider_of(self.check(spec))) in PROVIDERS:
+            self.allow(provider)
 
     def forget_key(self, provider: str) -> None:
         update_keys(self._keys, provider, None)
@@ -189,6 +206,10 @@ class Registry:
         if found:
             return f"uses {' and '.join(found)}"
         return f"needs {provider.key_variables[0]}" if provider.key_variables else provider.url
+
+
+def _provider_of(spec: str) -> str:
+    return spec.partition(":")[0]
 
 
 def _check_server(name: str, server: Server) -> None:

@@ -70,9 +70,9 @@ def as_asked(impression: Impression, text: str, *, is_first: bool = True) -> Imp
     An objection carries on the talk that it objects to, however sore or combative it sounds.
     """
     said = own_words(text)
-    is_a_request = _REQUESTS.search(said) and not _ASKS_FOR_A_VIEW.search(said)
     is_english = language_of(text) is Language.ENGLISH
-    is_a_request = is_a_request and (is_first or not is_english or _COMMISSIONS.search(said))
+    may_commission = is_first or not is_english or _COMMISSIONS.search(said)
+    is_a_request = may_commission and _REQUESTS.search(said) and not _ASKS_FOR_A_VIEW.search(said)
     unmeant: list[Mode] = [] if is_a_request else ["build"]
     if _ASKS_FOR_A_REVIEW.search(said):
         critique = {mode: float(mode == "spar") for mode in MODES}

@@ -6,6 +6,7 @@ statement that it most likely meant, which lets the model judge.
 """
 
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Sequence
 from itertools import product
 from math import sqrt
@@ -41,12 +42,19 @@ class Ledger:
         self._retractions: dict[str | float, list[int]] = {}
         self._unnamed: list[int] = []
         self._hinting: list[int] = []
+        # For each statement about "them", what the person's messages just before it were about.
+        self._antecedents: dict[int, frozenset[str]] = {}
+        self._referring: dict[str, list[int]] = {}
+        self._changes: list[int] = []
+        self._said: deque[str] = deque(maxlen=_LINES_OF_CONTEXT)
         self._targets: dict[int, int | None] = {}
 
     def extend(self, lines: Sequence[Line]) -> None:
         for line in lines:
             if line.role == "human" and (statement := statement_in(line.text)):
                 self._enter(len(self.lines), statement)
+            if line.role == "human":
+                self._said.append(line.text[-1000:])
             self.lines.append(line)
 
     def uses(self, topic: str) -> int:
@@ -80,6 +88,11 @@ class Ledger:
                 self._unnamed.append(position)
         elif statement.hints:
             self._hinting.append(position)
+        if statement.refers and statement.updates:
+            self._changes.append(position)
+            self._antecedents[position] = topics(" ".join(self._said))
+            for topic in self._antecedents[position]:
+                self._referring.setdefault(topic, []).append(position)
         self.statements[position] = statement
         self._order.append(position)
         for key in _keys(statement):
@@ -102,7 +115,20 @@ class Ledger:
             *named[-_GUESSES_KEPT:],
             *meant[-_GUESSES_KEPT:],
             *guesses[: _GUESSES_KEPT * guess],
+            *self._news_of(fact, guess=guess),
         ]
+
+    def _news_of(self, fact: int, *, guess: bool) -> list[int]:
+        """Changes to an unnamed "they": those said just after talk of this, or else the next."""
+        subject = self.statements[fact].topics
+        sharing = {at for key in subject for at in _after(fact, self._referring.get(key, []))}
+        # The rarer a word, the likelier that it names the subject.
+        fits = {
+            at: sum(1 / self.uses(key) for key in subject & self._antecedents[at])
+            + at / len(self.lines) / 10
+            for at in sharing
+        }
+        return best(fits, _GUESSES_KEPT) or _after(fact, self._changes, _GUESSES_KEPT * guess)
 
     def _target(self, position: int) -> int | None:
         if position in self._contexts and position not in self._targets:

@@ -60,7 +60,8 @@ _RETRACTS = re.compile(
 _UPDATES = re.compile(
     r"\b(?:actually|in fact|now|no longer|any ?more|instead|changed?|moved|raised|lowered|dropped"
     r"|(?:went|gone|is|are) (?:up|down)|rose|fell|cut|revised|updated?|postponed|cancell?ed|pushed"
-    r"|sorry|quit|left|not)\b|其实|其實|现在|現在|不再|不是|涨|漲|降|改|推迟|取消"
+    r"|sorry|quit|left|not|relocated|renamed|replaced|switched|became|closed|resigned|sold)\b"
+    r"|搬|换|換|其实|其實|现在|現在|不再|不是|涨|漲|降|改|推迟|取消"
 )
 _POINTS_BACK = re.compile(
     r"\b(?:that|the|my|those) (?:earlier |last |first )?(?:figure|number|amount|date|sum|name)s?\b"
@@ -71,6 +72,10 @@ _HINTS = re.compile(
     r"\b(?:it|that|those|they|no|figure|number|earlier|before|said|told|gave|true|real|right"
     r"|correct|closer|more like|only|sorry|apolog\w+|re-?(?:checked|counted))\b"
     r"|那|刚才|剛才|之前|抱歉|不好意思|才对|才對"
+)
+_REFERS = re.compile(
+    r"(?:^|[.!,:;] )\W*(?:(?:and|but|so|oh|well|now|also|btw|fyi|apparently|actually)\W+)*"
+    r"(?:they|their|he|his|she|her|it|its)\b|[他她它][们們]?"
 )
 _APOLOGISES = re.compile(r"^\W*(?:sorry|apologies|whoops)[,:!.]")
 _OF_CORRECTING = (
@@ -95,6 +100,8 @@ class Statement:
     points_back: bool
     # Its figure or date could be meant to replace a like one, though it does not say so.
     hints: bool
+    # Its subject is "they", "she" or the like, and so is named only in an earlier message.
+    refers: bool
 
 
 def sentences(text: str) -> list[str]:
@@ -140,6 +147,7 @@ def statement_in(text: str) -> Statement | None:
         updates=retracts or updates,
         points_back=retracts and (is_bare or bool(_POINTS_BACK.search(folded))),
         hints=is_exact and (updates or is_bare or bool(_HINTS.search(folded))),
+        refers=bool(_REFERS.search(folded)) or (updates and bool(_UPDATES.match(folded))),
     )
 
 

@@ -52,6 +52,13 @@ class HumanNamed:
 
 
 @dataclass(frozen=True)
+class HumanLeft:
+    """Their invite is gone, or they are known only from an import. They may come back."""
+
+    human: str
+
+
+@dataclass(frozen=True)
 class HumanSpoke:
     author: str
     # The name at the time, so that a message reads whole whatever else is lost or renamed.
@@ -69,6 +76,20 @@ class TakenBack:
     # That entry is a message, and it goes too.
     with_message: bool = False
     owes_turn: bool = True
+    # Only the message goes, as those turns answer other people too.
+    keeps_turns: bool = False
+
+
+@dataclass(frozen=True)
+class PutBack:
+    """The turn after the `TakenBack` at the entry `taken` gave no answer, so the old one stands."""
+
+    taken: int
+
+
+@dataclass(frozen=True)
+class Erased:
+    """Stands in for a record that a person removed, so that later ones keep their numbers."""
 
 
 @dataclass(frozen=True)
@@ -253,15 +274,26 @@ class Damaged:
     held_settings: bool = False
 
 
+@dataclass(frozen=True)
+class SetAside:
+    """Stands in for an answer that another has replaced. Never stored itself."""
+
+    given: tuple[PersonaSpoke | ArtifactWritten, ...]
+
+
 Event = (
     CastSet
     | SettingsSet
     | Enrolled
     | PresenceSet
     | HumanNamed
+    | HumanLeft
     | HumanSpoke
     | TurnRequested
     | TakenBack
+    | PutBack
+    | Erased
+    | SetAside
     | Rated
     | Attached
     | Detached

@@ -31,6 +31,8 @@ class Settings:
     # Tries at a punch line, of which the best is said.
     best_of: int = 1
     brief: str = ""
+    # Guests are shown the brief. Otherwise it is in no prompt while there are any.
+    shares_brief: bool = False
     history_tokens: int = 6000
     # US dollars, over the life of the room.
     budget: float | None = None

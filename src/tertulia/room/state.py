@@ -6,6 +6,7 @@ go backwards: after a `TakenBack`, the whole log must be folded anew.
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
 
 from tertulia.room import events
 from tertulia.room.card import Presence
@@ -29,6 +30,7 @@ _SHOWN = (
     events.ArtifactWritten,
     events.Noticed,
     events.SeatFailed,
+    events.SetAside,
     CouncilCalled,
 )
 
@@ -45,12 +47,15 @@ class RoomState:
         self.humans: dict[str, str] = {}
         self.former_names: dict[str, list[str]] = {}
         self.guests: set[str] = set()
+        self.absent: set[str] = set()
         self.lines: list[Line] = []
         # The entries that people are shown, and the turn that each closing one ends.
         self.timeline: list[events.Entry] = []
         self.closed: dict[int, Turn] = {}
-        # The sequence number of the last `TakenBack`.
+        # The sequence number of the last `TakenBack` or `PutBack`.
         self.corrected = 0
+        # That of the `TakenBack` whose answer has yet to be replaced, if there is one.
+        self.replacing: int | None = None
         self.nonces: dict[tuple[str, str], int] = {}
         # Person -> entry -> their rating of it.
         self.ratings: dict[str, dict[int, events.Rating | None]] = {}
@@ -132,11 +137,38 @@ class RoomState:
         return next((line for line in reversed(self.lines) if line.role == "human"), None)
 
     @property
+    def people(self) -> dict[str, str]:
+        """The humans who have not left."""
+        return {key: name for key, name in self.humans.items() if key not in self.absent}
+
+    @property
+    def brief(self) -> str:
+        """As much of it as a model may be told: replies are read by everyone in the room."""
+        is_private = self.guests - self.absent and not self.settings.shares_brief
+        return "" if is_private else self.settings.brief
+
+    @property
+    def last_asked(self) -> int:
+        """The entry that the latest turn answers, or that it failed to answer anew."""
+        return next(turn.answers for turn in reversed(self.turns) if not turn.is_void)
+
+    @property
     def language(self) -> Language:
         """That of the latest human message that shows one, else that of the cast."""
         recent = [line.text for line in reversed(self.lines[-40:]) if line.role == "human"]
         lanes = [persona.card.lane for persona in self.cast.personas]
         return next(filter(None, map(language_of, recent + lanes)), Language.ENGLISH)
+
+    def removes(self, event: events.Event) -> bool:
+        """Whether this would take away something that a person gave the room."""
+        match event:
+            case events.TakenBack():
+                return event.with_message
+            case events.Attached():
+                return event.document.name in self.files
+            case events.SettingsSet():
+                return self.settings.brief not in event.settings.brief
+        return isinstance(event, events.Detached)
 
     def files_of(self, owner: str | None) -> list[Document]:
         """A persona's own files; for None, the room's."""
@@ -155,8 +187,8 @@ class RoomState:
         )
         return PublicView(
             seats=seats,
-            humans=dict(self.humans),
-            settings=self.settings,
+            humans=self.people,
+            settings=replace(self.settings, brief=self.brief),
             lines=self.lines,
             messages=tuple(self._messages),
             called=self._called,
@@ -174,7 +206,8 @@ class RoomState:
 
     def _written(self, versions: list[events.ArtifactWritten]) -> Written:
         last = versions[-1]
-        is_fresh = bool(self.turns) and last in self.turns[-1].artifacts
+        latest = next((turn for turn in reversed(self.turns) if not turn.is_void), None)
+        is_fresh = latest is not None and last in latest.artifacts
         return Written(last.number, last.author, f"{last.title} {versions[0].wish}", is_fresh)
 
     def _distress_age(self) -> int | None:
@@ -197,17 +230,16 @@ class RoomState:
                 self._apply_setup(event)
             case events.Attached() | events.Detached():
                 self._apply_file(event)
-            case events.TakenBack() | events.Rated() | events.InstructionRemoved():
+            case events.Rated() | events.InstructionRemoved():
                 self._apply_verdict(event)
-            case events.WindowLearned():
-                self.windows[event.model] = event.tokens
-            case events.Damaged():
-                self.damaged.append(entry.seq)
-                self.lost_settings |= event.held_settings
-            case events.HumanNamed() | events.HumanSpoke() | events.TurnRequested():
+            case events.TakenBack() | events.PutBack():
+                self._apply_correction(event)
+            case events.WindowLearned() | events.Damaged():
+                self._apply_trouble(event)
+            case events.HumanNamed() | events.HumanLeft():
+                self._apply_person(event)
+            case events.HumanSpoke() | events.TurnRequested():
                 self._apply_human(event)
-            case events.TurnOpened():
-                self._open(event)
             case events.PersonaSpoke() | events.ArtifactWritten():
                 self._apply_persona(event)
             case events.NoteWritten() | events.DissentInvited() | events.Conferred():
@@ -215,12 +247,21 @@ class RoomState:
             case _:
                 self._apply_to_turn(event)
 
+    def _apply_trouble(self, event: events.WindowLearned | events.Damaged) -> None:
+        if isinstance(event, events.WindowLearned):
+            self.windows[event.model] = event.tokens
+        else:
+            self.damaged.append(self.seq)
+            self.lost_settings |= event.held_settings
+
     def _is_shown(self, event: events.Event) -> bool:
         if isinstance(event, events.TurnClosed):
             runs_on = self.meeting and event.status == "answered" and not self.meeting.ending
             return self.open_turn is not None and not runs_on
         if isinstance(event, events.NoteWritten):
             return bool(event.text)
+        if isinstance(event, events.SeatFailed) and (turn := self.open_turn):
+            return all(event.message != earlier.message for earlier in turn.failures)
         return isinstance(event, _SHOWN) or (isinstance(event, events.Withheld) and event.dropped)
 
     def _apply_to_meeting(self, event: events.Event) -> None:
@@ -260,21 +301,29 @@ class RoomState:
         if isinstance(event, events.Detached):
             self.files.pop(event.name, None)
             return
-        self.files[event.document.name] = event
+        # One with no text has been removed since.
+        if event.document.passages:
+            self.files[event.document.name] = event
         if event.owner:
             self.private_file_names.add(event.document.name)
 
-    def _apply_verdict(
-        self, event: events.TakenBack | events.Rated | events.InstructionRemoved
-    ) -> None:
-        if isinstance(event, events.InstructionRemoved):
-            self.standing = tuple(e for e in self.standing or () if e.id != event.instruction)
-            self._removed[event.instruction] = self.seq
-            return
+    def _apply_verdict(self, event: events.Rated | events.InstructionRemoved) -> None:
         if isinstance(event, events.Rated):
             self.ratings.setdefault(event.human, {})[event.item] = event.rating
-            return
+        else:
+            self.standing = tuple(e for e in self.standing or () if e.id != event.instruction)
+            self._removed[event.instruction] = self.seq
+
+    def _apply_correction(self, event: events.TakenBack | events.PutBack) -> None:
         self.corrected = self.seq
+        if isinstance(event, events.PutBack):
+            if len(self.turns) > 1:
+                self.turns[-1].is_void = True
+            return
+        # `standing` has left the answer in its place.
+        later = takewhile(lambda entry: entry.seq > event.asked, reversed(self.timeline))
+        has_answer = any(isinstance(entry.event, events.SetAside) for entry in later)
+        self.replacing = self.seq if has_answer and not event.with_message else None
         answered = self.turns[-1].answers if self.turns else 0
         waiting = self._messages[-1].seq if self._messages else answered
         self.asked = self.seq if event.owes_turn else waiting
@@ -297,22 +346,25 @@ class RoomState:
         else:
             self.presence[event.persona] = event.presence
 
-    def _apply_human(
-        self, event: events.HumanNamed | events.HumanSpoke | events.TurnRequested
-    ) -> None:
-        if isinstance(event, events.HumanNamed):
-            if self.humans.get(event.human, event.name) != event.name:
-                self.former_names.setdefault(event.human, []).append(self.humans[event.human])
-            self.humans[event.human] = event.name
-            if event.guest:
-                self.guests.add(event.human)
+    def _apply_person(self, event: events.HumanNamed | events.HumanLeft) -> None:
+        if isinstance(event, events.HumanLeft):
+            self.absent.add(event.human)
             return
+        if self.humans.get(event.human, event.name) != event.name:
+            self.former_names.setdefault(event.human, []).append(self.humans[event.human])
+        self.humans[event.human] = event.name
+        self.absent.discard(event.human)
+        if event.guest:
+            self.guests.add(event.human)
+
+    def _apply_human(self, event: events.HumanSpoke | events.TurnRequested) -> None:
         self.asked = self.seq
         self._round += 1
         self._insisted = isinstance(event, events.TurnRequested)
         if isinstance(event, events.HumanSpoke):
             line = Line(self.seq, event.author, event.name, "human", event.text)
             self.humans.setdefault(event.author, event.name)
+            self.absent.discard(event.author)
             self.lines.append(line)
             self._messages.append(line)
             if event.nonce:
@@ -374,7 +426,9 @@ class RoomState:
 
     def _apply_to_turn(self, event: events.Event) -> None:
         turn = self.open_turn
-        if isinstance(event, events.CallMade):
+        if isinstance(event, events.TurnOpened):
+            self._open(event)
+        elif isinstance(event, events.CallMade):
             self.spending.add(event)
             (turn.spending if turn else self._staging_calls).add(event)
         elif isinstance(event, events.Committed):
@@ -393,3 +447,5 @@ class RoomState:
         elif turn and isinstance(event, events.TurnClosed):
             turn.status, turn.why, turn.over_budget = event.status, event.why, event.over_budget
             self.closed[self.seq] = turn
+            if self.replacing and turn.answers >= self.replacing:
+                self.replacing = None

@@ -66,6 +66,8 @@ class Turn:
     status: Status | None = None
     why: str = ""
     over_budget: bool = False
+    # It was to replace the turn before it, and failed to.
+    is_void: bool = False
 
     @property
     def silent(self) -> set[str]:

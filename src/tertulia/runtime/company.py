@@ -16,7 +16,6 @@ class Company:
     def __init__(self) -> None:
         self.streams: Counter[str] = Counter()
         # Guests whose invite was revoked while they may have had a stream open.
-        self.expelled: set[str] = set()
         self._seen: dict[str, float] = {}
         self._typed: dict[str, float] = {}
         # The same of those who are with another process.
@@ -25,7 +24,7 @@ class Company:
 
     @property
     def present_here(self) -> set[str]:
-        return {*+self.streams, *_within(self._seen, _PRESENT_SECONDS)} - self.expelled
+        return {*+self.streams, *_within(self._seen, _PRESENT_SECONDS)}
 
     @property
     def present(self) -> set[str]:

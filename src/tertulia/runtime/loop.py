@@ -4,7 +4,7 @@ Only the holder of a room's floor runs its turns, and every turn that opens gets
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from tertulia.errors import FloorLost, InputError, TertuliaError
 from tertulia.formats.steps import (
@@ -45,7 +45,10 @@ from tertulia.writers.writing import write
 # Faults that every seat with the same key, or on the same model, would meet again.
 # A key may be refused for one model and good for another.
 _ACCOUNT_FAULTS = (Fault.NO_CREDIT,)
-_MODEL_FAULTS = (Fault.BAD_KEY, Fault.UNKNOWN_MODEL)
+_MODEL_FAULTS = (Fault.BAD_KEY, Fault.UNKNOWN_MODEL, Fault.OVERDUE)
+
+# Past this many entries, a log that is read for the first time is folded in a thread.
+_LONG_LOG = 200
 
 STOPPED = events.TurnClosed("stopped", "You stopped this turn.")
 INTERRUPTED = events.TurnClosed("failed", "Tertulia was interrupted during this turn.")
@@ -81,17 +84,27 @@ class RoomLoop:
         state, turn = self.state, self.state.open_turn
         closes = bool(new) and isinstance(new[-1], events.TurnClosed)
         settles = closes and turn is not None and turn.answers >= state.asked
-        entries = await self._store.append(self.room_id, new, after=state.seq, settles=settles)
+        if closes and state.replacing and _falls_short(state, new):
+            new = (*new, events.PutBack(state.replacing))
+        removes = any(map(state.removes, new))
+        entries = await self._store.append(
+            self.room_id, new, after=state.seq, settles=settles, removes=removes
+        )
         if not entries:
             return self.state.seq
         await self._refold_if_corrected(entries)
         for entry in entries:
+            if self.state.removes(entry.event):
+                self.desk.sent.clear()
             self.state.apply(entry)
         self.on_change()
         return entries[-1].seq
 
     async def entries(self, after: int) -> list[events.Entry]:
         return await self._store.append(self.room_id, (), after=after)
+
+    async def name(self) -> str | None:
+        return await self._store.name_of(self.room_id)
 
     async def correct(self, correction: Callable[[RoomState], list[events.Event]]) -> int:
         """Log what `correction` makes of the room, while no process can be running a turn."""
@@ -130,13 +143,17 @@ class RoomLoop:
                 task.cancel()
 
     async def _refold_if_corrected(self, log: list[events.Entry]) -> None:
-        corrected = max((e.seq for e in log if isinstance(e.event, events.TakenBack)), default=0)
-        if corrected > self.state.seq and log[0].seq > 1:
+        kinds = (events.TakenBack, events.PutBack)
+        corrected = max((e.seq for e in log if isinstance(e.event, kinds)), default=0)
+        if corrected <= self.state.seq and (self.state.seq or len(log) < _LONG_LOG):
+            return
+        if log[0].seq > 1:
             log = await self.entries(after=0)
+        folded = await asyncio.to_thread(RoomState, log)
         # Another caller may have done it meanwhile.
-        if corrected > self.state.seq:
+        if self.state.seq < max(corrected, 1):
             # A desk remembers messages by their position.
-            self.state, self.desk = RoomState(log), self._new_desk()
+            self.state, self.desk = folded, self._new_desk()
 
     async def _traced(self, asked: int, show: signals.Viewer, resume: bool) -> None:
         kind = "council" if self.state.sitting else "meeting" if self.state.meeting else "panel"
@@ -284,6 +301,17 @@ class RoomLoop:
             if failure.model == spec and failure.fault in _MODEL_FAULTS:
                 return failure
         return None
+
+
+def _falls_short(room: RoomState, closing: Sequence[events.Event]) -> bool:
+    """Whether these events end the turn that was to replace an answer, and without one."""
+    turn, last = room.open_turn, closing[-1]
+    is_replacement = turn is None or turn.answers >= (room.replacing or 0)
+    lead_failed = turn and any(
+        s.role == "lead" and s.persona in turn.silent for s in turn.staging.slots
+    )
+    has_failed = isinstance(last, events.TurnClosed) and last.status != "answered"
+    return is_replacement and (has_failed or bool(lead_failed and turn and turn.failures))
 
 
 def _close(step: Close, caller: Caller) -> None:

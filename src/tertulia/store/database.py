@@ -29,6 +29,9 @@ class Database(Protocol):
     def scrub(self, engine: sa.Engine) -> None:
         """Leave no copy of what was deleted."""
 
+    def flush(self, engine: sa.Engine) -> None:
+        """Drop the copies of overwritten text that are quick to drop."""
+
     async def lock(self, room: str) -> bool:
         """Without waiting. It is taken back from a process that dies."""
 

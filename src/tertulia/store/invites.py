@@ -14,7 +14,7 @@ from tertulia.store.schema import guests, invites
 from tertulia.store.store import Store
 
 _SECRET_BYTES = 24
-_DEAD = "This invite has been revoked, or its link is cut short. Ask for a new one."
+_DEAD = "This invite has been revoked or used up, or its link is cut short. Ask for a new one."
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,23 @@ class Invites:
             connection.execute(guests.insert().values(row))
 
         await self._transact(work)
+        return token
+
+    async def link_for(self, room: str, human: str) -> str:
+        """A secret with which this guest can come in once, on another device."""
+        for guest in await self._guests((invites.c.room == room) & (guests.c.human == human)):
+            (invite,) = await self._invites(invites.c.id == guest.invite)
+            return await self.admit(invite, human)
+        raise NotFound("That person is no guest here now. Send them an invite.")
+
+    async def redeem(self, secret: str) -> str:
+        """A new token in the place of the one from `link_for`, which a browser's history keeps."""
+        token = secrets.token_urlsafe(_SECRET_BYTES)
+        swap = guests.update().where(guests.c.token_hash == _hash(secret))
+        if not await self._transact(
+            lambda c: c.execute(swap.values(token_hash=_hash(token))).rowcount
+        ):
+            raise NotFound(_DEAD)
         return token
 
     async def bearers(self, tokens: Iterable[str]) -> list[Guest]:

@@ -83,6 +83,9 @@ class Postgres:
     def scrub(self, engine: sa.Engine) -> None:
         """Deleted rows go with the server's own vacuum, and with its logs and backups."""
 
+    def flush(self, engine: sa.Engine) -> None:
+        """As with `scrub`."""
+
     async def lock(self, room: str) -> bool:
         try:
             return bool(await self._ask(f"SELECT pg_try_advisory_lock({_key(room)})"))

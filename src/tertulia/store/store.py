@@ -18,6 +18,7 @@ from tertulia.room.deliberation import CouncilCalled
 from tertulia.room.events import Entry, Event, HumanSpoke, PersonaSpoke
 from tertulia.store import codec
 from tertulia.store.database import Access, Database
+from tertulia.store.erasing import erase_removed
 from tertulia.store.floors import Floors, taking_of
 from tertulia.store.schema import entries, rooms
 from tertulia.store.sqlite import Sqlite
@@ -94,6 +95,7 @@ class Store:
             if room := _new_room(connection, name):
                 rows = [vars(each) | {"room": room, "seq": n} for n, each in enumerate(records, 1)]
                 connection.execute(entries.insert(), rows)
+                erase_removed(connection, room)
             return room
 
         return await self.transact(work)
@@ -113,11 +115,18 @@ class Store:
         return {room: Head(*head) for room, *head in rows}
 
     async def append(
-        self, room: str, events: Sequence[Event], *, after: int, settles: bool = False
+        self,
+        room: str,
+        events: Sequence[Event],
+        *,
+        after: int,
+        settles: bool = False,
+        removes: bool = False,
     ) -> list[Entry]:
         """Add events as one write. Gives every entry past `after`, which ends with these.
 
         If it `settles`, nothing is owed afterwards, unless there were other entries.
+        If it `removes` something, that is overwritten in the same write.
         """
         taking, records, now = taking_of(room), list(map(codec.encode, events)), time.time()
 
@@ -129,6 +138,8 @@ class Store:
                 records.clear()
             if records:
                 _insert(connection, room, missed[-1].seq if missed else after, now, records)
+            if removes:
+                erase_removed(connection, room)
             if settles and not missed:
                 connection.execute(_UPDATE, {"key": room, "owed": False})
             return missed
@@ -141,6 +152,8 @@ class Store:
             return missed + [Entry(seq, now, event) for seq, event in enumerate(added, last + 1)]
 
         found = await self._run(write_and_read)
+        if removes:
+            await self.flush()
         if records:
             self.database.tell({"room": room, "kind": "log", "seq": found[-1].seq})
         return found
@@ -169,6 +182,16 @@ class Store:
 
         return await self.read(work)
 
+    async def said(self, part: str) -> list[HumanSpoke]:
+        """People's messages that hold this text, in any room."""
+        query = _sifted(part).where(entries.c.kind == "human_spoke")
+
+        def work(connection: sa.Connection) -> list[HumanSpoke]:
+            found = (codec.decode(*record) for record in connection.execute(query))
+            return [each for each in found if isinstance(each, HumanSpoke)]
+
+        return await self.read(work)
+
     async def rename(self, room: str, name: str) -> None:
         def work(connection: sa.Connection) -> None:
             if _find(connection, name) not in (None, room):
@@ -188,6 +211,9 @@ class Store:
 
     async def scrub(self) -> None:
         await self._run(lambda: self.database.scrub(self._engine))
+
+    async def flush(self) -> None:
+        await self._run(lambda: self.database.flush(self._engine))
 
     async def close(self) -> None:
         await self.database.close()
@@ -262,14 +288,18 @@ def _find(connection: sa.Connection, name: str) -> str | None:
     return room
 
 
+def _sifted(search: str) -> sa.Select[str, int, str]:
+    """The database sifts the records as they are stored, field names and all."""
+    return sa.select(entries.c.kind, entries.c.version, entries.c.body).where(
+        entries.c.body.icontains(json.dumps(search, ensure_ascii=False)[1:-1], autoescape=True)
+    )
+
+
 def _mentions(connection: sa.Connection, room: RoomSummary, search: str) -> bool:
     if search.casefold() in room.name.casefold():
         return True
-    # The database sifts the records as they are stored, field names and all.
-    query = sa.select(entries.c.kind, entries.c.version, entries.c.body).where(
-        entries.c.room == room.id,
-        entries.c.kind.in_(codec.MESSAGE_KINDS),
-        entries.c.body.icontains(json.dumps(search, ensure_ascii=False)[1:-1], autoescape=True),
+    query = _sifted(search).where(
+        entries.c.room == room.id, entries.c.kind.in_(codec.MESSAGE_KINDS)
     )
     with connection.execute(query) as records:
         return any(

@@ -21,7 +21,7 @@ async def ask_assistant(
 ) -> Message:
     """It is given all that the panel had, but no cast. With `words` it is told how long to be."""
     window = (await caller.prepare(model)).window
-    material = [room.settings.brief]
+    material = [room.brief]
     material += [f"{f.name}:\n{''.join(p.text for p in f.passages)}" for f in room.files_of(None)]
     material += [f"{last.title}:\n{last.markdown}" for *_, last in room.artifacts.values()]
     given = clipped("\n\n".join(filter(None, material)), window // 4)[0]

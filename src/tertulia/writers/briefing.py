@@ -84,8 +84,11 @@ class Briefer:
             topic = clipped(room.meeting.topic, min(_MOST_TOPIC_TOKENS, traits.window // 8))[0]
             rules, setting = (render("meeting", edition, topic=each) for each in ("", topic))
             most_history = min(most_history, _MOST_MEETING_HISTORY)
-        brief = "\n".join(filter(None, [room.settings.brief, *room.learning.facts]))
-        system = render("room", edition, rules=setting, cards=cards, brief=brief, today=today())
+        system = render(
+            "room", edition, rules=setting, cards=cards, brief=room.brief, today=today()
+        )
+        facts = await self._evidence.facts(room, progress)
+        remembered = render("remembered", "en", facts=facts) + "\n\n" if facts else ""
         reply_room = min(traits.window // 5, _MOST_REPLY_TOKENS)
         cue_room = (estimate_tokens(cue.text) // _CUE_STEP + 1) * _CUE_STEP
         cue_room = max(cue_room, _CUE_STEP * (1 if traits.small or traits.window < 4096 else 2))
@@ -94,7 +97,7 @@ class Briefer:
         # A small model is given the one to revise in its cue, and cannot choose another.
         in_hand = [] if traits.small or room.meeting else _whole_documents(room, space)
         written = render("documents", "en", documents=in_hand) + "\n\n" if in_hand else ""
-        space -= estimate_tokens(written)
+        space -= estimate_tokens(written + remembered)
         if space < _LEAST_SPACE:
             raise ModelError(
                 Fault.OVERFLOW,
@@ -135,6 +138,7 @@ class Briefer:
             *past,
             "" if files.is_whole else files.text,
             recalled,
+            remembered,
             *present,
         )
         reply_tokens = min(reply_room, cue.reply_tokens or reply_room)

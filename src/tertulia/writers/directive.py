@@ -67,7 +67,7 @@ def directive(
         most=_sentences_asked(slot, staging),
         closes=slot == max(staging.slots, key=lambda s: (s.contests, s.role == "lead")),
         owed=abridged(next(owed, "")) if staging.open_question else "",
-        asker=room.humans[latest.author] if latest and len(room.humans) > 1 else None,
+        asker=room.humans[latest.author] if latest and len(room.people) > 1 else None,
         question=abridged(_OPENING_MENTIONS.sub("", latest.text)) if latest else "",
         renamed=[(room.humans[key], former) for key, former in room.former_names.items()],
         earlier=earlier,

@@ -25,7 +25,7 @@ from tertulia.writers.vetting import Vetting
 _TAG = re.compile(r"<(/?)(confer|say)\b(?:[^<>=\n]*=)?([^<>\n]{0,120})>|</([^<>\n]{1,80})>", re.I)
 _MAY_BECOME_A_TAG = re.compile(r"<(?:(?:/|say|confer)[^<>\n]{0,120}|[a-z]{0,5})\Z", re.I)
 # Faults that each seat would only meet again.
-_NO_USE = (Fault.BAD_KEY, Fault.NO_CREDIT, Fault.UNKNOWN_MODEL, Fault.RATE_LIMIT)
+_NO_USE = (Fault.BAD_KEY, Fault.NO_CREDIT, Fault.UNKNOWN_MODEL, Fault.RATE_LIMIT, Fault.OVERDUE)
 _CONFER_TOKENS = 600
 # Past this much text with no bubble begun, the model is not keeping to the form.
 _MOST_BACKSTAGE_CHARACTERS = 6000

@@ -10,6 +10,7 @@ from tertulia.documents.reading import text_document
 from tertulia.fence.quotations import check_quotations
 from tertulia.models.base import ProgressSink
 from tertulia.prompts.templates import render
+from tertulia.recall.facts import bearing_on
 from tertulia.recall.finder import Finder
 from tertulia.recall.recollection import Recollection
 from tertulia.room.card import Card
@@ -74,6 +75,13 @@ class Evidence:
         is_whole = len(found) == sum(len(document.passages) for document in documents)
         text = render("files", edition, passages=passages, is_whole=is_whole)
         return Quoted(f"{text}\n\n", is_whole)
+
+    async def facts(self, room: RoomState, progress: ProgressSink) -> list[str]:
+        """A follow-up is about what the message before it was."""
+        known = room.learning.facts if len(room.people) == 1 else ()
+        meaning = self._finder.meaning
+        found = [await bearing_on(said, known, meaning, progress) for said in _questions(room)]
+        return [fact for fact in known if any(fact in each for each in found)]
 
     async def recalled(
         self, room: RoomState, folded: Sequence[Line], tokens: int, progress: ProgressSink

@@ -1,6 +1,7 @@
 """A lead's answer that may be more than a bubble: it can write documents, and invite a dissent."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tertulia.models.base import Fault, Model, ModelError, Traits
@@ -18,7 +19,7 @@ from tertulia.writers.desk import Desk
 from tertulia.writers.directive import directive, dissenters, is_foreign
 from tertulia.writers.evidence import as_evidence, misquotations
 from tertulia.writers.manuscript import Manuscript
-from tertulia.writers.mouth import Mouth, empty_reply, hand_off
+from tertulia.writers.mouth import Mouth, broke_off, empty_reply, hand_off
 from tertulia.writers.pen import Pen
 from tertulia.writers.vetting import Vetting, refused_try
 
@@ -69,13 +70,13 @@ class Lead:
         try:
             finish = await caller.call(self._model, request, pen, slot.persona)
         except asyncio.CancelledError:
-            written = as_artifacts(room, slot.persona, pen.manuscript, in_hand)
-            if not pen.is_writing:
-                mouth.keep_what_was_shown()
-            # A part is better than nothing, but must not take the place of a whole version.
-            elif written and all(each.version == 1 for each in written):
-                await self._deliver(pen.manuscript, written, briefing, is_cut=True)
+            await self._keep_what_was_shown(pen, mouth, briefing, in_hand)
             raise
+        except ModelError as error:
+            if not await self._keep_what_was_shown(pen, mouth, briefing, in_hand):
+                raise
+            caller.log(broke_off(self._persona.card, error))
+            return
         hit_cap = finish is not None and finish.hit_cap
         await pen.end()
         if pen.is_writing:
@@ -89,6 +90,16 @@ class Lead:
             raise empty_reply(self._model, hit_cap=hit_cap, has_heard=pen.has_heard)
         if mouth.said:
             self._invite(pen.dissenter)
+
+    async def _keep_what_was_shown(
+        self, pen: Pen, mouth: Mouth, briefing: Briefing, in_hand: Sequence[int]
+    ) -> bool:
+        if not (manuscript := pen.unfinished):
+            return mouth.keep_what_was_shown()
+        written = as_artifacts(self._room, self._slot.persona, manuscript, in_hand)
+        # A part is better than nothing, but must not take the place of a whole version.
+        is_new = bool(written) and all(each.version == 1 for each in written)
+        return is_new and await self._deliver(manuscript, written, briefing, is_cut=True)
 
     @property
     def _revised(self) -> int | None:

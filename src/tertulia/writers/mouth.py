@@ -10,7 +10,8 @@ from tertulia.fence.fence import Fence
 from tertulia.fence.meter import Bubble
 from tertulia.models.base import Fault, Model, ModelError, Traits
 from tertulia.models.caller import Caller
-from tertulia.room.events import ArtifactWritten, PersonaSpoke
+from tertulia.room.card import Card
+from tertulia.room.events import ArtifactWritten, Noticed, PersonaSpoke
 from tertulia.room.signals import Draft
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
@@ -56,6 +57,7 @@ class Mouth:
         self._fence = self._new_fence()
         self._verdict: Verdict = "wait" if vetting else "pass"
         self._bubble: Bubble | None = None
+        self._broken: Bubble | None = None
         self._shown = ""
         self.has_heard = False
         # What was logged as spoken, if anything.
@@ -76,6 +78,11 @@ class Mouth:
         return cls(room, slot, caller, instructions, leaks_thoughts=leaks, is_private=True)
 
     def begin(self) -> None:
+        """Whole sentences of a try that broke off stay in view until a later try is complete."""
+        if self._shown and not self._broken:
+            bubble = self._fence.close(interrupted=True)
+            self._show(bubble.text)
+            self._broken = bubble if bubble.text else None
         self._fence, self._verdict = self._new_fence(), "wait" if self._vetting else "pass"
         self._show("")
 
@@ -114,9 +121,12 @@ class Mouth:
             self._say(Bubble(sentences[0], trimmed=False))
         return True
 
-    def keep_what_was_shown(self) -> None:
-        if self._shown and ((bubble := self.close(interrupted=True)).text or bubble.moved):
+    def keep_what_was_shown(self) -> bool:
+        """Whether there was a whole sentence to keep."""
+        bubble = self._broken or self.close(interrupted=True)
+        if self._shown and (bubble.text or bubble.moved):
             self._say(bubble)
+        return bool(self.said)
 
     def _say(self, bubble: Bubble) -> None:
         card, self.moved = self._card, self._in_the_pane(bubble.moved) if bubble.moved else []
@@ -134,7 +144,7 @@ class Mouth:
         return [replace(each, number=number, version=1) for each in found]
 
     def _show(self, text: str) -> None:
-        if not self._is_private:
+        if not (self._is_private or self._broken):
             self._shown = text
             self._caller.show(Draft(self._card.id, self._card.name, text))
 
@@ -145,6 +155,10 @@ def hand_off(artifact: ArtifactWritten) -> str:
         " ".join(re.sub(r"[.!?。！？*_`<>\[\]:：]", " ", artifact.title).split()) or artifact.number
     )
     return f"*{title}*" + f" (v{artifact.version})" * (artifact.version > 1)
+
+
+def broke_off(card: Card, error: ModelError) -> Noticed:
+    return Noticed(f"{card.name}'s answer is kept as far as it came. {error}")
 
 
 def empty_reply(model: Model, *, hit_cap: bool, has_heard: bool) -> ModelError:

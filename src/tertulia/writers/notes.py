@@ -1,15 +1,14 @@
 """A persona's private note to the lead, written alone while the others write theirs."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
 from tertulia.errors import TertuliaError
-from tertulia.models.base import Model, Traits
+from tertulia.models.base import Fault, Model, ModelError, Traits
 from tertulia.models.caller import Caller
 from tertulia.prompts.templates import render
 from tertulia.room.cast import Persona
-from tertulia.room.events import NoteWritten
+from tertulia.room.events import NoteWritten, SeatFailed
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text.assent import is_pass_mark
@@ -35,13 +34,17 @@ async def write_note(
     is_lead = seat == room.turns[-1].staging.conferring[0]
     if caller.left is not None:
         caller.left *= _SHARE_OF_THE_BUDGET
-    with suppress(TertuliaError, TimeoutError):
-        model = get_model(persona.model or room.settings.model)
+    spec = persona.model or room.settings.model
+    try:
         async with desk.stragglers.limit():
             if is_lead and lacks_stance(room, persona):
-                await commit(desk, room, persona, model, caller)
+                await commit(desk, room, persona, get_model(spec), caller)
             else:
-                text = await _note(desk, room, persona, model, caller)
+                text = await _note(desk, room, persona, get_model(spec), caller)
+    except (TertuliaError, TimeoutError) as error:
+        # To find that out again would take as long again.
+        if is_lead and isinstance(error, ModelError) and error.fault is Fault.OVERDUE:
+            caller.log(SeatFailed(seat, persona.card.name, spec, error.fault, str(error)))
     caller.log(NoteWritten(seat, persona.card.name, "" if is_pass_mark(text) else text, is_lead))
 
 

@@ -40,6 +40,7 @@ class Pen:
         self._revised_length = len(revised[-1].text) if revised else 0
         self._filenames = {str(last.number): last.filename for *_, last in room.artifacts.values()}
         self._label = re.compile(rf"\A\s*\**{re.escape(card.name)}\**[:：]\**")
+        self._broken: Manuscript | None = None
         self._reset()
 
     @property
@@ -62,7 +63,15 @@ class Pen:
         found = DISSENT.search(self._spoken)
         return found[1].strip(" '/") if found else ""
 
+    @property
+    def unfinished(self) -> Manuscript | None:
+        """The document that is in view, if one is."""
+        return self._broken or (self.manuscript if self.is_writing else None)
+
     def begin(self) -> None:
+        """A document that broke off stays in view until a later try is complete."""
+        if self._shown and self.manuscript.papers:
+            self._broken = self.unfinished
         self._reset()
         self._mouth.begin()
 
@@ -71,7 +80,7 @@ class Pen:
         self._spoken = spoken if was_thought else self._spoken + spoken
         self.is_writing = self.is_writing or (">" in spoken and opens_document(self._spoken))
         if self.is_writing:
-            if abs(len(self._spoken) - self._shown) >= _DRAFT_STEP:
+            if abs(len(self._spoken) - self._shown) >= _DRAFT_STEP and not self._broken:
                 self._show()
             return True
         text = self._held + text

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 
-from tertulia.models.base import Model, Request, Traits
+from tertulia.models.base import Model, ModelError, Request, Traits
 from tertulia.models.caller import Caller
 from tertulia.room.events import Withheld
 from tertulia.room.staging import Slot
@@ -12,7 +12,7 @@ from tertulia.text.length import word_count
 from tertulia.writers.briefing import Briefing, Cue
 from tertulia.writers.desk import Desk
 from tertulia.writers.directive import directive, unfinished
-from tertulia.writers.mouth import Mouth, empty_reply
+from tertulia.writers.mouth import Mouth, broke_off, empty_reply
 from tertulia.writers.vetting import Vetting, refused_try
 
 # Enough for a table or a code block, and then for each word or sentence.
@@ -51,6 +51,11 @@ async def write_bubble(
         except asyncio.CancelledError:
             mouth.keep_what_was_shown()
             raise
+        except ModelError as error:
+            if not mouth.keep_what_was_shown():
+                raise
+            caller.log(broke_off(persona.card, error))
+            return False
         hit_cap = finish is not None and finish.hit_cap
         mouth.close(interrupted=hit_cap)
         return hit_cap
@@ -71,7 +76,7 @@ async def write_bubble(
         for other in mouths:
             if other is not best and (text := other.close().text):
                 caller.log(Withheld(slot.persona, persona.card.name, text, "outdone"))
-        if not await best.finish():
+        if not (best.said or await best.finish()):
             raise empty_reply(model, hit_cap=hit_cap, has_heard=best.has_heard)
 
     await desk.work(room, model, caller, compose, perform, persona=persona)

@@ -42,6 +42,9 @@ class _StandingEvidence(Evidence):
         quoted = await super().files(room, documents, tokens, edition, progress)
         return quoted if quoted.is_whole else Quoted("")
 
+    async def facts(self, room: RoomState, progress: ProgressSink) -> list[str]:
+        return []
+
     async def recalled(
         self, room: RoomState, folded: Sequence[Line], tokens: int, progress: ProgressSink
     ) -> list[Line]:

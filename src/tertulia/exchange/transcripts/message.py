@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from tertulia.errors import InputError
 from tertulia.room.limits import NAME_CHARACTERS
 from tertulia.text.encoding import printable, unix_lines
 from tertulia.text.names import fold
@@ -22,7 +23,11 @@ class Message:
 
     @classmethod
     def of(cls, author: str, role: Role, text: str) -> "Message":
-        name = " ".join(printable(author).split())[:NAME_CHARACTERS].strip()
+        if len(name := " ".join(printable(author).split())) > NAME_CHARACTERS:
+            raise InputError(
+                f"The name “{name[:30]}…” has {len(name):,} characters, and the limit is "
+                f"{NAME_CHARACTERS}. Shorten it."
+            )
         name = name or ("User" if role == "human" else "Assistant")
         return cls(name, role, printable(unix_lines(text)).strip())
 

@@ -93,7 +93,7 @@ def overdue(endpoint: Endpoint) -> ModelError:
     """Not retryable: a second try would keep the room waiting as long again."""
     cause = f"{_server(endpoint)} did not finish within {endpoint.deadline:g} seconds"
     remedy = f"Try again, allow more seconds in {CALL_VARIABLE}, or {_ANOTHER}"
-    return ModelError(Fault.UNAVAILABLE, _message(endpoint, cause, "", remedy))
+    return ModelError(Fault.OVERDUE, _message(endpoint, cause, "", remedy))
 
 
 def cut(endpoint: Endpoint) -> ModelError:

@@ -1,8 +1,11 @@
 """What is remembered of each person. A guest has no name outside a room, and so no memory."""
 
+import asyncio
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from tertulia.errors import InputError
 from tertulia.producer.commands import given_in
@@ -62,6 +65,10 @@ class MemoryView:
 def fact_in(room: RoomState, human: str, message: str) -> str | None:
     if human in room.guests or room.cast.style == "fiction":
         return None
+    return _fact_in(message)
+
+
+def _fact_in(message: str) -> str | None:
     # A long message is a paste, whose sentences are not the person's own.
     sentences = split_sentences(message) if len(message) <= 3 * FACT_CHARACTERS else ()
     found = next(filter(None, (_REMEMBER.fullmatch(each.strip()) for each in sentences)), None)
@@ -100,13 +107,11 @@ class Memories:
 
     async def learning_for(self, room: RoomState) -> Learning:
         """With company, one person's memory would shape or tell what another hears."""
-        if len(room.humans) != 1 or room.guests or room.cast.style == "fiction":
+        if len(room.people) != 1 or room.guests - room.absent or room.cast.style == "fiction":
             return Learning()
-        (name,) = room.humans.values()
+        (name,) = room.people.values()
         memory = await self.of(name)
-        examples = (
-            await self.examples_of(name) if room.settings.producer in ("model", "auto") else []
-        )
+        examples = await self.examples_of(name) if room.settings.producer == "model" else []
         return Learning(memory.preferences, memory.facts, tuple((e.text, e.mode) for e in examples))
 
     async def edit(
@@ -154,6 +159,31 @@ class Memories:
         if fact or any(steps.values()):
             await self._change(message.name, taught)
 
+    async def forget_room(self, room_id: str, said: Sequence[events.HumanSpoke]) -> None:
+        """Before the room is erased. Its examples go with it anyway."""
+        await self._forget_facts(said, still_stored=True)
+        for memory in (await self._memories.all()).values():
+            if any(room_id in rooms for _, rooms in memory.asked.values()):
+                await self._change(memory.name, lambda old: _without_room(old, room_id))
+
+    async def forget_message(self, room_id: str, message: events.HumanSpoke) -> None:
+        """After it was erased."""
+        await self._forget_facts([message], still_stored=False)
+        for key, example in (await self._examples.all()).items():
+            if room_id in key and example.text == message.text[:_EXAMPLE_CHARACTERS]:
+                await self._examples.change(key, lambda _: None)
+        await self._store.flush()
+
+    async def _forget_facts(self, said: Sequence[events.HumanSpoke], *, still_stored: bool) -> None:
+        """A fact stays if another message asked for it too."""
+        found = await asyncio.to_thread(lambda: [(e.name, _fact_in(e.text)) for e in said])
+        for (name, fact), times in Counter(found).items():
+            if fact and fact in (await self.of(name)).facts:
+                others = await self._store.said(max(fact.split(), key=len))
+                asked = sum((e.name, _fact_in(e.text)) == (name, fact) for e in others)
+                if asked <= times * still_stored:
+                    await self._change(name, partial(_without_fact, fact))
+
     async def note_rating(self, room_id: str, room: RoomState, human: str, item: int) -> None:
         """A turn of their own that they liked is an example for the `model` reader."""
         held = (t for t in reversed(room.turns) if any(line.seq == item for line in t.replies))
@@ -173,6 +203,21 @@ class Memories:
             human_id(name), lambda old: change(old or Memory(name))
         )
         return memory or Memory(name)
+
+
+def _without_fact(fact: str, memory: Memory) -> Memory:
+    return replace(memory, facts=tuple(each for each in memory.facts if each != fact))
+
+
+def _without_room(memory: Memory, room: str) -> Memory:
+    """A preference that only this room taught goes with it."""
+    asked = {
+        lever: (step, left)
+        for lever, (step, rooms) in memory.asked.items()
+        if (left := tuple(each for each in rooms if each != room))
+    }
+    untaught: dict[str, Step] = dict.fromkeys(memory.asked.keys() - asked.keys(), 0)
+    return replace(memory, preferences=replace(memory.preferences, **untaught), asked=asked)
 
 
 def _asked(memory: Memory, lever: str, step: Step, room: str, is_for_good: bool) -> Memory:

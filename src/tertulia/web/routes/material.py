@@ -46,8 +46,7 @@ async def attach_file(
 
     owner = live.room.card(persona).name if persona else None
     document = await asyncio.to_thread(document_from, await request.body(), name, notices.append)
-    await live.room.attach(document, owner, note)
-    return Uploaded(document.name, notices)
+    return Uploaded(await live.room.attach(document, owner, note), notices)
 
 
 @router.delete("/files", status_code=204)
@@ -68,6 +67,6 @@ async def show_artifact(
         found.title,
         found.author,
         found.text,
-        to_html(found.markdown),
+        await asyncio.to_thread(to_html, found.markdown),
         found.filename,
     )

@@ -5,9 +5,10 @@ from importlib.metadata import version
 
 from fastapi import APIRouter, Request, Response
 
+from tertulia.api.room import DEFAULT_AUTHOR
 from tertulia.exchange.views import Role
 from tertulia.store.invites import Invite
-from tertulia.web.access import Anyone, Known, OwnedLobby, OwnedRoom, TheSite
+from tertulia.web.access import Acting, Anyone, Known, OwnedLobby, OwnedRoom, TheSite, require_owner
 from tertulia.web.allowance import ACT
 from tertulia.web.bodies import Body
 
@@ -17,7 +18,20 @@ VERSION = version("tertulia")
 
 
 class Arrival(Body):
-    name: str
+    """A guest's own link needs no name."""
+
+    name: str = ""
+
+
+class Terms(Body):
+    """Whether guests are shown the room's brief. If not, it is left out while there are any."""
+
+    shares_brief: bool | None = None
+
+
+@dataclass(frozen=True)
+class OwnLink:
+    path: str
 
 
 @dataclass(frozen=True)
@@ -47,6 +61,10 @@ class Invitation:
     name: str
     personas: list[str]
     joined: bool
+    # The owner's name, unless they have given none.
+    host: str | None
+    # The guest whose own link this is, if it is one.
+    guest: str | None
 
 
 @dataclass(frozen=True)
@@ -66,14 +84,27 @@ async def show_me(visitor: Known, site: TheSite) -> Me:
 async def list_invites(lobby: OwnedLobby, live: OwnedRoom) -> list[InviteView]:
     guests, names = await lobby.invites.guests_of(live.id), live.state.humans
     return [
-        InviteView.of(invite, [names[each.human] for each in guests if each.invite == invite.id])
+        InviteView.of(
+            invite, [*dict.fromkeys(names[g.human] for g in guests if g.invite == invite.id)]
+        )
         for invite in await lobby.invites.of(live.id)
     ]
 
 
 @router.post("/rooms/{room}/invites", status_code=201)
-async def create_invite(lobby: OwnedLobby, live: OwnedRoom) -> InviteView:
-    return InviteView.of(await lobby.invite(live), [])
+async def create_invite(
+    lobby: OwnedLobby, live: OwnedRoom, terms: Terms | None = None
+) -> InviteView:
+    return InviteView.of(
+        await lobby.invite(live, shares_brief=terms.shares_brief if terms else None), []
+    )
+
+
+@router.post("/rooms/{room}/people/{person}/link", status_code=201)
+async def create_own_link(member: Acting, site: TheSite, person: str) -> OwnLink:
+    """It lets a guest in once more, as themselves. They or the owner may ask for it."""
+    require_owner(member.guest in (None, person))
+    return OwnLink(f"/invite/{await site.lobby.invites.link_for(member.live.id, person)}")
 
 
 @router.delete("/rooms/{room}/invites/{invite}", status_code=204)
@@ -84,10 +115,16 @@ async def revoke_invite(lobby: OwnedLobby, live: OwnedRoom, invite: str) -> None
 
 @router.get("/invites/{secret}")
 async def show_invitation(visitor: Anyone, site: TheSite, secret: str) -> Invitation:
-    live = await site.lobby.enter((await site.lobby.invites.find(secret)).room)
+    guest = next(iter(await site.lobby.invites.bearers([secret])), None)
+    live = await site.lobby.enter((guest or await site.lobby.invites.find(secret)).room)
     personas = [persona.card.name for persona in live.state.cast.personas]
-    joined = visitor.is_owner or live.id in visitor.seats
-    return Invitation(live.id, live.room.name, personas, joined)
+    seat, host = visitor.seats.get(live.id), live.room.owner[1]
+    return Invitation(
+        *(live.id, live.room.name, personas),
+        joined=visitor.is_owner or (seat == guest.human if guest else seat is not None),
+        host=None if host == DEFAULT_AUTHOR else host,
+        guest=live.state.humans[guest.human] if guest else None,
+    )
 
 
 @router.post("/invites/{secret}", status_code=201)
@@ -95,8 +132,11 @@ async def accept_invite(
     request: Request, response: Response, site: TheSite, secret: str, arrival: Arrival
 ) -> Admission:
     """The token is also set as a cookie."""
-    invite = await site.lobby.invites.find(secret)
-    site.allowances.spend(invite.id, ACT)
-    token = await site.lobby.admit(invite, arrival.name)
-    site.credentials.remember_guest(request, response, invite.room, token)
-    return Admission(invite.room, token)
+    if guests := await site.lobby.invites.bearers([secret]):
+        room, token = guests[0].room, await site.lobby.invites.redeem(secret)
+    else:
+        invite = await site.lobby.invites.find(secret)
+        site.allowances.spend(invite.id, ACT)
+        room, token = invite.room, await site.lobby.admit(invite, arrival.name)
+    site.credentials.remember_guest(request, response, room, token)
+    return Admission(room, token)

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from tertulia.api.transfers import archive_of
+from tertulia.api.transfers import archive_of, transcript_of
 from tertulia.exchange.export import ExportFormat
 from tertulia.room.card import Presence
 from tertulia.room.settings import Attendance, ProducerName, WriterName
@@ -30,6 +30,7 @@ class RoomChanges(Body):
 
     name: str | None = None
     brief: str | None = None
+    shares_brief: bool | None = None
     model: Text | None = None
     budget: float | None = None
     writer: WriterName | None = None
@@ -88,7 +89,7 @@ async def export_room(
 ) -> Response:
     if format == "archive":
         return download(await archive_of(lobby.home, live.room), live.room.name, "tertulia.json")
-    return download(live.room.export(format), live.room.name, format)
+    return download(await transcript_of(live.room, format), live.room.name, format)
 
 
 @router.post("/{room}/branches", status_code=201)

@@ -31,12 +31,12 @@ class EventStream(StreamingResponse):
 @router.get("")
 async def show_room(member: Looking, after: int | None = None) -> Update:
     """The room and its newest items; with `after`, the items since that `seq`."""
-    return update(member, after)
+    return await update(member, after)
 
 
 @router.get("/items")
 async def list_items(member: Looking, before: int) -> Page:
-    return page(member.live.state, member.you, before)
+    return await page(member.live.state, member.you, before)
 
 
 @router.get("/events", response_class=EventStream, status_code=200)

@@ -41,7 +41,7 @@ class Dossier:
             [persona.card for persona in personas.values()],
             {room.settings.model, *filter(None, (each.model for each in personas.values()))}
             | {output.model for each in council.submissions for output in each.outputs},
-            subject="\n".join([council.call.text, room.settings.brief, *files]),
+            subject="\n".join([council.call.text, room.brief, *files]),
             talk="\n".join(line.text for line in self._talk if line.role == "human"),
         )
         self.notices: list[Noticed] = []
@@ -70,7 +70,7 @@ class Dossier:
         files = await self._evidence.files(
             room, self._documents, _space(traits, _FILES), edition, progress, call.text
         )
-        situation = clipped(room.settings.brief, _space(traits, _PERSONA))[0]
+        situation = clipped(room.brief, _space(traits, _PERSONA))[0]
         question = self._fitted(call.text, _space(traits, _QUESTION), "The question")
         context = self._context(_space(traits, _CONTEXT))
         matter = render("matter", "en", brief=situation, context=context, question=question)

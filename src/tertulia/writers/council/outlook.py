@@ -39,7 +39,7 @@ def outlook(
     talk = "".join(line.text[:4000] for line in room.lines[-40:] if line.seq != council.began)
     shared = (
         _INSTRUCTIONS
-        + estimate_tokens(council.call.text + room.settings.brief)
+        + estimate_tokens(council.call.text + room.brief)
         + min(_MOST_FILES, estimate_tokens(files))
         + min(_MOST_CONTEXT, estimate_tokens(talk))
     )

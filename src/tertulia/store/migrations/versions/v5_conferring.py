@@ -1,8 +1,15 @@
-"""New kinds of event. An earlier release would skip them as damaged, so it must refuse the home."""
+"""New kinds of event, which an earlier release would skip as damaged; and removed text goes."""
+
+import sqlalchemy as sa
+from alembic import op
+
+from tertulia.store.erasing import erase_removed
 
 revision = "5"
 down_revision = "4"
 
 
 def upgrade() -> None:
-    """The tables stay as they are."""
+    connection = op.get_bind()
+    for room in connection.scalars(sa.text("SELECT id FROM rooms")).all():
+        erase_removed(connection, room)
