@@ -313,7 +313,7 @@ class TestStreams:
         monkeypatch.setenv("TERTULIA_TIMEOUT", "0.2")
         server.script(Reply([HANG]))
         problem = await failure(hosted())
-        assert (problem.fault, problem.retryable) == (Fault.UNAVAILABLE, False)
+        assert (problem.fault, problem.retryable) == (Fault.OVERDUE, False)
         assert "TERTULIA_TIMEOUT" in str(problem)
 
 

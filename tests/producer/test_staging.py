@@ -29,7 +29,7 @@ def first_turns(reading, text=QUESTION, size=5, **settings):
 @pytest.mark.parametrize(
     ("mode", "words", "shapes", "conferring", "challenge", "punches", "closure"),
     [
-        ("vent", range(140, 170), {"L"}, 0, 0, (0, 0), "hold"),
+        ("vent", range(130, 160), {"L"}, 0, 0, (0, 0), "hold"),
         ("learn", range(340, 420), {"L"}, 0, 1, (0, 0), "synthesise"),
         ("decide", range(260, 310), {"L"}, 4, 2, (0, 0), "hold"),
         ("build", [100], {"S"}, 4, 1, (0, 0), "synthesise"),

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from tertulia.models.encoder.loading import load_encoder
+from tertulia.recall.facts import bearing_on
 from tertulia.recall.meaning import Meaning
 from tertulia.recall.recollection import Recollection
 from tertulia.text.length import estimate_tokens
@@ -24,6 +25,10 @@ CORRECTED = [
     ("We have four bakers.", "Correction: six.", "How many bakers do we have?"),
     ("The launch is on Friday.", "No wait, it's Monday.", "When is the launch?"),
     ("Our shop is in Lisbon.", "I misspoke. Porto.", "Where is the shop?"),
+    ("Our supplier Acme is based in Lisbon", "They have moved to Porto", "Where is Acme based?"),
+    ("Maria runs the kitchen.", "She has left, by the way.", "Who runs the kitchen?"),
+    ("The warehouse is in Leeds.", "Moved to York last week.", "Where is the warehouse?"),
+    ("我们的供应商在苏州。", "他们搬到杭州了。", "供应商在哪里？"),
     ("我们的房租是每月九千元。", "刚才说错了，其实是12000。", "房租是多少来着？"),
 ]
 
@@ -147,3 +152,24 @@ async def test_the_real_encoder_finds_a_paraphrase_and_nothing_for_a_stranger():
     assert await recall("How much money have I put aside?", folded, memory=memory) == [said[3]]
     assert await recall("Which foods are unsafe for my kid?", folded, memory=memory) == [said[9]]
     assert await recall("How far away is Jupiter?", folded, memory=memory) == []
+
+
+async def test_a_change_to_them_goes_with_whoever_was_just_spoken_of():
+    said = {3: "Acme is based in Lisbon.", 20: "He has quit.", 30: "She moved on."}
+    said |= {60: "Any news of Acme?", 61: "They have moved to Porto."}
+    assert await recall("Where is Acme based?", transcript(said)) == [said[3], said[61]]
+
+
+@pytest.mark.real_model
+@pytest.mark.parametrize(
+    ("question", "bearing"),
+    [
+        ("Should I hire a baker?", []),
+        ("Explain how TLS works", []),
+        ("Is it safe for me to go scuba diving?", ["I was diagnosed with epilepsy"]),
+        ("Give me a recipe for satay", ["I am allergic to peanuts"]),
+    ],
+)
+async def test_a_remembered_fact_is_sent_only_where_it_matters(question, bearing):
+    facts = ["I was diagnosed with epilepsy", "I am allergic to peanuts"]
+    assert await bearing_on(question, facts, Meaning(load_encoder), quiet) == bearing

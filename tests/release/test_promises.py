@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tertulia.exchange.archive import read_archive
 from tertulia.store import codec, schema
 from tests.release.surface import PINNED, surface
 
@@ -43,6 +44,13 @@ def test_a_stored_home_opens_whole_and_goes_on(stored, tertulia, provider):
     assert tertulia("import", stored / "archive.json").status == 0
     assert tertulia("lab", "history", stored / "lab", "--json").json["version"] == 1
     assert tertulia("lab", "rollback", stored / "lab", 0).status == 0
+
+
+def test_what_was_removed_from_a_stored_home_is_erased_on_opening(stored, tertulia):
+    for room in tertulia("rooms", "--json").json:
+        archive = read_archive(tertulia("export", room["name"], "--format", "archive").out, "")
+        said = [each for each in archive.records if each.kind in ("human_spoke", "council_called")]
+        assert len(said) == sum(line.role == "human" for line in archive.state.lines)
 
 
 def test_todays_format_is_stored_with_every_kind_of_event():

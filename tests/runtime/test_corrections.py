@@ -7,6 +7,7 @@ from tertulia.api.live import Pace
 from tertulia.api.lobby import Lobby
 from tertulia.api.member import Member
 from tertulia.room import events
+from tertulia.room.removals import replacements
 from tertulia.room.staging import Slot, Staging
 from tertulia.room.state import RoomState
 
@@ -52,6 +53,11 @@ def test_only_what_stands_is_in_the_state(acts):
     heard = [*(line for t in room.turns for line in t.messages), *room.public_view().messages]
     assert [(line.seq, line.text) for line in heard] == messages
     assert room.spending.calls == log.count(CALL)
+    # Erasing changes nothing that stands, and leaves no message that does not.
+    erased = replacements([events.Entry(seq, 0, event) for seq, event in enumerate(log, 1)])
+    left = [erased.get(seq, event) for seq, event in enumerate(log, 1)]
+    assert (fold(left).timeline, fold(left).turns) == (room.timeline, room.turns)
+    assert [e.text for e in left if isinstance(e, events.HumanSpoke)] == [m for _, m in messages]
 
 
 async def test_another_process_sees_a_correction(home, room, model):

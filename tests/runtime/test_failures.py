@@ -2,8 +2,12 @@ from pathlib import Path
 
 import pytest
 
+from tertulia.api.home import Home
 from tertulia.models.base import Fault, Finish, ModelError, Usage
+from tertulia.room.events import SeatFailed
 from tertulia.room.signals import Notice
+from tests.provider_server import HANG as HUNG
+from tests.provider_server import Reply
 from tests.scripted import CAST, ScriptedModel
 
 ALL = "@Anna @Will @doc what now?"
@@ -62,7 +66,7 @@ async def test_a_cut_stream_is_never_stored_but_is_paid_for(room, model):
     model.script(["Half a thought. And th"], "A whole one.")
     turn = await room.ask("@Anna tell me all of it")
     assert (texts(turn), turn.spending.calls) == (["A whole one."], 2)
-    model.respond = lambda request: ["Half a thought."]
+    model.respond = lambda request: ["And th"]
     assert [seat.fault for seat in (await room.ask("@Anna again")).failures] == ["cut"]
 
 
@@ -100,3 +104,32 @@ async def test_an_unknown_price_is_not_zero(home, room, model):
     turn = await (await home.enter("test", budget=5.0)).ask("Hello")
     assert (turn.status, turn.spending.calls) == ("stopped", 0)
     assert "price of openai:scripted is unknown" in turn.why
+
+
+async def test_a_stream_that_is_always_cut_is_shown_once_and_its_sentences_kept(room, model):
+    model.respond = lambda request: [f"Try number {len(model.requests)} is whole. And th"]
+    shown = []
+    turn = await room.ask("@Anna tell me all of it", show=shown.append)
+    assert [(line.text, line.trimmed) for line in turn.replies] == [
+        ("Try number 1 is whole.", True)
+    ]
+    assert "number 2" not in repr(shown)
+
+
+async def test_a_new_document_that_is_always_cut_is_kept(room, model):
+    model.respond = lambda request: ['<document title="Plan">\n' + "A step to take.\n" * 9]
+    turn = await room.ask("@Anna make it a doc")
+    assert [each.text.count("step") for each in turn.artifacts] == [9]
+
+
+@pytest.mark.parametrize("message", ["@all well?", "We have run the shop for six years now. " * 9])
+async def test_a_hung_provider_is_called_slow_and_waited_for_once(provider, monkeypatch, message):
+    monkeypatch.setenv("TERTULIA_TIMEOUT", "0.5")
+    provider.respond = lambda seen: Reply([HUNG])
+    async with Home() as home:
+        room, shown = await home.enter(producer="local"), []
+        turn = await room.ask(message, show=shown.append)
+    assert turn.status == "failed"
+    assert len(provider.requests) == (len(turn.staging.conferring) or 1)
+    assert "slow to answer" in repr(shown)
+    assert sum(isinstance(each.event, SeatFailed) for each in room.state.timeline) == 1

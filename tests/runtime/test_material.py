@@ -234,3 +234,12 @@ async def test_an_old_artifact_is_revised_only_when_it_is_named(office, model, t
     await office.ask("Draft my memo.")
     await office.ask("@Will how are rates?")
     assert (await office.ask(text)).staging.revises == revised
+
+
+async def test_files_of_one_name_for_different_readers_are_all_kept(room, model):
+    given = [("Anna", "heron"), ("Will", "otter"), (None, "lynx"), ("Will", "badger")]
+    for owner, word in given:
+        await room.attach(text_document("report.txt", f"The word is {word}."), owner)
+    for name, words in (("Anna", {"heron", "lynx"}), ("Will", {"badger", "lynx"})):
+        await room.ask(f"@{name} what is the word?")
+        assert {w for _, w in given if f"word is {w}" in model.requests[-1].user} == words

@@ -140,7 +140,10 @@ async def test_a_room_is_owed_until_its_turn_closes(home, room):
 
 
 def test_every_event_has_a_stored_kind():
-    assert set(codec.KINDS.values()) == set(get_args(events.Event)) - {events.Damaged}
+    assert set(codec.KINDS.values()) == set(get_args(events.Event)) - {
+        events.Damaged,
+        events.SetAside,
+    }
 
 
 def test_an_old_record_is_upgraded_and_a_newer_one_refused(monkeypatch):

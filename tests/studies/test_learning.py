@@ -45,18 +45,37 @@ def longest(turn):
 
 async def test_a_fact_follows_its_owner_alone_and_can_be_erased(home, model, visit):
     first, _ = await visit("Ola", "Remember that I keep alpacas.")
-    room, _ = await visit("Ola", QUESTION)
-    assert "alpacas" in sent(model)
-    await visit("Tom", QUESTION)
+    asked = "Should I keep more of them?"
+    await visit("Ola", "Should I hire a baker?")
     assert "alpacas" not in sent(model)
-    await room.ask("What do you all know about Ola?", "Tom")
+    room, _ = await visit("Ola", asked)
+    assert "alpacas" in sent(model)
+    await visit("Tom", asked)
+    assert "alpacas" not in sent(model)
+    await room.ask("What do you all know about what Ola likes to keep?", "Tom")
     assert "alpacas" not in sent(model)
 
     await home.erase(first.name)
-    await home.lessons.memories.erase("Ola")
-    await visit("Ola", QUESTION)
+    await visit("Ola", asked)
     assert "alpacas" not in sent(model)
     assert not any(b"alpacas" in f.read_bytes() for f in home.path.rglob("*") if f.is_file())
+
+
+async def test_a_fact_stays_while_any_message_still_asks_for_it(home, visit):
+    rooms = [(await visit("Ola", "Remember that I keep alpacas."))[0] for _ in range(2)]
+    await home.erase(rooms[0].name)
+    assert (await home.lessons.memories.of("Ola")).facts == ("I keep alpacas.",)
+    await rooms[1].edit("Remember that I keep bees.", "Ola")
+    assert (await home.lessons.memories.of("Ola")).facts == ("I keep bees.",)
+    await rooms[1].undo("Ola")
+    assert (await home.lessons.memories.of("Ola")).facts == ()
+
+
+async def test_a_preference_goes_with_the_room_that_taught_it(home, visit):
+    room, _ = await visit("Ola", "From now on, shorter.")
+    assert (await home.lessons.memories.of("Ola")).preferences.length == -1
+    await home.erase(room.name)
+    assert (await home.lessons.memories.of("Ola")).preferences.length == 0
 
 
 async def test_asking_in_two_rooms_makes_a_preference(visit):

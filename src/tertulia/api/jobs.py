@@ -7,7 +7,7 @@ from typing import Literal
 
 from tertulia.errors import NotFound
 from tertulia.room.cast import Cast
-from tertulia.room.signals import Progress, Signal, Viewer
+from tertulia.room.signals import Notice, Progress, Signal, Viewer
 from tertulia.runtime.loop import explain
 from tertulia.runtime.warmer import Warmer
 
@@ -23,6 +23,7 @@ class Job:
         self.progress: Progress | None = None
         self.error: str | None = None
         self.cast: Cast | None = None
+        self.notices: list[str] = []
         self._task = asyncio.create_task(self._run(work, warmer))
 
     @property
@@ -46,6 +47,8 @@ class Job:
     def _show(self, signal: Signal) -> None:
         if isinstance(signal, Progress):
             self.progress = signal
+        elif isinstance(signal, Notice):
+            self.notices.append(signal.text)
 
 
 class Jobs:

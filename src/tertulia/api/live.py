@@ -5,7 +5,8 @@ slow one holds nobody up.
 """
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from time import monotonic
 
@@ -51,7 +52,7 @@ class LiveRoom:
         self.trouble = ""
         self._loop, self._warmer, self._pace = loop, warmer, pace
         self._driver: asyncio.Task[None] | None = None
-        self._onward_turns = 0
+        self._onward_turns = self._files_being_read = 0
         self._last_message = -pace.quiet
         loop.on_change = self._logged
 
@@ -77,6 +78,16 @@ class LiveRoom:
         self._relay.company(self.company)
         self._warmer.warm(self.id, self.state)
         self.wake()
+
+    @contextmanager
+    def reading_a_file(self) -> Iterator[None]:
+        """No turn begins meanwhile, whoever asks for it."""
+        self._files_being_read += 1
+        try:
+            yield
+        finally:
+            self._files_being_read -= 1
+            self.wake()
 
     def run(self, onward_turns: int = 0) -> None:
         """Start on whatever the log says is owed; then let the personas go on for some turns."""
@@ -170,6 +181,10 @@ class LiveRoom:
                 async with asyncio.timeout(wait):
                     await self.changed.wait()
         self.is_gathering = False
+        while self._files_being_read:
+            self.progress = signals.Progress("Waiting for a file to be read.")
+            await self.changed.wait()
+        self.progress = None
         self.wake()
 
     def _burst_left(self) -> float:

@@ -161,10 +161,12 @@ class Lobby:
             await live.room.keep_guests(await self._invited(live.id))
         live.wake()
 
-    async def choose_model(self, spec: str, key: str | None, url: str | None) -> Job:
+    async def choose_model(
+        self, spec: str, key: str | None, url: str | None, *, as_default: bool = True
+    ) -> Job:
         earlier = self.model_check
         self.model_check = job = self.jobs.start(
-            lambda show: self.home.models.choose(spec, key, url, show)
+            lambda show: self.home.models.choose(spec, key, url, show, as_default=as_default)
         )
         if earlier:
             await earlier.cancel()

@@ -16,7 +16,7 @@ from tertulia.room.cast import Cast, Persona
 from tertulia.text.encoding import printable
 
 # Short enough for a file name in any script.
-_NAME = re.compile(r"\w([\w -]{0,58}\w)?")
+_NAME = re.compile(r"\w([\w '’&+,!()-]{0,58}[\w'’!)])?")
 
 
 class SavedCasts:
@@ -43,11 +43,17 @@ class SavedCasts:
                 casts[name] = self.load(name)
         return casts
 
-    def save(self, name: str, table: Mapping[str, Any]) -> None:
+    def save(self, name: str, table: Mapping[str, Any], *, is_new: bool = False) -> None:
         """`table` has the fields of a cast file."""
         if not _NAME.fullmatch(name):
-            raise InputError("Name a cast with up to 60 letters, digits, spaces and hyphens.")
+            raise InputError(
+                "Name a cast with up to 60 letters, digits, spaces and any of - ' & + , ! ( )."
+            )
         _refuse_built_in(name)
+        if is_new and name.casefold() in map(str.casefold, self._saved()):
+            raise InputError(f"There is already a cast called “{name}”. Choose another name.")
+        if not table.get("persona"):
+            raise InputError("A cast needs at least one persona. Add one.")
         text = printable(tomlkit.dumps(table))
         read_form(text, self._check_model)
         write_private(self._folder / f"{name}.toml", text)

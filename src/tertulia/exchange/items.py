@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Literal
 
 from tertulia.exchange.markup import to_html
+from tertulia.exchange.remedies import for_a_page
 from tertulia.exchange.views import You
 from tertulia.room import events
 from tertulia.room.deliberation import CouncilCalled
@@ -106,6 +107,8 @@ class Failure(_Item):
     name: str
     text: str
     fault: str
+    # A guest is not told.
+    model: str
     kind: Literal["failure"] = "failure"
 
 
@@ -179,15 +182,17 @@ def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
             return Calling(*head, author, name, text, number)
         case events.Withheld(persona, name):
             return Pass(*head, persona, name)
-        case events.SeatFailed(persona, name, _, fault, why):
-            return Failure(*head, persona, name, _FOR_GUESTS["failure"] if is_guest else why, fault)
+        case events.SeatFailed(persona, name, model, fault, why):
+            shown = (
+                (_FOR_GUESTS["failure"], fault, "") if is_guest else (for_a_page(why), fault, model)
+            )
+            return Failure(*head, persona, name, *shown)
         case events.Noticed(text, urgent):
-            notice = Notice(*head, text, urgent)
+            notice = Notice(*head, for_a_page(text), urgent)
             return _for_a_guest(notice, room) if is_guest else notice
         case events.TurnClosed(status, why):
             turn = room.closed[entry.seq]
-            if is_guest:
-                why = _FOR_GUESTS.get(status, "")
+            why = _FOR_GUESTS.get(status, "") if is_guest else for_a_page(why)
             answers = turn.messages[-1].seq if turn.messages else None
             return Outcome(*head, status, why, turn.staging.aside, answers)
     return None

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from tertulia.exchange.council.report import status
 from tertulia.exchange.minutes import meeting_view
+from tertulia.exchange.remedies import for_a_page
 from tertulia.exchange.reports import usage_report
 from tertulia.room.card import Presence
 from tertulia.room.cast import Style
@@ -93,6 +94,7 @@ class SettingsView:
     attendance: Attendance
     producer: ProducerName
     shares_brief: bool
+    history_tokens: int
 
 
 @dataclass(frozen=True)
@@ -157,7 +159,7 @@ def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list
         councils=[_council(room, each, is_owner) for each in room.councils.values()],
         last_council=room.last_council.number if room.last_council else None,
         meeting=meeting_view(room, room.meeting) if room.meeting else None,
-        warnings=warnings if is_owner else [],
+        warnings=list(map(for_a_page, warnings)) if is_owner else [],
         settings=_settings(room) if is_owner else None,
         spending=usage_report(room.spending) if is_owner else None,
     )
@@ -172,7 +174,7 @@ def _unclaimed(room: RoomState) -> list[str]:
 def _council(room: RoomState, council: Council, is_owner: bool) -> CouncilView:
     ended, why = status(room, council)
     progress = len(council.submissions) + len(council.closed)
-    return CouncilView(council.number, ended, why if is_owner else "", progress)
+    return CouncilView(council.number, ended, for_a_page(why) if is_owner else "", progress)
 
 
 def _personas(room: RoomState, is_owner: bool) -> list[PersonaView]:
@@ -205,4 +207,5 @@ def _settings(room: RoomState) -> SettingsView:
     return SettingsView(
         *(settings.model, settings.is_embedded, settings.brief, settings.budget),
         *(settings.writer, settings.attendance, settings.producer, settings.shares_brief),
+        settings.history_tokens,
     )

@@ -128,13 +128,16 @@ class Registry:
         self._models[model.spec] = model
         self._added.add(model.spec)
 
-    async def choose(self, spec: str, key: str | None, url: str | None, show: Viewer) -> None:
-        """Make it the default, and keep its key and its server's URL, once it has answered."""
+    async def choose(
+        self, spec: str, key: str | None, url: str | None, show: Viewer, *, as_default: bool = True
+    ) -> None:
+        """Keep its key and its server's URL, once it has answered."""
         if key or url:
             await self._connect(spec, key, url, show)
         else:
             await probe(self.get(self.check(spec)), Caller.unlogged(show))
-        self.set_default(spec)
+        if as_default:
+            self.set_default(spec)
         if (provider := _provider_of(self.check(spec))) in PROVIDERS:
             self.allow(provider)
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from tertulia.producer.commands import Commands, given_in
 from tertulia.room.reading import Reading
 from tertulia.room.view import Line, PublicView
+from tertulia.text.language import Language, language_of
 from tertulia.text.length import words
 from tertulia.text.names import fold
-from tertulia.text.prose import own_text
+from tertulia.text.prose import own_text, own_words
 from tertulia.text.sentences import split_sentences
 
 # Gives the person to whom a message is an aside, if it is one.
@@ -55,6 +56,12 @@ _OF_LENGTH = re.compile(
 )
 _LONGEST_FOLLOW_UP = 8
 _EXCEPT = r"not you|except|other than|besides|apart from|除了"
+_FOR_AN_EXPLANATION = re.compile(r"\b(?:what (?:is (?:it|that)|does)|explain|don't understand)\b")
+_FOR_IDEAS = re.compile(
+    r"\b(?:idea|brainstorm|option|ways|suggest|possibilit|alternativ|angle|direction|names|titles"
+    r"|what (?:else|if|could|might|other|are some)|how (?:else|could|might)|where could|riff|imagin"
+    r"|spitball|explor|inspir|some more|throw|give me (?:\d|some|a few))"
+)
 
 
 def named_person(view: PublicView, line: Line) -> str | None:
@@ -131,6 +138,13 @@ def askers(view: PublicView) -> list[str]:
 
 def _is_question(sentence: str) -> bool:
     return sentence.rstrip("*_)").endswith(("?", "？"))
+
+
+def asks_for_ideas(text: str) -> bool:
+    """In a language with no such cues here, it may."""
+    said = own_words(text)
+    is_asked = _FOR_IDEAS.search(said) and not _FOR_AN_EXPLANATION.search(said)
+    return language_of(text) is not Language.ENGLISH or bool(is_asked)
 
 
 def topic_words(view: PublicView, text: str) -> list[str]:

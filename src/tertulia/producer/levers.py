@@ -31,7 +31,7 @@ class Pull(NamedTuple):
 
 FULL_ANSWER = 380
 PULLS: dict[Mode, Pull] = {
-    "vent": Pull(150, 1, 0, 1, 0, 0, 0),
+    "vent": Pull(140, 1, 0, 1, 0, 0, 0),
     "learn": Pull(FULL_ANSWER, 1, 1, 1, 1, 0, 1),
     "decide": Pull(FULL_ANSWER, 1, 2, 2, 2, 0.1, 0),
     "build": Pull(FULL_ANSWER, 1, 0, 1, 1, 0, 1),
@@ -138,7 +138,7 @@ def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Cou
         artifact=artifact,
         review=review,
         confers=is_weighty
-        and course.raises_a_matter
+        and (course.raises_a_matter or (review and course.is_long))
         and not (contest or course.in_scene or orders.closure or settings.is_embedded),
         dials=dials,
         suggestions=_suggestions(inferred, settings.dials) if impression else {},
@@ -183,7 +183,14 @@ def _pull(
     carries_on = is_mid_discussion and (course.askers or course.thanks)
     is_about_a_document = any(each.is_fresh for each in view.written) and not orders.closure
     is_in_earnest = mode == "banter" and (is_tender(reading) or carries_on)
-    if is_in_earnest or (is_about_a_document and mode in ("banter", "explore")):
+    # A new fact in the middle of a discussion wants thinking through, not a scatter of ideas.
+    was_exploring = view.previous is not None and view.previous.mode == "explore"
+    is_unasked = (
+        mode == "explore"
+        and course.continues_matter
+        and not (course.asks_for_ideas or was_exploring)
+    )
+    if is_in_earnest or is_unasked or (is_about_a_document and mode in ("banter", "explore")):
         return "other", PULLS["other"], False
     if mode == "vent" and is_mid_discussion:
         # Bad news about the matter in hand sounds like venting, and may still need an answer.

@@ -98,6 +98,7 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         conferring=tuple(seat.card.id for seat in (lead, *seating.advisers) if seating.advisers),
         review=levers.review,
         condenses=bool(course.condensed) and not (revised or reading.distress),
+        continues_matter=course.continues_matter,
         in_scene=course.in_scene,
         standing=everyones,
     )

@@ -6,13 +6,14 @@ from statistics import mean
 from typing import Literal
 
 from tertulia.producer.commands import given_in, without_names
-from tertulia.producer.cues import askers, to_condense, topic_words
+from tertulia.producer.cues import askers, asks_for_ideas, to_condense, topic_words
 from tertulia.producer.pressure import is_caving, pressure_in
 from tertulia.producer.standing import Standing
 from tertulia.room.view import Line, PublicView
 from tertulia.text.length import word_count
 from tertulia.text.names import fold
 from tertulia.text.prose import own_words
+from tertulia.text.terms import topics
 
 Engagement = Literal["cooling", "steady", "warming"]
 Phase = Literal["opening", "exploring", "converging", "wrapping"]
@@ -20,6 +21,10 @@ Phase = Literal["opening", "exploring", "converging", "wrapping"]
 _CONVERGING_AFTER = 5
 # In words. A message this long sets out a case, whether or not it asks anything.
 _LONG = 40
+# And one this long deserves everyone's thought, even on the same matter.
+_A_NEW_CASE = 70
+# Of a message's topics, this share has come up in the latest lines.
+_FAMILIAR, _LINES_IN_MIND = 0.3, 8
 # A shorter statement only fills in a detail, and a shorter request after a document is about it.
 _SUBSTANTIAL = 16
 _LEANING = re.compile(
@@ -86,6 +91,9 @@ class Course:
     is_long: bool
     # It brings something to think about, and does not only follow up or object.
     raises_a_matter: bool
+    # It adds to, or asks about, a matter that the room has conferred on.
+    continues_matter: bool
+    asks_for_ideas: bool
 
 
 def sense(view: PublicView, standing: Standing) -> Course:
@@ -99,6 +107,7 @@ def sense(view: PublicView, standing: Standing) -> Course:
     is_a_matter = asks or not view.last_replies or (words >= _SUBSTANTIAL and not instructs)
     is_new = bool(topic_words(view, view.text[:2000])) and pressure_in(view) != "pushback"
     condensed = view.last_replies if to_condense(view) else ()
+    continues_matter = view.has_conferred and words < _A_NEW_CASE and _stays_on_the_matter(view)
     return Course(
         engagement=_engagement(view, asks=asks),
         phase=_phase(view, said),
@@ -116,8 +125,18 @@ def sense(view: PublicView, standing: Standing) -> Course:
         askers=tuple(askers(view)),
         condensed=sum(word_count(line.text) for line in condensed),
         is_long=words >= _LONG,
-        raises_a_matter=is_new and is_a_matter and not has_a_document,
+        raises_a_matter=is_new and is_a_matter and not (has_a_document or continues_matter),
+        continues_matter=continues_matter,
+        asks_for_ideas=asks_for_ideas(view.text),
     )
+
+
+def _stays_on_the_matter(view: PublicView) -> bool:
+    """A statement is taken to add to the talk. A question must show that it does."""
+    said = topics(view.text)
+    known = topics(" ".join(line.text[:4000] for line in view.before[-_LINES_IN_MIND:]))
+    is_request = _QUESTION.search(text := own_words(view.text)) or _REQUEST.match(text)
+    return not is_request or len(said & known) >= _FAMILIAR * len(said)
 
 
 def _is_parting(view: PublicView) -> bool:

@@ -1,7 +1,7 @@
 """When a local reading is doubtful enough to be worth a model's call, and the wait for it."""
 
 from tertulia.producer.belief import has_no_topic
-from tertulia.producer.cues import to_condense
+from tertulia.producer.cues import asks_for_ideas, to_condense
 from tertulia.producer.levers import was_serious
 from tertulia.producer.revision import to_revise
 from tertulia.producer.standing import may_instruct
@@ -32,8 +32,11 @@ def is_unsure(view: PublicView, reading: Reading) -> bool:
     is_about_a_document = to_revise(view) or any(each.is_fresh for each in view.written)
     if is_settled or is_about_a_document or has_no_topic(view, view.text):
         return False
+    likeliest = max(seen.modes, key=seen.modes.__getitem__)
+    if likeliest == "explore" and not asks_for_ideas(view.text):
+        return True
     # A serious talk seldom turns into another kind, and it costs much to be wrong that it has.
-    if was_serious(view) and max(seen.modes, key=seen.modes.__getitem__) not in _ALIKE[0]:
+    if was_serious(view) and likeliest not in _ALIKE[0]:
         return True
     least = _SURE_WHEN_TENDER if seen.tender else _SURE
     groups = (*_ALIKE, ("spar", "decide")) if seen.review else _ALIKE

@@ -1,7 +1,7 @@
 """A review as HTML. The web app shows the very markup that the export holds."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from statistics import fmean
 
@@ -23,7 +23,9 @@ class Bar:
     is_circling: bool
 
 
-def review_html(seen: Measures, more: Sequence[Sheet] = ()) -> str:
+def review_html(
+    seen: Measures, more: Sequence[Sheet] = (), worded: Callable[[str], str] = str
+) -> str:
     size = -(-len(seen.turns) // _MOST_BARS)
     groups = [seen.turns[at : at + size] for at in range(0, len(seen.turns), size)]
     start = seen.circling_from
@@ -40,7 +42,7 @@ def review_html(seen: Measures, more: Sequence[Sheet] = ()) -> str:
 
     return render_page(
         "review.html.j2",
-        findings=findings(seen),
+        findings=[replace(each, remedy=worded(each.remedy)) for each in findings(seen)],
         sheets=[*figure_sheets(seen), *more],
         lengths=bars(lambda turn: len(turn.message.text)),
         repeats=bars(lambda turn: 100 * (turn.repetition.share or 0)),

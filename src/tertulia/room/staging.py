@@ -82,6 +82,8 @@ class Staging:
     review: bool = False
     # The answer just given is to be said again, in fewer words.
     condenses: bool = False
+    # It takes further a matter that the room has already conferred on.
+    continues_matter: bool = False
     # The personas play characters.
     in_scene: bool = False
     # Everyone's standing instructions after this turn's messages. None if nobody looked.

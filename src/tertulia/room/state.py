@@ -24,6 +24,8 @@ from tertulia.room.turn import Spending, Turn
 from tertulia.room.view import Line, PublicView, Seat, Written
 from tertulia.text.language import Language, language_of
 
+# In turns.
+_LATELY = 5
 _SHOWN = (
     events.HumanSpoke,
     events.PersonaSpoke,
@@ -197,6 +199,7 @@ class RoomState:
             language=self.language,
             insisted=self._insisted,
             distress_age=self._distress_age(),
+            has_conferred=any(t.staging.conferring and t.replies for t in self.turns[-_LATELY:]),
             is_fiction=self.cast.style == "fiction",
             written=tuple(map(self._written, self.artifacts.values())),
             learning=self.learning,

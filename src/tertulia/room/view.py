@@ -67,6 +67,8 @@ class PublicView:
     insisted: bool = False
     distress_age: int | None = None
     is_fiction: bool = False
+    # In one of the last few turns.
+    has_conferred: bool = False
     # The least recently changed comes first.
     written: tuple[Written, ...] = ()
     learning: Learning = NOTHING_LEARNED

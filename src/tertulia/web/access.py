@@ -14,10 +14,9 @@ from tertulia.web.allowance import ACT, LOOK, Allowances
 from tertulia.web.credentials import Credentials
 from tertulia.web.errands import Errands
 
-_STRANGER = (
-    "You are not signed in, or your invite was revoked. Open the link that `tertulia` printed, "
-    "or an invite link. A program sends Authorization: Bearer TOKEN."
-)
+_STRANGER = "You are not signed in. Open the link that `tertulia` printed, or an invite link."
+_FOR_A_PROGRAM = " A program sends Authorization: Bearer TOKEN."
+_REVOKED = "Your invite has been revoked, or its room is gone. Ask the room's owner for a new link."
 
 
 @dataclass(frozen=True)
@@ -55,9 +54,12 @@ Anyone = Annotated[Visitor, Depends(identify)]
 _Described = Annotated[object, Depends(HTTPBearer(auto_error=False))]
 
 
-async def known(visitor: Anyone, _: _Described = None) -> Visitor:
+async def known(request: Request, site: TheSite, visitor: Anyone, _: _Described = None) -> Visitor:
     if not visitor.is_owner and not visitor.seats:
-        raise HTTPException(401, _STRANGER, {"WWW-Authenticate": "Bearer"})
+        why = _STRANGER + _FOR_A_PROGRAM
+        if "x-tertulia" in request.headers or "text/html" in request.headers.get("accept", ""):
+            why = _REVOKED if site.credentials.guest_tokens(request) else _STRANGER
+        raise HTTPException(401, why, {"WWW-Authenticate": "Bearer"})
     return visitor
 
 

@@ -9,6 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from tertulia.errors import FloorLost, InputError, NotFound, TertuliaError
+from tertulia.exchange.remedies import for_a_page
 from tertulia.text.encoding import printable
 from tertulia.web.templating import html_page
 
@@ -30,6 +31,7 @@ def refusal(request: Request, status: int, message: str) -> Response:
         # We have made what retries were worth making, and an SDK's own would pay again.
         headers = {"x-should-retry": "false"}
         return JSONResponse({"error": {"message": message, "type": kind}}, status, headers)
+    message = for_a_page(message)
     if "text/html" in request.headers.get("accept", ""):
         return html_page("refused.html", status, message=message)
     return JSONResponse({"error": message}, status)
@@ -66,4 +68,6 @@ def _first_fault(error: RequestValidationError) -> str:
         return "Field “kind” is missing or unknown. /openapi.json lists the kinds."
     if fault["type"] == "json_invalid" or not field:
         return "The body must be a JSON object, sent with Content-Type: application/json."
+    if fault["type"] == "too_short":
+        return f"Field “{field}” is empty. Give at least one."
     return f"Field “{field}”: {fault['msg']}. Correct it."

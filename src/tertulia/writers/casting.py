@@ -36,7 +36,7 @@ async def draft_cast(wish: str, size: int, style: Style, model: Model, caller: C
             except ModelError as error:
                 if not drafted:
                     raise
-                caller.show(Notice(f"{error} The personas drafted so far are kept."))
+                caller.show(Notice(f"Only {len(drafted)} of {size} were drafted. {error}"))
                 return _toml(style, drafted)
             persona = _persona(spoken_lines(reply.text))
             if persona and all(fold(str(persona["name"])) != fold(str(p["name"])) for p in drafted):
@@ -45,7 +45,7 @@ async def draft_cast(wish: str, size: int, style: Style, model: Model, caller: C
     if not drafted:
         raise TertuliaError(f"{model.spec} drafted no usable persona. Try a stronger model.")
     if len(drafted) < size:
-        caller.show(Progress(f"Only {len(drafted)} of {size} drafts were usable."))
+        caller.show(Notice(f"Only {len(drafted)} of {size} drafts were usable."))
     return _toml(style, drafted)
 
 

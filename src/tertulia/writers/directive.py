@@ -24,7 +24,7 @@ _ENDING_SHOWN = 200
 # Put to a model again, they come back at the start of its reply.
 _OPENING_MENTIONS = re.compile(r"\A(?:@\S+\s+)+")
 # Models run over, and a reply that ends by itself reads better than a cut one.
-_SHARE_ASKED_FOR, _SHARE_AFTER_AN_OVERRUN = 0.62, 0.55
+_SHARE_ASKED_FOR, _SHARE_AFTER_AN_OVERRUN = 0.52, 0.46
 # Up to this many sentences, the count is worth saying too.
 _FEW_SENTENCES = 7
 
@@ -123,6 +123,7 @@ def _job(room: RoomState, slot: Slot, *, is_first: bool) -> str:
         "point": not is_lead,
         "review": staging.review,
         "spar": staging.mode == "spar",
+        "follow_up": staging.continues_matter,
         "explain": staging.mode == "learn",
     }
     return next((job for job, applies in jobs.items() if applies), "answer")

@@ -71,7 +71,7 @@ async def write_turn(desk: Desk, room: RoomState, model: Model, caller: Caller) 
         try:
             finish = await caller.call(model, briefing.request, script)
         except asyncio.CancelledError:
-            script.stop()
+            await script.stop()
             raise
         await script.end(interrupted=finish is not None and finish.hit_cap)
 
@@ -134,9 +134,9 @@ class _Script:
         else:
             self._is_broken, self.was_withheld = True, was_written
 
-    def stop(self) -> None:
+    async def stop(self) -> None:
         if self._mouth:
-            self._mouth.keep_what_was_shown()
+            await self._mouth.keep_what_was_shown()
 
     async def _route(self, text: str) -> None:
         if self._is_broken:

@@ -1,5 +1,6 @@
 """What a prompt quotes from files, and from the messages that were folded out of it."""
 
+import asyncio
 import html
 import re
 from collections.abc import Container, Sequence
@@ -94,7 +95,7 @@ def as_evidence(text: str) -> str:
     return _OUR_TAG.sub("&lt;", text)
 
 
-def misquotations(
+async def misquotations(
     room: RoomState, author: Card, text: str, *, cited_only: bool = False
 ) -> list[Noticed]:
     """A notice for each quotation that is not in the files, or not where the reply says."""
@@ -105,7 +106,8 @@ def misquotations(
     own = [line.text for line in room.lines[-40:] if line.role == "persona"]
     own += [versions[-1].text for versions in room.artifacts.values()]
     notices = []
-    for quotation in check_quotations(text, files, talk + [_QUOTED.sub("", each) for each in own]):
+    talk += [_QUOTED.sub("", each) for each in own]
+    for quotation in await asyncio.to_thread(check_quotations, text, files, talk):
         start = f"{author.name} quotes “{quotation.text[:_QUOTATION_SHOWN]}”"
         if quotation.found is None and (quotation.cited or not cited_only):
             notices.append(f"{start}, which is in none of the attached files.")

@@ -89,7 +89,7 @@ async def contribute(
         if said.was_heard:
             caller.log(PersonaSpoke(said.persona, said.name, said.text, bubble.trimmed))
         caller.log(said)
-        for notice in misquotations(room, persona.card, said.text) if said.was_heard else ():
+        for notice in await misquotations(room, persona.card, said.text) if said.was_heard else ():
             caller.log(notice)
 
     await desk.work(room, model, caller, compose, perform, persona=persona)

@@ -95,7 +95,7 @@ class Lead:
         self, pen: Pen, mouth: Mouth, briefing: Briefing, in_hand: Sequence[int]
     ) -> bool:
         if not (manuscript := pen.unfinished):
-            return mouth.keep_what_was_shown()
+            return await mouth.keep_what_was_shown()
         written = as_artifacts(self._room, self._slot.persona, manuscript, in_hand)
         # A part is better than nothing, but must not take the place of a whole version.
         is_new = bool(written) and all(each.version == 1 for each in written)
@@ -119,22 +119,22 @@ class Lead:
             # It may have found that an answer was wanted, or have a warning to give.
             slot = replace(slot, ceiling=sentences_in(FULL_ANSWER), words=FULL_ANSWER)
         is_remark_last = manuscript.opens_with_a_paper and bool(manuscript.remark)
-        self._log(written if is_remark_last else [])
+        await self._log(written if is_remark_last else [])
         has_spoken = False
         for remark in filter(None, [manuscript.remark, *map(hand_off, written[:1])]):
             mouth = Mouth(room, slot, self._caller, briefing.instructions, beside=written)
             await mouth.hear(remark)
             if has_spoken := await mouth.finish(interrupted=is_cut and not written):
                 break
-        self._log([] if is_remark_last else written)
+        await self._log([] if is_remark_last else written)
         if is_cut and written:
             self._caller.log(Noticed(f"“{written[-1].title}” was cut off before its end."))
         return has_spoken
 
-    def _log(self, written: list[ArtifactWritten]) -> None:
+    async def _log(self, written: list[ArtifactWritten]) -> None:
         for artifact in written:
             self._caller.log(artifact)
-            for notice in misquotations(
+            for notice in await misquotations(
                 self._room, self._persona.card, artifact.text, cited_only=True
             ):
                 self._caller.log(notice)

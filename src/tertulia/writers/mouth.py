@@ -1,5 +1,6 @@
 """Takes one bubble through the fence and its vetting, to the viewers and the log."""
 
+import asyncio
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -20,6 +21,9 @@ from tertulia.writers.artifact import as_artifacts
 from tertulia.writers.evidence import misquotations
 from tertulia.writers.manuscript import Manuscript, paper_of
 from tertulia.writers.vetting import Verdict, Vetting
+
+# In characters.
+_PIECE = 100
 
 
 class Mouth:
@@ -88,7 +92,11 @@ class Mouth:
 
     async def hear(self, text: str) -> bool:
         self.has_heard |= bool(text.strip())
-        self._fence.feed(text)
+        for start in range(0, len(text), _PIECE):
+            if start:
+                # A server may send a whole reply at once, and other rooms are waiting.
+                await asyncio.sleep(0)
+            self._fence.feed(text[start : start + _PIECE])
         draft = self._fence.draft
         if self._vetting and self._verdict == "wait" and draft:
             self._verdict = await self._vetting.judge(self._fence.sentences, draft, is_whole=False)
@@ -106,7 +114,7 @@ class Mouth:
         """Log the bubble or its refusal, and say whether the model wrote one."""
         bubble = self.close(interrupted=interrupted)
         if bubble.moved:
-            self._say(bubble)
+            await self._say(bubble)
             return True
         if not bubble.text:
             return False
@@ -114,28 +122,29 @@ class Mouth:
         if self._vetting and verdict == "wait":
             verdict = await self._vetting.judge(sentences, bubble.text, is_whole=True)
         if not self._vetting or verdict == "pass" or verdict == "wait":
-            self._say(bubble)
+            await self._say(bubble)
         elif refusal := self._vetting.refusal(bubble.text, verdict):
             self._caller.log(refusal)
         else:
-            self._say(Bubble(sentences[0], trimmed=False))
+            await self._say(Bubble(sentences[0], trimmed=False))
         return True
 
-    def keep_what_was_shown(self) -> bool:
+    async def keep_what_was_shown(self) -> bool:
         """Whether there was a whole sentence to keep."""
         bubble = self._broken or self.close(interrupted=True)
         if self._shown and (bubble.text or bubble.moved):
-            self._say(bubble)
+            await self._say(bubble)
         return bool(self.said)
 
-    def _say(self, bubble: Bubble) -> None:
+    async def _say(self, bubble: Bubble) -> None:
         card, self.moved = self._card, self._in_the_pane(bubble.moved) if bubble.moved else []
         self.said = bubble.text or hand_off(self.moved[0])
         self._caller.log(PersonaSpoke(card.id, card.name, self.said, bubble.trimmed))
         consequences = self._vetting.consequences(bubble.text) if self._vetting else []
-        whole = f"{bubble.text}\n{bubble.moved}"
-        for event in (*self.moved, *consequences, *misquotations(self._room, card, whole)):
+        for event in (*self.moved, *consequences):
             self._caller.log(event)
+        for notice in await misquotations(self._room, card, f"{bubble.text}\n{bubble.moved}"):
+            self._caller.log(notice)
 
     def _in_the_pane(self, text: str) -> list[ArtifactWritten]:
         found = as_artifacts(self._room, self._card.id, Manuscript("", (paper_of(text),)), ())

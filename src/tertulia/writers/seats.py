@@ -49,10 +49,10 @@ async def write_bubble(
         try:
             finish = await caller.call(model, request, mouth, slot.persona)
         except asyncio.CancelledError:
-            mouth.keep_what_was_shown()
+            await mouth.keep_what_was_shown()
             raise
         except ModelError as error:
-            if not mouth.keep_what_was_shown():
+            if not await mouth.keep_what_was_shown():
                 raise
             caller.log(broke_off(persona.card, error))
             return False

@@ -70,6 +70,11 @@ class Album:
             if not persona.get("profile"):
                 notes.append(f"{persona['name']}: the card describes nobody. Give it a profile.")
             notes += [f"{persona['name']}: {each}" for each in fields.departures(data)]
+        if unlaned := [each["name"] for each in added if each["card"] == each["name"]]:
+            notes.append(
+                f"A card's description stays private, so give {', '.join(unlaned)} a public line "
+                "(the lane) for the others to know them by."
+            )
         self._casts.save(cast, table)
         for _, file, _ in cards:
             self.keep(file)

@@ -7,9 +7,7 @@ from typing import Any
 from tertulia.casts.cards.macros import expanded
 from tertulia.errors import InputError
 from tertulia.room import limits
-from tertulia.room.cast import USER
 from tertulia.text.encoding import printable, unix_lines
-from tertulia.text.sentences import split_sentences
 
 _OLDER = {
     "char_name": "name",
@@ -32,7 +30,7 @@ _PROFILE = {
 _TEXTS = ("name", *_PROFILE, "first_mes", "creator_notes", "creator", "character_version")
 # What a card has no field for. A model or a tool is never taken from a card.
 _OURS = ("card", "aliases", "positions", "red_lines", "ceiling")
-_CARD_CHARACTERS, _EXAMPLE_CHARACTERS = 160, 2000
+_EXAMPLE_CHARACTERS = 2000
 
 
 def normalised(card: Mapping[str, Any], source: str) -> dict[str, Any]:
@@ -75,7 +73,8 @@ def table_from_card(data: Mapping[str, Any], name: str) -> dict[str, Any]:
     ]
     table = {
         "name": name,
-        "card": _public_card(texts["description"] or texts["personality"]) or name,
+        # A card does not say what in it is secret, and this is shown to everyone.
+        "card": name,
         "aliases": [nickname]
         if nickname != name and 0 < len(nickname) <= limits.NAME_CHARACTERS
         else [],
@@ -137,19 +136,6 @@ def departures(data: Mapping[str, Any]) -> list[str]:
     if _table(data["extensions"]).keys() & {"regex_scripts", "risuai"}:
         notes.append("Its scripts are kept, but never run.")
     return notes
-
-
-def _public_card(description: str) -> str:
-    # A card in list form has no full stops, and its later lines may be secrets.
-    lines = (each for each in description[:2000].split("\n") if re.search(r"\w", each))
-    description = next((each for each in lines if not re.match(r"(?i)\W*(?:name|age)\b", each)), "")
-    plain = " ".join(
-        re.sub(r"[\[\]{}*#]", " ", description[:1000].replace(USER, "the user")).split()
-    )
-    first = next(iter(split_sentences(plain)), "")
-    if len(first) <= _CARD_CHARACTERS:
-        return first
-    return (first[:_CARD_CHARACTERS].rpartition(" ")[0] or first[:_CARD_CHARACTERS]) + "…"
 
 
 def _lore(entry: Mapping[str, Any], text: str) -> dict[str, Any]:

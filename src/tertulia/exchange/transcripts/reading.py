@@ -25,7 +25,8 @@ def read_transcript(text: str, source: str) -> list[Message]:
     if not messages:
         raise InputError(
             f"No messages were found in {source}. It should be JSON or JSON Lines, a table with "
-            "the columns author and text, a console log, or lines such as “Ann: Hello”."
+            "the columns author and text, a console log, or lines such as “Ann: Hello”. Of "
+            "Tertulia's own exports, an archive and JSON Lines come back; Markdown and HTML do not."
         )
     return messages
 

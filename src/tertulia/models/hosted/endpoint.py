@@ -124,9 +124,9 @@ def _split(url: str, *, ollama: bool) -> SplitResult:
     addressed = parts.hostname and parts.port != 0
     if parts.scheme not in ("http", "https") or not addressed or not url.isprintable():
         raise ValueError
-    if ollama:
-        return parts._replace(path=parts.path.rstrip("/").removesuffix("/v1") + "/v1")
-    return parts
+    # People copy the address of the call itself.
+    path = parts.path.rstrip("/").removesuffix("/chat/completions")
+    return parts._replace(path=path.removesuffix("/v1") + "/v1" if ollama else path)
 
 
 def _key_headers(vendor: str | None, provider: Provider, key: str) -> dict[str, str]:

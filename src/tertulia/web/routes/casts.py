@@ -2,10 +2,9 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 from fastapi import APIRouter
-from pydantic import Field
 
 from tertulia.casts.shelf import built_in_casts
 from tertulia.errors import InputError
@@ -17,7 +16,7 @@ router = APIRouter(prefix="/api/casts", tags=["casts"])
 
 
 class PersonaForm(Body):
-    """Only the name, the card and the aliases are public."""
+    """Only the name, the card, the aliases and the greeting are public."""
 
     name: str
     card: str
@@ -36,7 +35,7 @@ class PersonaForm(Body):
 class CastForm(Body):
     style: Style = "advice"
     examples: tuple[str, ...] = ()
-    personas: Annotated[list[PersonaForm], Field(min_length=1)]
+    personas: list[PersonaForm]
 
     @classmethod
     def of(cls, cast: Cast) -> Self:
@@ -69,8 +68,9 @@ class CastSummary:
     personas: tuple[CardView, ...] = ()
 
 
+# These read and parse files, so they are plain functions, which run in a thread.
 @router.get("")
-async def list_casts(lobby: OwnedLobby) -> list[CastSummary]:
+def list_casts(lobby: OwnedLobby) -> list[CastSummary]:
     """A file that cannot be read is listed with no personas, and says why when it is opened."""
     summaries = []
     for name in lobby.home.casts.names():
@@ -84,13 +84,14 @@ async def list_casts(lobby: OwnedLobby) -> list[CastSummary]:
 
 
 @router.get("/{name}")
-async def show_cast(lobby: OwnedLobby, name: str) -> CastForm:
+def show_cast(lobby: OwnedLobby, name: str) -> CastForm:
     return CastForm.of(lobby.home.casts.load(name))
 
 
 @router.put("/{name}", status_code=204)
-async def save_cast(lobby: OwnedLobby, name: str, cast: CastForm) -> None:
-    lobby.home.casts.save(name, cast.as_file())
+def save_cast(lobby: OwnedLobby, name: str, cast: CastForm, new: bool = False) -> None:
+    """With `new`, a name that is taken is refused."""
+    lobby.home.casts.save(name, cast.as_file(), is_new=new)
 
 
 @router.delete("/{name}", status_code=204)

@@ -1,12 +1,14 @@
 """Councils. To stop one, stop the room's turn."""
 
+import asyncio
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter, Response
 
 from tertulia.api import councils
-from tertulia.exchange.council.page import record_html
+from tertulia.exchange.council.page import record_html, record_page
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA
 from tertulia.web.access import Looking, OwnedLobby, OwnedRoom
 from tertulia.web.bodies import Body, Text, download
@@ -63,15 +65,21 @@ async def show_council(live: OwnedRoom, number: int) -> dict[str, Any]:
 @router.get("/{number}/view")
 async def view_council(member: Looking, number: int) -> RecordView:
     room = member.live.room
-    council = councils.council_of(room, number)
-    return RecordView(record_html(council, room.state.language, is_owner=not member.guest))
+    # A copy, as the council may go on while its record is drawn.
+    council, language = deepcopy(councils.council_of(room, number)), room.state.language
+    html = await asyncio.to_thread(record_html, council, language, is_owner=not member.guest)
+    return RecordView(html)
 
 
 @router.get("/{number}/export", response_class=Response)
 async def export_council(
     live: OwnedRoom, number: int, format: councils.RecordFormat = "html"
 ) -> Response:
-    text = councils.export(live.room, councils.council_of(live.room, number), format)
+    council = councils.council_of(live.room, number)
+    if format == "html":
+        text = await asyncio.to_thread(record_page, deepcopy(council), live.state.language)
+    else:
+        text = councils.export(live.room, council, format)
     return download(text, f"{live.room.name} council {number}", format)
 
 

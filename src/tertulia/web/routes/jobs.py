@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 
 from tertulia.api.jobs import Job, JobState
+from tertulia.exchange.remedies import outside_a_room
 from tertulia.room.signals import Progress
 from tertulia.web.access import OwnedLobby
 from tertulia.web.bodies import Body
@@ -26,11 +27,15 @@ class JobView:
     progress: Progress | None
     error: str | None
     cast: CastForm | None
+    notices: list[str]
 
     @classmethod
     def of(cls, job: Job) -> "JobView":
         cast = CastForm.of(job.cast) if job.cast else None
-        return cls(job.id, job.state, job.progress, job.error, cast)
+        notices = list(map(outside_a_room, job.notices))
+        return cls(
+            job.id, job.state, job.progress, job.error and outside_a_room(job.error), cast, notices
+        )
 
 
 @router.post("/cast-drafts", status_code=202)

@@ -45,8 +45,10 @@ async def attach_file(
             notices.append(signal.text)
 
     owner = live.room.card(persona).name if persona else None
-    document = await asyncio.to_thread(document_from, await request.body(), name, notices.append)
-    return Uploaded(await live.room.attach(document, owner, note), notices)
+    file = await request.body()
+    with live.reading_a_file():
+        document = await asyncio.to_thread(document_from, file, name, notices.append)
+        return Uploaded(await live.room.attach(document, owner, note), notices)
 
 
 @router.delete("/files", status_code=204)

@@ -1,5 +1,6 @@
 """Reviews, comparisons and trends. None of these calls a model."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -8,10 +9,12 @@ from fastapi import APIRouter, Request, Response
 from tertulia.api import comparisons, measuring
 from tertulia.api.room import unwatched
 from tertulia.exchange.markup import to_html
+from tertulia.exchange.remedies import for_a_page
 from tertulia.exchange.sheets import Sheet
 from tertulia.exchange.transcripts.message import Message
 from tertulia.exchange.transcripts.reading import read_transcript
 from tertulia.exchange.transcripts.rooms import messages_of
+from tertulia.review.measures import Measures
 from tertulia.review.page import review_html, review_page
 from tertulia.review.report import review_report
 from tertulia.studies.replays.study import Studies, Vote
@@ -61,16 +64,17 @@ async def review_room(
     """As `review --json` prints it, with the report as `html`; or the report as a file."""
     seen = await measuring.review(messages_of(live.state), unwatched)
     if format == "html":
-        return download(review_page(live.room.name, seen), f"{live.room.name} review", format)
-    return review_report(seen) | {"name": live.room.name, "html": review_html(seen)}
+        page = await asyncio.to_thread(review_page, live.room.name, seen)
+        return download(page, f"{live.room.name} review", format)
+    return await asyncio.to_thread(_shown, seen, live.room.name)
 
 
 @router.post("/reviews", openapi_extra=RAW_BODY)
 async def review_file(_: OwnedLobby, request: Request, name: str = "The file") -> dict[str, Any]:
     """The body is a transcript. It is not kept."""
-    messages = read_transcript(decode(await request.body(), name), name)
-    seen = await measuring.review(messages, unwatched)
-    return review_report(seen) | {"name": name, "html": review_html(seen)}
+    file = await request.body()
+    messages = await asyncio.to_thread(lambda: read_transcript(decode(file, name), name))
+    return await asyncio.to_thread(_shown, await measuring.review(messages, unwatched), name)
 
 
 @router.get("/measures")
@@ -88,7 +92,8 @@ async def next_pair(lobby: OwnedLobby, comparison: Text) -> NextPair:
     study = await kept.named(comparison)
     if waiting := await kept.awaiting_votes(study):
         first = waiting[0]
-        context, left, right = map(_bubbles, (first.context, first.left, first.right))
+        sides = (first.context, first.left, first.right)
+        context, left, right = [await asyncio.to_thread(_bubbles, each) for each in sides]
         return NextPair(len(waiting), first.key, context, left, right, None)
     (result,) = await comparisons.results(lobby.home, comparison)
     return NextPair(0, None, [], [], [], study_sheet(*result))
@@ -98,6 +103,10 @@ async def next_pair(lobby: OwnedLobby, comparison: Text) -> NextPair:
 async def vote(lobby: OwnedLobby, ballot: Ballot) -> None:
     kept = Studies(lobby.home.store)
     await kept.vote(await kept.named(ballot.comparison), ballot.key, ballot.vote)
+
+
+def _shown(seen: Measures, name: str) -> dict[str, Any]:
+    return review_report(seen) | {"name": name, "html": review_html(seen, worded=for_a_page)}
 
 
 def _bubbles(messages: list[Message]) -> list[Bubble]:

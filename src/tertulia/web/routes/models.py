@@ -21,6 +21,13 @@ class Choice(Body):
     url: str | None = None
 
 
+class NewKey(Body):
+    """`name` is that of a model to try it on."""
+
+    name: str
+    key: str
+
+
 @dataclass(frozen=True)
 class EmbeddedView:
     model: str
@@ -62,6 +69,13 @@ async def list_models(lobby: OwnedLobby) -> Models:
 async def choose_model(lobby: OwnedLobby, choice: Choice) -> JobView:
     """Fetch or check a model. Nothing is saved unless it answers."""
     return JobView.of(await lobby.choose_model(choice.model, choice.key, choice.url))
+
+
+@router.put("/keys/{provider}", status_code=202)
+async def save_key(lobby: OwnedLobby, provider: str, new: NewKey) -> JobView:
+    """It is saved if that model answers with it. The default stays."""
+    spec = f"{provider}:{new.name}"
+    return JobView.of(await lobby.choose_model(spec, new.key, None, as_default=False))
 
 
 @router.delete("/keys/{provider}", status_code=204)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse
 
-from tertulia.web.access import Anyone, TheSite, known, looking, owned
+from tertulia.web.access import Known, TheSite, looking, owned
 from tertulia.web.routes.people import VERSION
 from tertulia.web.templating import html_page
 
@@ -34,8 +34,8 @@ def _shell() -> Response:
 
 
 @router.get("/")
-async def front_page(visitor: Anyone) -> Response:
-    for room in (await known(visitor)).seats:
+async def front_page(visitor: Known) -> Response:
+    for room in visitor.seats:
         return RedirectResponse(f"/rooms/{room}", 303)
     return _shell()
 

@@ -33,6 +33,7 @@ class RoomChanges(Body):
     shares_brief: bool | None = None
     model: Text | None = None
     budget: float | None = None
+    history_tokens: int | None = None
     writer: WriterName | None = None
     attendance: Attendance | None = None
     producer: ProducerName | None = None

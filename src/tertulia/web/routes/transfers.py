@@ -20,7 +20,8 @@ async def import_room(
     lobby: OwnedLobby, request: Request, name: Text = "import"
 ) -> transfers.Arrival:
     """The body is a transcript or an archive, and `name` is its file's."""
-    return await transfers.import_room(lobby.home, decode(await request.body(), name), name)
+    text = await asyncio.to_thread(decode, await request.body(), name)
+    return await transfers.import_room(lobby.home, text, name)
 
 
 @router.post("/cards", status_code=201, openapi_extra=RAW_BODY)
@@ -28,13 +29,11 @@ async def import_card(
     lobby: OwnedLobby, request: Request, name: Text = "card", cast: Text | None = None
 ) -> Imported:
     """The body is a character card. It joins `cast`, or makes one."""
-    return lobby.home.album.take_in([(name, await request.body())], cast)
+    return await asyncio.to_thread(lobby.home.album.take_in, [(name, await request.body())], cast)
 
 
 @router.get("/casts/{name}/cards/{index}", response_class=Response)
-async def export_card(
-    lobby: OwnedLobby, name: str, index: int, format: CardFormat = "png"
-) -> Response:
+def export_card(lobby: OwnedLobby, name: str, index: int, format: CardFormat = "png") -> Response:
     """`index` counts from 0."""
     for each in lobby.home.casts.load(name).personas[index:][:1]:
         return download(lobby.home.album.card_file(each, format), each.card.name, format)

@@ -7,7 +7,7 @@ import { Drawer } from "./kit/drawer.js";
 import { icon } from "./kit/icons.js";
 import { menuButton } from "./kit/menu.js";
 import { moment, t } from "./kit/words.js";
-import { roomActions } from "./room/actions.js";
+import { chooseImport, roomActions } from "./room/actions.js";
 
 const SEARCH_DELAY_MS = 200;
 
@@ -45,7 +45,11 @@ export class Sidebar {
         h("a.brand", { href: "/" }, h("img", { src: "/static/mark.svg", alt: "" }), "Tertulia"),
         iconButton("close", t("close"), () => this.#drawer.close(), { "data-narrow": true }),
       ),
-      h("a.button.plain", { href: "/" }, icon("plus"), t("rooms.new")),
+      h(
+        ".row",
+        h("a.button.plain.grow", { href: "/" }, icon("plus"), t("rooms.new")),
+        button(t("import"), chooseImport, { kind: "quiet", title: t("import.hint") }),
+      ),
       h(".search", icon("search"), this.#search),
       this.#list,
       this.#links,

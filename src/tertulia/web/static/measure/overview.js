@@ -3,13 +3,11 @@
 import { api, url } from "../api.js";
 import { button, chooseFiles, problem } from "../kit/controls.js";
 import { fill, h } from "../kit/dom.js";
-import { showNotices } from "../kit/notices.js";
 import { progressView } from "../kit/progress.js";
 import { setProse } from "../kit/prose.js";
 import { sheetView } from "../kit/sheets.js";
 import { t } from "../kit/words.js";
 import { page, title } from "../pages/frame.js";
-import { navigate } from "../router.js";
 
 export async function measurePage({ sidebar }) {
   const { comparisons, experiments, trends } = await api.get("/measures");
@@ -46,23 +44,10 @@ function fileReview() {
       fill(result, problem(error.message));
     }
   }
-  async function bringIn([file]) {
-    try {
-      const { id, notes } = await api.post(url`/imports?name=${file.name}`, file);
-      showNotices({ notices: notes });
-      navigate(url`/rooms/${id}`);
-    } catch (error) {
-      fill(result, problem(error.message));
-    }
-  }
   const choose = () => chooseFiles(([file]) => review(file));
   return [
     h("p.hint", t("measure.file.hint")),
-    h(
-      ".buttons",
-      button(t("measure.choose"), choose, { glyph: "attach" }),
-      button(t("import.room"), () => chooseFiles(bringIn), { glyph: "plus" }),
-    ),
+    h(".buttons", button(t("measure.choose"), choose, { glyph: "attach" })),
     result,
   ];
 }

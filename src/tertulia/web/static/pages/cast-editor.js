@@ -23,11 +23,11 @@ function blankPersona() {
 export async function castEditorPage({ sidebar }, name) {
   const [cast, casts] = await Promise.all([api.get(url`/casts/${name}`), api.get("/casts")]);
   const listing = casts.find((other) => other.name === name);
-  return castEditor(sidebar, cast, casts, listing);
+  return castEditor(sidebar, cast, listing);
 }
 
-/** `listing` is the cast's entry in `casts`. A new cast has none. */
-export function castEditor(sidebar, cast, casts, listing) {
+/** `listing` is the cast's entry in the list of casts. A new cast has none. */
+export function castEditor(sidebar, cast, listing) {
   const ownName = listing && !listing.built_in ? listing.name : null;
   const suggested = listing?.built_in ? t("cast.copy_name", listing) : ownName;
   const name = h("input", { value: suggested, required: true });
@@ -55,9 +55,7 @@ export function castEditor(sidebar, cast, casts, listing) {
 
   async function save() {
     const wanted = name.value.trim();
-    const isTaken = casts.some((other) => other.name.toLowerCase() === wanted.toLowerCase());
-    if (isTaken && wanted !== ownName) throw new Error(t("cast.taken", { name: wanted }));
-    await api.put(url`/casts/${wanted}`, read());
+    await api.put(url`/casts/${wanted}?new=${wanted !== ownName}`, read());
     leave(url`/casts/${wanted}`);
     toast(t("cast.saved"));
   }
@@ -66,9 +64,10 @@ export function castEditor(sidebar, cast, casts, listing) {
     glyph: "plus",
   });
   cast.personas.forEach(add);
-  const saved = JSON.stringify(listing ? read() : null);
-  const isBlank = () => read().personas.every((persona) => !persona.name && !persona.card);
-  guardUnsaved(() => JSON.stringify(read()) !== saved && !isBlank());
+  // A draft that a model wrote is unsaved work from the start.
+  const state = () => JSON.stringify([name.value, read()]);
+  const saved = listing || !cast.personas[0]?.name ? state() : null;
+  guardUnsaved(() => state() !== saved);
 
   return page(
     sidebar,
@@ -158,12 +157,12 @@ function personaSheet(persona, seat, onremove) {
       field(t("persona.name"), name),
       field(t("persona.card"), card, t("persona.card.hint")),
       field(t("persona.aliases"), aliases, t("persona.aliases.hint")),
+      field(t("persona.greeting"), greeting),
     ),
     side(
       "private",
       "lock",
       field(t("persona.profile"), profile),
-      field(t("persona.greeting"), greeting),
       field(t("persona.positions"), positions),
       field(t("persona.red_lines"), redLines),
       h(

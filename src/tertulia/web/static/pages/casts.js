@@ -22,22 +22,27 @@ export async function castsPage({ sidebar }) {
   async function importCards(files) {
     let cast;
     const notices = [];
-    try {
-      for (const file of files) {
-        const into = cast ? url`&cast=${cast}` : "";
+    const failures = [];
+    for (const file of files) {
+      const into = cast ? url`&cast=${cast}` : "";
+      try {
         const imported = await api.post(url`/cards?name=${file.name}` + into, file);
         cast = imported.cast;
         notices.push(...imported.notes);
+      } catch (error) {
+        failures.push(error.message);
       }
-      showNotices({ notices });
-      navigate(url`/casts/${cast}`);
-    } catch (error) {
-      fill(trouble, problem(error.message));
     }
+    if (!cast) return fill(trouble, failures.map(problem));
+    const count = files.length - failures.length;
+    const tally = failures.length ? [t("casts.imported", { count, total: files.length })] : [];
+    showNotices({ notices: [...tally, ...failures, ...notices] });
+    navigate(url`/casts/${cast}`);
   }
 
-  function begin(cast) {
-    const editor = castEditor(sidebar, cast, casts);
+  function begin(cast, notices = []) {
+    const editor = castEditor(sidebar, cast);
+    editor.querySelector("form").before(...notices.map(problem));
     content.replaceWith(editor);
     editor.querySelector("input").focus();
   }
@@ -73,7 +78,7 @@ function askForDraft(begin) {
     const done = await finished(job, closed.signal, (progress) =>
       fill(bar, progressView(progress ?? { label: t("casts.drafting") })),
     ).finally(() => fill(bar));
-    if (done) begin(done.cast);
+    if (done) begin(done.cast, done.notices);
     else await api.delete(url`/jobs/${job.id}`);
   }
 

@@ -23,7 +23,8 @@ export async function invitePage(_, secret) {
 
   const name = h("input", {
     name: "name",
-    value: recall("name"),
+    value: invite.guest ?? recall("name"),
+    readonly: Boolean(invite.guest),
     required: true,
     autocomplete: "given-name",
     "data-first": true,
@@ -32,8 +33,8 @@ export async function invitePage(_, secret) {
     null,
     h(
       ".title",
-      h("p.eyebrow", t("invited")),
-      title(invite.name, t("invited.with", { names: listed(invite.personas) })),
+      h("p.eyebrow", invite.host ? t("invited.by", invite) : t("invited")),
+      title(/^room-\d+$/.test(invite.name) ? t("invited.room") : invite.name, t("invited.with", { names: listed(invite.personas) })),
       h(".faces", invite.personas.map(personaMark)),
     ),
     form(

@@ -2,6 +2,7 @@
 
 import { api, finished, url } from "../api.js";
 import { button, field, form, problem, select, submitButton } from "../kit/controls.js";
+import { formDialog } from "../kit/dialogs.js";
 import { fill, h } from "../kit/dom.js";
 import { progressView } from "../kit/progress.js";
 import { t } from "../kit/words.js";
@@ -40,6 +41,20 @@ export function modelChooser(models, signal, onchosen) {
     follow(models.job).catch((error) => fill(work, problem(error.message)));
   }
   return h(".stack", work, choices);
+}
+
+export function askForKey(model, onsaved) {
+  const [provider, ...name] = model.split(":");
+  const closed = new AbortController();
+  async function submit({ key }) {
+    const job = await api.put(url`/models/keys/${provider}`, { name: name.join(":"), key });
+    if (await finished(job, closed.signal, () => {})) await onsaved();
+  }
+  const key = h("input", { name: "key", type: "password", required: true, autocomplete: "off", autofocus: true });
+  formDialog(
+    { title: t("key.for", { provider }), verb: t("model.check"), submit },
+    field(t("model.key"), key, t("model.key.hint")),
+  ).addEventListener("close", () => closed.abort());
 }
 
 export function smallModelNote() {

@@ -18,7 +18,7 @@ export async function settingsPage({ signal, sidebar }) {
     const models = await api.get("/models");
     const onchosen = reporting(async () => {
       await draw();
-      toast(t("settings.chosen"));
+      toast(t(models.fixed ? "settings.chosen.fixed" : "settings.chosen"));
     });
     const saved = models.providers.filter(({ key }) => key === "saved");
     fill(

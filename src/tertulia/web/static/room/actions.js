@@ -1,13 +1,25 @@
 // What the owner can do to a room as a whole, from the list or from inside it.
 
 import { api, download, url } from "../api.js";
+import { chooseFiles } from "../kit/controls.js";
 import { askForText, confirmLoss } from "../kit/dialogs.js";
 import { remember } from "../kit/memory.js";
+import { reporting, showNotices } from "../kit/notices.js";
 import { t } from "../kit/words.js";
 import { navigate } from "../router.js";
 
 export function unsentKey(roomId) {
   return `unsent.${roomId}`;
+}
+
+export function chooseImport() {
+  chooseFiles(
+    reporting(async ([file]) => {
+      const { id, notes } = await api.post(url`/imports?name=${file.name}`, file);
+      showNotices({ notices: notes });
+      navigate(url`/rooms/${id}`);
+    }),
+  );
 }
 
 export function roomActions(room, sidebar) {
@@ -32,7 +44,7 @@ export function roomActions(room, sidebar) {
       async submit() {
         await api.delete(path);
         remember(unsentKey(room.id), "");
-        if (location.pathname === path) navigate("/", { replace: true });
+        if (`${location.pathname}/`.startsWith(`${path}/`)) navigate("/", { replace: true });
         else await sidebar.refresh();
       },
     });

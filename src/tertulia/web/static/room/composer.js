@@ -20,6 +20,7 @@ export class Composer {
   #sendButton = iconButton("send", t("send"), () => this.#submit(), { "data-main": true });
   #stopButton;
   #typedAt = -Infinity;
+  #wasCutOff = false;
 
   constructor(ui) {
     this.#ui = ui;
@@ -80,8 +81,15 @@ export class Composer {
     } catch (error) {
       this.#box.value = [text, this.#box.value].filter(Boolean).join("\n");
       fill(this.#trouble, problem(t("not_sent", { cause: error.message })));
+      this.#wasCutOff = error.status === 0;
     }
     this.#changed();
+  }
+
+  /** The server has been heard from. */
+  reached() {
+    if (this.#wasCutOff) fill(this.#trouble);
+    this.#wasCutOff = false;
   }
 
   #submit() {

@@ -53,20 +53,27 @@ export class Uploads {
     });
   }
 
-  async #add(files, persona) {
+  #add(files, persona) {
     if (!this.#session.isOwner) return toast(t("attach.guest"), { error: true });
     for (const file of files) {
       const row = h(".row.hint", h("span.spinner"), t("attach.reading", file));
       this.#underway.append(row);
-      const query = url`name=${file.name}` + (persona ? url`&persona=${persona}` : "");
-      try {
-        showNotices(await api.post(`${this.#session.path}/files?${query}`, file));
-        announce(t("attach.done", file));
-        row.remove();
-      } catch (error) {
-        const dismiss = iconButton("close", t("dismiss"), () => row.remove());
-        fill(row, problem(error.message), dismiss);
-      }
+      this.#session.beforeSending(() => this.#upload(file, persona, row));
+    }
+  }
+
+  /** Whether it is attached. */
+  async #upload(file, persona, row) {
+    const query = url`name=${file.name}` + (persona ? url`&persona=${persona}` : "");
+    try {
+      showNotices(await api.post(`${this.#session.path}/files?${query}`, file));
+      announce(t("attach.done", file));
+      row.remove();
+      return true;
+    } catch (error) {
+      const dismiss = iconButton("close", t("dismiss"), () => row.remove());
+      fill(row, problem(error.message), dismiss);
+      return false;
     }
   }
 

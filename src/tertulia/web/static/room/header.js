@@ -11,7 +11,7 @@ import { askToConvene } from "../meeting/convening.js";
 import { preferences } from "../pages/preferences.js";
 import { roomActions } from "./actions.js";
 import { spent } from "./cost.js";
-import { openInvites } from "./invites.js";
+import { openInvites, showOwnLink } from "./invites.js";
 import { askForName, openRoomSettings } from "./settings.js";
 
 const FACES_SHOWN = 4;
@@ -68,7 +68,8 @@ function menu({ session, sidebar }) {
   };
   if (!session.isOwner) {
     const action = () => openDialog(t("preferences"), preferences);
-    return [yourName, { label: t("preferences"), glyph: "settings", action }];
+    const link = () => showOwnLink(session, session.room.you);
+    return [yourName, { label: t("own_link"), glyph: "invite", action: link }, { label: t("preferences"), glyph: "settings", action }];
   }
   const meet = { label: t("meeting.hold"), glyph: "debate", action: () => askToConvene(session) };
   return [

@@ -34,7 +34,7 @@ export function message(item, standing, ui) {
     tools(item, standing, ui),
   ];
   if (item.role === "persona") {
-    const more = item.trimmed && standing.isLatest && !standing.move && goOn(item, ui);
+    const more = standing.mayGoOn && !standing.move && goOn(item, ui);
     return personaBubble(item.name, standing.seat, aside, prose(item.html), more);
   }
   const isOwn = item.author === ui.session.room.you.id;
@@ -52,6 +52,10 @@ export function unsentMessage({ text }) {
     h(".byline", h("span.hint", t("sending"))),
     h(".bubble", h(".prose", text)),
   );
+}
+
+export function isGoOn({ text }) {
+  return text.startsWith("@") && Object.values(GO_ON).some((words) => text.endsWith(` ${words}`));
 }
 
 function goOn(item, { session, composer }) {
@@ -122,6 +126,15 @@ export function note(item, { seat, isAwaited }) {
       h("span.start.clipped", { dir: "auto" }, prose(item.html).textContent),
     ),
     prose(item.html),
+  );
+}
+
+export function earlier(item) {
+  return h(
+    "details.earlier-answer",
+    h("summary.hint", t("earlier_answer")),
+    prose(item.html),
+    h(".buttons", button(t("copy"), () => copy(item.text), { kind: "plain.small", glyph: "copy" })),
   );
 }
 

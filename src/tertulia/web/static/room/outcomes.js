@@ -5,6 +5,7 @@ import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { t } from "../kit/words.js";
 import { meetingControl } from "../meeting/minutes.js";
+import { askForKey } from "../pages/model-chooser.js";
 import { openRoomSettings } from "./settings.js";
 
 const ENDINGS = { answered, held, failed, stopped };
@@ -75,6 +76,13 @@ function settingsButton(session) {
   return session.isOwner && button(t("room.settings"), open, { kind: "plain.small" });
 }
 
+function keyButton(outcome, session) {
+  const before = session.items.filter(({ id }) => id < outcome.id);
+  const { fault, model } = before.findLast(({ kind }) => ["failure", "outcome"].includes(kind)) ?? {};
+  const open = () => askForKey(model, () => session.turn("retry"));
+  return fault === "bad_key" && model && button(t("key.enter"), open, { kind: "plain.small" });
+}
+
 function stopped(item, { isLatest }, { session }) {
   return marker("stop", item, isLatest && retryButton(session));
 }
@@ -85,6 +93,6 @@ function failed(item, { isLatest }, { session }) {
     { "data-latest": isLatest },
     icon("alert"),
     h("p", outcomeText(item)),
-    isLatest && h(".buttons", retryButton(session), settingsButton(session)),
+    isLatest && h(".buttons", retryButton(session), keyButton(item, session), settingsButton(session)),
   );
 }

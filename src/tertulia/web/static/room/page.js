@@ -15,6 +15,7 @@ import { narrate } from "./narration.js";
 import { Pane } from "./pane.js";
 import { Session } from "./session.js";
 import { Transcript } from "./transcript.js";
+import { whoAreYou } from "./identity.js";
 import { warnings } from "./warnings.js";
 
 export async function roomPage({ signal, sidebar }, id) {
@@ -39,6 +40,7 @@ export async function roomPage({ signal, sidebar }, id) {
       ".foot",
       ui.transcript.jumpButton,
       warnings(session),
+      whoAreYou(session),
       offline,
       instructions(ui),
       bench(ui),
@@ -55,8 +57,12 @@ export async function roomPage({ signal, sidebar }, id) {
       else session.apply(update);
     },
     reachable(isReachable) {
-      if (isReachable) fill(offline);
-      else if (!offline.firstChild) fill(offline, h("p.offline", h("span.spinner"), t("offline")));
+      if (isReachable) {
+        fill(offline);
+        ui.composer.reached();
+      } else if (!offline.firstChild) {
+        fill(offline, h("p.offline", h("span.spinner"), t("offline")));
+      }
     },
     gone: () => room.replaceWith(doorway(sidebar, title(t("gone"), t("gone.text")))),
   };

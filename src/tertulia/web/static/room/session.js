@@ -3,6 +3,7 @@
 import { api, url } from "../api.js";
 import { avatars } from "../kit/monogram.js";
 import { showNotices } from "../kit/notices.js";
+import { t } from "../kit/words.js";
 
 export class Session {
   room;
@@ -13,6 +14,7 @@ export class Session {
   outbox = [];
   #watchers = [];
   #lastSend = Promise.resolve();
+  #uploads = new Set();
   #unconfirmed = null;
 
   constructor(id) {
@@ -77,13 +79,25 @@ export class Session {
     for (const watcher of this.#watchers) watcher(arrived);
   }
 
+  /** A message that is sent meanwhile waits for `upload`, and stays unsent if that gives false. */
+  beforeSending(upload) {
+    const done = this.#lastSend.then(upload);
+    this.#lastSend = done;
+    this.#uploads.add(done);
+    done.then(() => this.#uploads.delete(done));
+  }
+
   async say(text) {
     // A send that seemed to fail may have arrived. With the same nonce it cannot be doubled.
     const message = this.#unconfirmed?.text === text ? this.#unconfirmed : { text, nonce: nonce() };
     this.#unconfirmed = null;
     this.outbox.push(message);
     this.#changed();
-    const sending = this.#lastSend.then(() => api.post(`${this.path}/messages`, message));
+    const awaited = Promise.all(this.#uploads);
+    const sending = this.#lastSend.then(async () => {
+      if ((await awaited).includes(false)) throw new Error(t("attach.failed"));
+      return api.post(`${this.path}/messages`, message);
+    });
     this.#lastSend = sending.catch(() => {});
     try {
       const answer = await sending;
@@ -99,10 +113,12 @@ export class Session {
   }
 
   async edit(item, text) {
+    await Promise.all(this.#uploads);
     showNotices(await api.put(`${this.path}/messages/${item.id}`, { text }));
   }
 
-  turn(kind, personas) {
+  async turn(kind, personas) {
+    await Promise.all(this.#uploads);
     return api.post(`${this.path}/turns`, { kind, personas });
   }
 

@@ -1,7 +1,7 @@
 // The owner's settings for one room, and the name that anyone goes by in it.
 
 import { api } from "../api.js";
-import { field, select } from "../kit/controls.js";
+import { checkbox, field, select } from "../kit/controls.js";
 import { askForText, formDialog } from "../kit/dialogs.js";
 import { h, uniqueId } from "../kit/dom.js";
 import { remember } from "../kit/memory.js";
@@ -38,6 +38,12 @@ export async function openRoomSettings(session) {
     value: settings.budget,
     placeholder: t("budget.none"),
   });
+  const history = h("input", {
+    name: "history_tokens",
+    type: "number",
+    required: true,
+    value: settings.history_tokens,
+  });
   const brief = h("textarea", { name: "brief", rows: 3, value: settings.brief, autofocus: true });
   const choices = Object.entries(CHOICES).map(([name, values]) => {
     const options = values.map((value) => [value, t(`${name}.${value}`)]);
@@ -46,7 +52,12 @@ export async function openRoomSettings(session) {
 
   // Only what was changed is sent, so that another tab's changes are not undone.
   function submit(values) {
-    const wanted = { ...values, budget: values.budget === "" ? null : Number(values.budget) };
+    const wanted = {
+      ...values,
+      budget: values.budget === "" ? null : Number(values.budget),
+      history_tokens: Number(values.history_tokens),
+      shares_brief: Boolean(values.shares_brief),
+    };
     const changes = Object.entries(wanted).filter(([name, value]) => value !== settings[name]);
     return session.change(Object.fromEntries(changes));
   }
@@ -54,6 +65,7 @@ export async function openRoomSettings(session) {
   formDialog(
     { title: t("room.settings"), verb: t("save"), submit },
     field(t("brief"), brief, t("brief.hint")),
+    checkbox(t("brief.share"), settings.shares_brief, "shares_brief"),
     h(
       ".columns",
       field(t("model"), model, t("room.model.hint", { model: models.default })),
@@ -61,6 +73,7 @@ export async function openRoomSettings(session) {
     ),
     suggestions,
     choices,
+    field(t("history"), history, t("history.hint")),
   );
 }
 

@@ -9,6 +9,7 @@ import { personaMark, personMark, voice } from "../kit/monogram.js";
 import { t } from "../kit/words.js";
 import { castTitle } from "../pages/cast-card.js";
 import { dials } from "./dials.js";
+import { showOwnLink } from "./invites.js";
 
 export function tableView(ui) {
   const { session } = ui;
@@ -25,11 +26,16 @@ export function tableView(ui) {
   const drawPeople = whenChanged((everyone, present, you) => {
     fill(
       people,
-      everyone.map((person) => personRow(person, present.includes(person.id), you)),
+      everyone.map((person) => personRow(person, present.includes(person.id), you, session)),
     );
   });
+  const brief = h("div");
+  const drawBrief = whenChanged((text) =>
+    fill(brief, text && section(t("brief.shared"), null, h("p.shared-brief", { dir: "auto" }, text))),
+  );
   session.watch(() => {
     const { room, live } = session;
+    drawBrief(room.shared_brief);
     drawSeats(room.personas);
     drawPeople(room.people, live.present, room.you.id);
   });
@@ -40,6 +46,7 @@ export function tableView(ui) {
     !session.room.meeting && section(t("dials"), null, dials(session)),
     section(t("voices"), session.isOwner && add, seats),
     section(t("people"), null, people),
+    brief,
   );
   return { element };
 }
@@ -48,7 +55,8 @@ function section(heading, action, content) {
   return h("section", h(".heading", h("h2.eyebrow", heading), action), content);
 }
 
-function personaRow(persona, seat, { session, uploads, pane }) {
+function personaRow(persona, seat, ui) {
+  const { session } = ui;
   const path = session.path + url`/personas/${persona.id}`;
   const become = (presence) => () => api.patch(path, { presence });
   const isMuted = persona.presence === "muted";
@@ -60,8 +68,8 @@ function personaRow(persona, seat, { session, uploads, pane }) {
     { "data-key": `mute-${persona.id}` },
   );
   const attach = () => {
-    uploads.choose(persona.id);
-    pane.retreat();
+    ui.uploads.choose(persona.id);
+    ui.pane.retreat();
   };
   const actions = () => [
     {
@@ -87,12 +95,19 @@ function personaRow(persona, seat, { session, uploads, pane }) {
   );
 }
 
-function personRow({ id, name, guest }, isPresent, you) {
+function personRow({ id, name, guest }, isPresent, you, session) {
   const role = id === you ? t("people.you") : guest && t("people.guest");
   return h(
     "li",
     personMark(name),
-    h(".row", h("strong.clipped", name), role && h("span.badge", role)),
+    h(
+      ".row",
+      h("strong.clipped", name),
+      role && h("span.badge", role),
+      guest &&
+        session.isOwner &&
+        iconButton("invite", t("own_link.for", { name }), () => showOwnLink(session, { id, name })),
+    ),
     h("span.presence.hint", { "data-here": isPresent }, t(isPresent ? "here" : "away")),
   );
 }

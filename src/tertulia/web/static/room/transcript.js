@@ -4,7 +4,7 @@ import { councilCard } from "../council/card.js";
 import { button } from "../kit/controls.js";
 import { fill, h, whenChanged } from "../kit/dom.js";
 import { t } from "../kit/words.js";
-import { artifactCard, message, note, notice, pass, seatFailure, unsentMessage } from "./items.js";
+import { artifactCard, earlier, isGoOn, message, note, notice, pass, seatFailure, unsentMessage } from "./items.js";
 import { liveView } from "./live.js";
 import { opening } from "./opening.js";
 import { outcome } from "./outcomes.js";
@@ -14,6 +14,7 @@ import { Scrolling } from "./scrolling.js";
 const KINDS = {
   message,
   note,
+  earlier,
   outcome,
   notice,
   pass,
@@ -143,8 +144,15 @@ export class Transcript {
       rating: session.room.ratings[item.id],
       isEditable: session.room.editable === item.id,
       // A whole message looks the same either way, and redrawing it would undo a selection.
-      isLatest: (item.kind !== "message" || item.trimmed) && latestTurn.includes(item),
+      isLatest: item.kind !== "message" && latestTurn.includes(item),
+      mayGoOn: item.trimmed && latestTurn.length > 0 && this.#isLastWord(item),
     };
+  }
+
+  /** Whether its persona has said nothing since, and people have only asked others to go on. */
+  #isLastWord(item) {
+    const later = this.#ui.session.items.filter(({ id, kind }) => id > item.id && kind === "message");
+    return later.every((each) => (each.role === "human" ? isGoOn(each) : each.author !== item.author));
   }
 
   /** Whether the answer that this note went into has yet to begin. */
