@@ -1,0 +1,38 @@
+"""A message names its remedy as a command's flag. On a page, it must name the page's control."""
+
+import re
+
+_IN_SETTINGS = "in Room settings"
+_ON_A_PAGE = {
+    r"with --\w+, or in the room's settings": _IN_SETTINGS,
+    r"with --model(?: or `tertulia models use SPEC`)?": _IN_SETTINGS,
+    r"give --model to send the room elsewhere": f"choose another model {_IN_SETTINGS}",
+    r"give --model, --budget and --brief again": f"fill them in again {_IN_SETTINGS}",
+    r"([Rr]aise|lower) --(budget|history)": rf"\1 the \2 {_IN_SETTINGS}",
+    r"Name one with --producer-model, or use --producer local": "Choose one, or another producer",
+    r"in the web app's settings": "in Settings",
+    r"with `tertulia models allow (\S+)`": r"by choosing a model of \1 once in Settings",
+    r"with `tertulia models`": "in Settings",
+    r"then run `tertulia models check \S+`": "then check it in Settings",
+    r"Name the variable that holds the key in this server's settings": "Enter one in Settings",
+    r"Give (?:one|the ones to seat) with --cast": "Import it in a terminal, with --cast",
+    # A review's findings.
+    r"Use --producer local(?: with --attendance staged)?": f"Turn the producer on {_IN_SETTINGS}",
+    r"Lower --turns": "Allow the meeting fewer turns",
+    r"Turn on --echo-check, and hear": "Hear",
+    r"with --attendance staged": f"under “Who answers” {_IN_SETTINGS}",
+    r"Turn on --ground, give": "Give",
+    r"raise --challenge": "raise the Challenge dial",
+    r"use --quiet with its name": "choose “Answer only when asked” in its menu",
+}
+
+
+def for_a_page(message: str) -> str:
+    for flags, control in _ON_A_PAGE.items():
+        message = re.sub(flags, control, message)
+    return message
+
+
+def outside_a_room(message: str) -> str:
+    """Where a model is being chosen or tried, there are no room's settings to go to."""
+    return for_a_page(message).replace(f" {_IN_SETTINGS}", "")
