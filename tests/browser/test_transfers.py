@@ -26,8 +26,7 @@ def test_a_card_is_imported_edited_and_seated_with_its_picture(page, served, vis
 
 
 def test_a_transcript_becomes_a_room(page):
-    page.goto("/measure")
-    upload(page, "Import one as a room", "t.txt", b"User: Tea?\nAnn: Yes.\nUser: Milk?\nAnn: No.")
+    upload(page, "Import", "t.txt", b"User: Tea?\nAnn: Yes.\nUser: Milk?\nAnn: No.")
     expect(replies(page)).to_have_count(2)
     ask(enter(page, page.url), "Sugar?")
     expect(replies(page)).to_have_count(3)

@@ -68,7 +68,7 @@ def take(tertulia, tmp_path):
 
 @pytest.mark.parametrize("kind", FILES)
 def test_every_container_gives_the_same_persona(take, kind):
-    assert take(FILES[kind]).json["personas"] == [{"name": "Zoë", "card": "Zoë keeps the inn."}]
+    assert take(FILES[kind]).json["personas"] == [{"name": "Zoë", "card": "Zoë"}]
 
 
 def test_a_character_greets_knows_its_lore_and_faces_the_speaker(take, tertulia, provider):
@@ -95,9 +95,9 @@ def test_a_blank_name_a_twin_and_a_backslash(take):
     ]
     assert twins == ["Zoë", "Zoë 2", "Zoë"]
     listed = json.dumps({"name": "M", "description": "Name: M\nA cook\nSecret: poison"}).encode()
-    assert take(listed).json["personas"][0]["card"] == "A cook"
+    assert take(listed).json["personas"][0]["card"] == "M"
     slashed = json.dumps({"name": "A\\1", "description": "{{char}} sings."}).encode()
-    assert take(slashed).json["personas"][0]["card"] == "A\\1 sings."
+    assert take(slashed).json["personas"][0]["card"] == "A\\1"
 
 
 @pytest.mark.parametrize("card_format", ["json", "png", "charx"])
@@ -109,7 +109,7 @@ def test_a_round_trip_keeps_unknown_fields_and_edits(take, tertulia, tmp_path, c
     take(FILES["text"], "--name", "inn")
     assert DATA.items() <= containers.unpack(exported(), "f").card["data"].items()
     cast = tmp_path / "home" / "casts" / "inn.toml"
-    cast.write_text(cast.read_text().replace('card = "Zoë keeps the inn."', 'card = "Innkeeper."'))
+    cast.write_text(cast.read_text().replace('card = "Zoë"', 'card = "Innkeeper."'))
     cast.write_text(cast.read_text().replace("She distrusts", "She adores"))
     data = containers.unpack(exported(), "f").card["data"]
     assert "adores" in data["description"]

@@ -56,5 +56,6 @@ async def page() -> Response:
 
 @router.get("/invite/{secret}")
 async def invite_page(site: TheSite, secret: str) -> Response:
-    await site.lobby.invites.find(secret)
+    if not await site.lobby.invites.bearers([secret]):
+        await site.lobby.invites.find(secret)
     return _shell()
