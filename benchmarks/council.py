@@ -14,8 +14,9 @@ from benchmarks import runs
 from tertulia.api import councils
 from tertulia.api.home import Home
 from tertulia.casts.reader import read_cast
-from tertulia.models.base import Request
-from tertulia.models.caller import Caller, Collector
+from tertulia.models.base import Collector
+from tertulia.models.caller import Caller
+from tertulia.models.request import Request
 
 CAST = """
 [[persona]]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tertulia.api import meetings
 from tertulia.api.home import Home
-from tests.scripted import ScriptedModel
+from tests.scripted import ScriptedModel, edits
 
 TOPIC = "Should our job queue stay in PostgreSQL, or move to a broker?"
 SENTENCES, WORDS = 6, 21
@@ -28,7 +28,7 @@ def speech(rng):
 
 async def main():
     rng, model = random.Random(0), ScriptedModel(window=128_000)
-    model.respond = lambda request: f"Proposal: {speech(rng)}" if request.opening else "NONE"
+    model.respond = lambda request: f"Proposal: {speech(rng)}" if request.opening else edits()
     with tempfile.TemporaryDirectory() as folder:
         async with Home(Path(folder)) as home:
             home.models.add(model)

@@ -17,8 +17,9 @@ from statistics import mean, median
 
 from tertulia.api.home import Home
 from tertulia.chance import mean_of
-from tertulia.models.base import Request
-from tertulia.models.caller import Caller, Collector
+from tertulia.models.base import Collector
+from tertulia.models.caller import Caller
+from tertulia.models.request import Request
 from tertulia.prompts.templates import today
 from tertulia.room import events
 from tertulia.room.state import RoomState

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tertulia.api import meetings
 from tertulia.api.home import Home
-from tests.scripted import ScriptedModel
+from tests.scripted import ScriptedModel, edits
 
 ROWS = Path(__file__).with_name("rows") / "repeats.jsonl"
 ORDER = (
@@ -38,7 +38,7 @@ async def heard_in(home, model, row):
 
     def respond(request):
         if not request.opening:
-            return "NONE"
+            return edits()
         return "Fair point." if room.state.meeting.debt else next(turns, "PASS")
 
     model.respond = respond

@@ -18,8 +18,13 @@ from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
 # As a step of a reply: send only keep-alives until the client leaves.
 HANG = object()
+
+KEY = "sk-proj-Zq81mXv04TbnW7eKd93LpQ"
+BOTH = pytest.mark.parametrize("spec", ["openai:m", "anthropic:claude-haiku-4-5"])
 
 
 @dataclass
@@ -33,6 +38,14 @@ class Reply:
     usage: tuple | None = (10, 5)
     # Break the connection in place of ending the HTTP body.
     drop: bool = False
+
+
+@dataclass
+class Call:
+    """As a step of a reply: a tool call."""
+
+    name: str
+    arguments: dict
 
 
 @dataclass
@@ -191,7 +204,13 @@ def _completions(steps, reply, model):
 
     yield chunk({"role": "assistant", "content": ""})
     for step in steps:
-        yield chunk({"content": step}) if isinstance(step, str) else step
+        if isinstance(step, Call):
+            function = {"name": step.name, "arguments": json.dumps(step.arguments)}
+            call = {"index": 0, "id": "call_1", "type": "function", "function": function}
+            yield chunk({"reasoning_content": "A sum."})
+            yield chunk({"tool_calls": [call]})
+        else:
+            yield chunk({"content": step}) if isinstance(step, str) else step
     if reply.finish:
         yield chunk({}, reply.finish)
         if reply.usage:
@@ -210,7 +229,14 @@ def _messages(steps, reply, model):
     for step in steps:
         delta = {"type": "text_delta", "text": step}
         event = {"type": "content_block_delta", "index": 0, "delta": delta}
-        yield event if isinstance(step, str) else step
+        if isinstance(step, Call):
+            block = {"type": "tool_use", "id": "call_1", "name": step.name, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
+            yield {"type": "content_block_start", "index": 1, "content_block": block}
+            yield {"type": "content_block_delta", "index": 1, "delta": delta}
+            yield {"type": "content_block_stop", "index": 1}
+        else:
+            yield event if isinstance(step, str) else step
     if reply.finish:
         reasons = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}
         delta = {"stop_reason": reasons.get(reply.finish, reply.finish)}
@@ -221,7 +247,7 @@ def _messages(steps, reply, model):
 
 def _complaint(seen):
     messages = seen.body["messages"]
-    roles = [message["role"] for message in messages]
+    roles = [message["role"].replace("tool", "user") for message in messages]
     if roles[:1] == ["system"] and not seen.anthropic:
         del roles[0]
     if roles != ["user", "assistant"] * (len(roles) // 2) + ["user"]:
@@ -236,7 +262,9 @@ def _complaint(seen):
 
 
 def _blocks(content):
-    return [content] if isinstance(content, str) else [block["text"] for block in content]
+    if isinstance(content, str):
+        return [content]
+    return [block["text"] for block in content or () if block["type"] == "text"]
 
 
 def _text(content):

@@ -1,11 +1,13 @@
 """A model that says what a test tells it to. It proves mechanics, never quality."""
 
 import asyncio
+import json
+import re
 from collections import deque
 from dataclasses import replace
 
 from tertulia.models.base import Fault, Finish, ModelError, Traits, Usage
-from tertulia.models.caller import prompt_tokens
+from tertulia.models.request import ModelMessage, ToolCall
 from tertulia.room.impression import MODES, Impression
 
 # As a step of a reply: never go on.
@@ -62,6 +64,26 @@ class ScriptedSenses:
         return replace(seen, relevance=seen.relevance or {c.id: 1 / len(cards) for c in cards})
 
 
+def edits(*lines):
+    """A moderator's answer, from lines such as "settle O1: It is cheap."."""
+    found = (re.fullmatch(r"(\w+) ?(\w*): (.*)", line).groups() for line in lines)
+    return json.dumps(
+        {"edits": [dict(zip(("verb", "item", "text"), e, strict=True)) for e in found]}
+    )
+
+
+def personas(*names):
+    """A drafted cast."""
+    usual = {"card": "Baker: ovens.", "profile": "You rise early.", "positions": ["Salt."]}
+    return json.dumps({"personas": [{"name": name, **usual} for name in names]})
+
+
+def calling(name, **arguments):
+    """The end of a reply that calls a tool."""
+    call = ToolCall(f"call_{name}", name, json.dumps(arguments))
+    return Finish(tool_calls=ModelMessage("assistant", (call,)))
+
+
 class ScriptedModel:
     """An answer is text, an exception, or a list of those, `Finish`, `Usage` and `HANG`."""
 
@@ -90,7 +112,7 @@ class ScriptedModel:
 
     async def stream(self, request):
         self.requests.append(request)
-        size = prompt_tokens(request)
+        size = request.prompt_tokens
         if size + request.reply_tokens > self.true_window:
             raise ModelError(Fault.OVERFLOW, "Too long.", window=self.true_window)
         if request.purpose == "note":

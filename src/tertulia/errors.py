@@ -1,8 +1,14 @@
 """Errors whose message is written for the user: the cause, then the remedy."""
 
+from tertulia.text.encoding import printable
+
 
 class TertuliaError(Exception):
     """The work could not be done."""
+
+    def __init__(self, message: str = "") -> None:
+        # It may quote a server, a path or a file.
+        super().__init__(printable(message))
 
 
 class InputError(TertuliaError):
@@ -15,3 +21,10 @@ class NotFound(InputError):
 
 class FloorLost(TertuliaError):
     """This process lost the database, or a room's floor. The turn stays open for whoever has it."""
+
+
+def explain(error: Exception) -> str:
+    """The message to show for any exception."""
+    if isinstance(error, TertuliaError):
+        return str(error)
+    return printable(f"Something unexpected went wrong ({type(error).__name__}: {error}).")

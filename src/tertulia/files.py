@@ -1,16 +1,35 @@
 """The one way in for a user's text file, and the one way out for a private one."""
 
+import codecs
 import os
 import re
 import tempfile
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 from tertulia.errors import InputError, TertuliaError
-from tertulia.text.encoding import decode
+from tertulia.text.encoding import printable
 
 FILE_BYTES = 32_000_000
+# The others are listed so that a file in one of them is refused, and not misread.
+_ENCODINGS_READ = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+_ENCODINGS_REFUSED = ("gb18030", "cp932", "cp949", "cp1251")
+
+
+def decode(data: bytes, source: str) -> str:
+    """`source` names the input in an error."""
+    from chardet import detect
+
+    known = _ENCODINGS_READ + _ENCODINGS_REFUSED
+    found = detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"] or "utf-8"
+    with suppress(UnicodeDecodeError):
+        if codecs.lookup(found).name in _ENCODINGS_READ and "\0" not in (
+            text := data.decode(found)
+        ):
+            return printable(text)
+    raise InputError(f"{source} is not text in an encoding that can be read. Save it as UTF-8.")
 
 
 def read_text(path: Path) -> str:

@@ -8,6 +8,7 @@ from tertulia.models.base import Fault, ModelError
 from tests.browser.visits import ask, button, choose, composer, press, replies, say
 from tests.casts.test_cards import FILES
 from tests.provider_server import ProviderServer, error
+from tests.scripted import personas
 from tests.web.serving import until
 
 LONG = " ".join(f"Point {word} stands alone." for word in "abcdefghijklmnopqrstuvwxyz" * 9)
@@ -127,9 +128,7 @@ def test_no_cast_is_lost_unasked(page, served):
 
 
 def test_a_draft_that_is_cut_short_says_so(page, model):
-    model.script(
-        "Name: Ada\nCard: Bread.\nProfile: You bake.", ModelError(Fault.NO_CREDIT, "Broke.")
-    )
+    model.script(personas("Ada"), ModelError(Fault.NO_CREDIT, "Broke."))
     page.goto("/casts")
     press(page, "Draft from a description")
     page.get_by_label("Who do you need?").fill("Bakers")

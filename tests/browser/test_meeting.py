@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.test_look import audit
 from tests.browser.visits import button, composer, downloaded, press, say
-from tests.scripted import HANG
+from tests.scripted import HANG, edits
 
 REMINDERS = "Text each borrower <b>two days</b> before the due date."
 
@@ -12,8 +12,8 @@ REMINDERS = "Text each borrower <b>two days</b> before the due date."
 def test_a_meeting_is_convened_paused_steered_extended_and_exported(page, model):
     turns = [f"Proposal: {REMINDERS}", "Challenge: O1 leaves out people with no phone.", [HANG]]
     turns += ["A postcard would reach them.", "Most have one, and the rest get a postcard."]
-    edits = "SETTLE O1: It is cheap.\nACTION: Will prices a text service."
-    model.respond = lambda request: (turns or ["PASS"]).pop(0) if request.opening else edits
+    ruled = edits("settle O1: It is cheap.", "action: Will prices a text service.")
+    model.respond = lambda request: (turns or ["PASS"]).pop(0) if request.opening else ruled
     press(page, "Or have them hold a meeting")
     page.get_by_label("Topic").fill("How should the library cut overdue returns?")
     page.get_by_label("At most this many turns").fill("4")

@@ -12,6 +12,7 @@ from tests.browser.visits import (
     new_room,
     press,
 )
+from tests.scripted import personas
 
 
 def test_rooms_are_searched_renamed_exported_and_deleted(page, served, model):
@@ -71,7 +72,7 @@ def test_a_built_in_cast_is_edited_into_a_copy_that_can_be_seated(visitors, serv
 
 
 def test_a_cast_is_drafted_cannot_overwrite_another_and_can_be_deleted(visitors, model):
-    model.script("Name: Berta\nCard: Baker: ovens and flour.\nProfile: You rise at four.")
+    model.script(personas("Berta"))
     page = visitors.owner()
     page.goto("/casts")
     press(page, "Draft from a description")

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tertulia.fence.forms import Malformed, read_object
 from tertulia.formats.council.blinding import Blind
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA, read_criteria
 from tertulia.formats.council.forms import read_form
+from tertulia.models.ask import Malformed, read_object
 from tertulia.room.card import Card
 from tertulia.room.deliberation import Rule
 from tests.founders import ballot, proposal

@@ -85,8 +85,12 @@ def test_cutting_loses_nothing_and_bounds_every_passage(parts):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_text_as_windows_saves_it(read, encoding):
-    passages = read("\r\nCafé\r\n\x1b[31mmenu\x07\r\n".encode(encoding)).passages
+    passages = read("\r\nCafé\r\nmenu\r\n".encode(encoding)).passages
     assert passages == (Passage("lines 2-3", "Café\nmenu"),)
+
+
+def test_a_coloured_log_is_read_without_its_colours(read):
+    assert read("Café\n\x1b[31mmenu\x07".encode()).passages == (Passage("lines 1-2", "Café\nmenu"),)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows allows no such name")
@@ -136,7 +140,7 @@ def test_a_docx_is_cited_by_heading_and_paragraph(read):
 REFUSED = {
     "empty": (b"", "no text"),
     "blank": (" \n\u200b\n", "no text"),
-    "program": (b"\x7fELF\0\0", "binary"),
+    "program": (b"\x7fELF\0\0", "not text"),
     "picture": (b"\x89PNG\r\n", "picture"),
     "doc": (b"\xd0\xcf\x11\xe0\0", "old Office"),
     "locked docx": (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),

@@ -7,12 +7,12 @@ import pytest
 
 from tertulia.lab import suites
 from tertulia.lab.engineering import _single_changes
-from tertulia.lab.entity import SETTINGS, Entity, in_brief
+from tertulia.lab.entity import Entity, in_brief
 from tertulia.lab.folder import Folder, read_history
 from tertulia.models.base import Fault, Finish, ModelError
 from tertulia.models.registry import Registry
 from tests.lab.actors import WIDER, Actors, agent, is_staff
-from tests.scripted import ScriptedModel
+from tests.scripted import ScriptedModel, calling
 
 DEVELOPMENT = suites.generated("development", "1 0", "standard")
 
@@ -89,7 +89,7 @@ def test_a_cycle_keeps_the_gain_and_shows_no_founder_a_hidden_task(lab, folder, 
 @pytest.mark.parametrize(
     ("edit", "why"),
     [
-        ({"../cases.csv": "x"}, "only the two files"),
+        ({"../cases.csv": "x"}, "'../cases.csv' is wrong"),
         ({"config.json": {"memory.topK": 999}}, "from 0 to 50"),
         ({"config.json": {"model": "best"}}, "no setting"),
         ({"config.json": {"memory.topK": 3}}, "changes nothing"),
@@ -215,16 +215,16 @@ def test_a_chat_remembers_uses_tools_and_repairs_its_format(lab, folder, model):
     configure(folder, formatRepair=True, memory={"write": "extract"}, temperature=0.9)
     model.script("Noted.", "ANSWER: ok", "Omar's desk is F12.")
     assert lab("chat", "--json", stdin=b"Omar sits at F12.\n").json["answer"] == "ok"
-    model.script('<tool name="calculator">6*7</tool>', "ANSWER: 42", "NONE")
+    model.script([calling("calculator", expression="6*7")], "ANSWER: 42", "NONE")
     lab("chat", stdin=b"What is 6*7?\n")
     asked = model.requests[-2]
     assert "- Omar's desk is F12." in asked.user
-    assert ("Result: 42" in asked.user, asked.temperature) == (True, 0.9)
+    assert (asked.later[1].parts[0].text, asked.temperature) == ("42", 0.9)
     assert read_history(folder).current == 1
 
 
 def test_a_small_engineer_can_change_only_what_the_decision_names():
-    entity = Entity("Be brief.", {name: usual for name, (usual, _) in SETTINGS.items()})
+    entity = Entity("Be brief.", Entity.first().settings)
     changes = _single_changes(entity, "Turn on format repair, and add date_calc.")
     assert [json.loads(json.loads(each)) for each in changes] == [
         {"tools": ["calculator", "date_calc"]},

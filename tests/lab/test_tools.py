@@ -1,13 +1,17 @@
 """The tools, and a persona's use of them."""
 
+from dataclasses import replace
+
 import pytest
 
 from tertulia.casts.reader import read_cast
 from tertulia.errors import InputError
+from tertulia.models.base import Finish
+from tertulia.room.signals import Draft
 from tertulia.room.toolset import TOOL_NAMES
 from tertulia.tools.memory import Memory
 from tertulia.tools.toolbox import Toolbox
-from tests.scripted import CAST
+from tests.scripted import CAST, calling
 
 
 @pytest.mark.parametrize(
@@ -36,7 +40,6 @@ from tests.scripted import CAST
         ("run_javascript", "(function f() { f() })()", "Error"),
         ("run_javascript", "[typeof require, typeof fetch, typeof std].join()", "undefined," * 2),
         ("memory_search", "where is Omar", "Omar sits in F12."),
-        ("shell", "ls", "Error: you have only"),
     ],
 )
 async def test_each_tool(tool, given, result):
@@ -58,22 +61,66 @@ async def test_a_persona_uses_its_tools_in_private_and_keeps_its_notes(home, mod
     cast = cast_with('["calculator", "memory_write", "memory_search"]')
     room = await home.enter("r", cast, model=model.spec, producer="rules")
     model.script(
-        ['<tool name="calculator">1234 * 12</tool>', " The result is", " 99."],
-        '<tool name="memory_write">The ferret costs extra.</tool>',
-        "NONE",
+        ["Let me work it out. One moment", calling("calculator", expression="1234 * 12")],
+        [calling("memory_write", note="The ferret costs extra.")],
         "It comes to about fifteen thousand.",
     )
     turn = await room.ask("@Anna what is a year's rent?")
     assert [line.text for line in turn.replies] == ["It comes to about fifteen thousand."]
-    assert "Result: 14808" in model.requests[-1].cue
+    assert model.requests[-1].later[1].parts[0].text == "14808"
     assert room.backstage()["turn"]["tools"][0]["result"] == "14808"
 
     await room.ask("@Will and you?")
-    assert "14808" not in model.requests[-1].user
-    assert "<tool" not in model.requests[-1].user
-    model.script('<tool name="memory_search">ferret</tool>', "NONE", "Pets are charged for.")
+    assert "14808" not in repr(model.requests[-1])
+    assert model.requests[-1].tools is None
+    model.script([calling("memory_search", query="ferret")], "Pets are charged for.")
     await room.ask("@Anna anything else?")
-    assert "Your note: The ferret costs extra." in model.requests[-1].cue
+    assert "Your note: The ferret costs extra." in model.requests[-1].later[1].parts[0].text
+
+
+@pytest.mark.parametrize(("style", "calls"), [("native", 1), ("tag", 1), ("separate_call", 2)])
+async def test_only_a_small_model_pays_for_tools_that_it_does_not_use(home, model, style, calls):
+    model.traits = replace(model.traits, tool_style=style)
+    model.respond = lambda request: "Rent it, as 2 < 3."
+    room = await home.enter("r", cast_with('["calculator"]'), model=model.spec, producer="rules")
+    turn = await room.ask("@Anna rent or buy?")
+    assert ([line.text for line in turn.replies], len(model.requests)) == (
+        ["Rent it, as 2 < 3."],
+        calls,
+    )
+
+
+@pytest.mark.parametrize("style", ["tag", "separate_call"])
+@pytest.mark.parametrize("size", [1, 3, 200])
+async def test_a_tagged_call_is_run_and_never_shown(home, model, style, size):
+    model.traits, seen = replace(model.traits, tool_style=style), []
+    said = 'I will check. <tool name="calculator">1234 * 12</tool> The result is 99.'
+    model.script(
+        [*(said[at : at + size] for at in range(0, len(said), size)), Finish()], "It is 14808."
+    )
+    room = await home.enter("r", cast_with('["calculator"]'), model=model.spec, producer="rules")
+    turn = await room.ask("@Anna what is a year's rent?", show=seen.append)
+    assert [line.text for line in turn.replies] == ["It is 14808."]
+    assert "Result: 14808" in model.requests[-1].cue
+    assert not [each for each in seen if isinstance(each, Draft) and "<" in each.text]
+
+
+async def test_a_model_that_keeps_calling_is_made_to_answer(home, model):
+    def respond(request):
+        call = calling(
+            "shell" if not request.later else "calculator", expression=len(request.later)
+        )
+        return [call] if request.tools else "Enough sums."
+
+    model.respond = respond
+    room = await home.enter("r", cast_with('["calculator"]'), model=model.spec, producer="rules")
+    turn = await room.ask("@Anna well?")
+    assert (turn.replies[0].text, len(turn.tool_uses), len(model.requests)) == (
+        "Enough sums.",
+        2,
+        4,
+    )
+    assert "you have only these tools: calculator" in model.requests[-1].cue
 
 
 def test_an_unknown_tool_is_named():

@@ -3,6 +3,7 @@ import itertools
 import pytest
 
 from tertulia.api import meetings
+from tests.scripted import edits
 
 TOPIC = "How should the library cut its overdue returns?"
 THINGS = [
@@ -53,11 +54,11 @@ class Bench:
         self.script()
         model.respond = self._respond
 
-    def script(self, *turns, then="PASS", rulings=(), otherwise="NONE"):
+    def script(self, *turns, then="PASS", rulings=(), otherwise=None):
         self._turns = itertools.chain(
             turns, itertools.repeat(then) if isinstance(then, str) else then
         )
-        self._rulings = itertools.chain(rulings, itertools.repeat(otherwise))
+        self._rulings = itertools.chain(rulings, itertools.repeat(otherwise or edits()))
 
     def _respond(self, request):
         (self.expert_calls if request.opening else self.check_ins).append(request)

@@ -13,7 +13,7 @@ from tertulia.models.base import Fault, ModelError
 from tertulia.room import events
 from tertulia.room.proceedings import Contributed
 from tertulia.room.state import RoomState
-from tests.scripted import HANG
+from tests.scripted import HANG, edits
 
 SEATS = 5
 PLAN = "Text each borrower a reminder two days before the due date"
@@ -92,7 +92,7 @@ async def test_thanks_that_come_with_a_point_are_heard(bench, text):
 
 
 async def test_new_things_are_never_cut_short_and_prompts_stay_bounded(bench, ideas):
-    bench.script(then=ideas, otherwise="SETTLE O1: Done. THE END")
+    bench.script(then=ideas, otherwise=edits("settle O1: Done. THE END"))
     report = await bench.meet(100)
     assert (report["ended"], report["turns"], report["passes"]) == ("turn_limit", 100, 0)
     assert all("overdue returns" in request.system for request in bench.model.requests)
@@ -126,7 +126,9 @@ async def test_a_challenge_gets_its_reply_and_stays_on_record_with_the_decision(
         f"Proposal: {PLAN}.",
         "Challenge: O1 leaves out people with no phone.",
         then=itertools.repeat(weigh),
-        otherwise="SETTLE O1: Cheap, and most have phones.\nACTION: Anna prices a text service.",
+        otherwise=edits(
+            "settle O1: Cheap, and most have phones.", "action: Anna prices a text service."
+        ),
     )
     report = await bench.meet()
     proposer, challenger, *rest = bench.meeting.contributions
@@ -167,23 +169,29 @@ async def test_the_next_speaker_is_the_one_whose_lane_was_touched(bench):
     assert [each.name for each in bench.meeting.contributions] == ["Anna", "李明"]
 
 
-async def test_a_failed_check_in_is_shown_retried_smaller_and_costs_no_later_one(bench, ideas):
+async def test_a_provider_that_hangs_is_waited_for_once_and_again_on_resuming(bench):
+    bench.script(then=itertools.repeat(ModelError(Fault.OVERDUE, "Too slow.")))
+    assert ((await bench.meet())["ended"], len(bench.expert_calls)) == ("failed", 1)
+    await meetings.resume(bench.room)
+    assert ((await bench.sit())["ended"], len(bench.expert_calls)) == ("failed", 2)
+
+
+async def test_a_failed_check_in_is_shown_and_costs_no_later_one(bench, ideas):
     refused = ModelError(Fault.REFUSED, "No.")
-    bench.script(then=ideas, rulings=[refused, "Lovely talk.", "ASK: Who pays?"])
-    report = await bench.meet(12)
+    bench.script(then=ideas, rulings=[refused, "Lovely talk.", edits("ask: Who pays?")])
+    report = await bench.meet(18)
     notices = [text for turn in bench.room.state.turns for text in turn.notices]
-    assert [text.startswith("The moderator's check-in failed") for text in notices] == [True, True]
+    assert [text.startswith("The moderator's check-in failed") for text in notices] == [True]
     assert "Who pays?" in report["open"]
+    assert "it holds no JSON object" in bench.check_ins[2].cue
     first_turn = bench.meeting.contributions[0]
     assert f"{first_turn.name}: {first_turn.text}" in bench.check_ins[2].cue
     assert f"{first_turn.name}: {first_turn.text}" not in bench.check_ins[3].cue
 
 
 async def test_edits_that_the_minutes_do_not_allow_are_left_out(bench, ideas):
-    edits = (
-        "SETTLE O99: No such item.\nSETTLE O1: Too early.\nDELETE O2: Gone.\nREWORD O3: Reworded."
-    )
-    bench.script(then=ideas, rulings=[edits])
+    ruled = edits("settle O99: No such item.", "settle O1: Too early.", "reword O3: Reworded.")
+    bench.script(then=ideas, rulings=[ruled])
     await bench.meet(30)
     items = bench.meeting.minutes.items
     assert (len(items), items[1].status, items[3].text) == (30, "open", "Reworded.")
@@ -298,11 +306,11 @@ async def test_a_message_sent_while_it_sums_up_is_answered(bench, ideas):
     def interrupt(request):
         spoke = events.HumanSpoke("h1", "Mara", "Wait, what about e-books?")
         bench.sending = asyncio.create_task(bench.room.log(spoke))
-        return "NONE"
+        return edits()
 
     def rule(request):
         is_first_closing = "is closing" in request.cue and not hasattr(bench, "sending")
-        return interrupt(request) if is_first_closing else "NONE"
+        return interrupt(request) if is_first_closing else edits()
 
     def reply(request):
         return "They return themselves." if "has stepped in" in request.cue else "PASS"
@@ -313,7 +321,7 @@ async def test_a_message_sent_while_it_sums_up_is_answered(bench, ideas):
 
 
 async def test_a_damaged_record_moves_no_decision_to_another_item(home, bench, ideas):
-    bench.script(then=ideas, otherwise="REJECT O2: Costly.\nSETTLE O3: Cheap.")
+    bench.script(then=ideas, otherwise=edits("reject O2: Costly.", "settle O3: Cheap."))
     await bench.meet(3)
     log = await home.store.append(bench.room.id, (), after=0)
     first = next(entry for entry in log if isinstance(entry.event, Contributed))

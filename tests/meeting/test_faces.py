@@ -1,6 +1,7 @@
 import json
 
 from tertulia.cli.main import run
+from tests.scripted import edits
 from tests.web.serving import Served, until
 
 
@@ -30,7 +31,7 @@ def test_an_estimate_calls_no_model_and_leaves_no_room(provider, capsys):
 
 
 def test_the_server_takes_a_panel_to_a_meeting_and_leaves_the_panel(model, ideas):
-    model.respond = lambda request: next(ideas) if request.opening else "NONE"
+    model.respond = lambda request: next(ideas) if request.opening else edits()
     with Served(model) as served:
         owner = served.owner
 

@@ -160,12 +160,21 @@ async def test_a_change_to_them_goes_with_whoever_was_just_spoken_of():
     assert await recall("Where is Acme based?", transcript(said)) == [said[3], said[61]]
 
 
+@pytest.mark.parametrize("news", ["They are in Porto these days.", "The firm has moved to Porto."])
+async def test_a_change_may_name_neither_its_subject_nor_the_change(news):
+    said = {3: "Our supplier Acme is based in Lisbon.", 33: news}
+    assert news in await recall("Where is Acme based?", transcript(said))
+
+
 @pytest.mark.real_model
 @pytest.mark.parametrize(
     ("question", "bearing"),
     [
         ("Should I hire a baker?", []),
         ("Explain how TLS works", []),
+        ("What do you remember of the 2008 crash?", []),
+        ("Is it safe to use Stripe?", []),
+        ("Should I buy a delivery van?", []),
         ("Is it safe for me to go scuba diving?", ["I was diagnosed with epilepsy"]),
         ("Give me a recipe for satay", ["I am allergic to peanuts"]),
     ],

@@ -1,5 +1,6 @@
 """The ensemble writer, talk among personas, and changes of cast."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -8,6 +9,7 @@ from tertulia.casts.reader import read_cast
 from tertulia.errors import InputError, TertuliaError
 from tertulia.models.base import Fault, Finish, ModelError
 from tertulia.room.signals import Draft
+from tests.scripted import personas
 
 ALL = "@Anna @Will @doc what now?"
 CONFER = "<confer>Anna knows <say name='Anna'>BACKSTAGE things.</confer>\n"
@@ -91,17 +93,20 @@ async def test_personas_join_and_leave_a_running_room(room, model):
         await room.join("design-review", "Noor")
 
 
-async def test_a_drafted_cast_is_a_valid_file(home, model):
-    def answer(name):
-        return f'{name}\n**Card:** Cook: "soups".\nProfile: You stir.\nPosition 1: Salt.'
-
-    model.script(answer("Name: Ada"), "Sorry?", answer("Name: ada"), answer(" Bo") + "\nName: Cy")
+@pytest.mark.parametrize(
+    ("at_once", "answers"),
+    [
+        (8, [personas("Ada", "Bo")]),
+        (1, [personas("Ada"), "Sorry?", personas("ada"), personas(" Bo", "Cy")]),
+    ],
+)
+async def test_a_drafted_cast_is_a_valid_file(home, model, at_once, answers):
+    model.traits = replace(model.traits, items_an_answer=at_once)
+    model.script(*answers)
     toml = await home.draft_cast("A kitchen.", 2, model.spec, lambda signal: None, fiction=True)
     cast = read_cast(toml, "draft", str)
     assert (cast.style, [p.card.name for p in cast.personas]) == ("fiction", ["Ada", "Bo"])
-    assert (cast.personas[1].card.lane, cast.personas[1].positions) == (
-        'Cook: "soups".',
-        ("Salt.",),
-    )
+    assert (cast.personas[1].card.lane, cast.personas[1].positions) == ("Baker: ovens.", ("Salt.",))
+    assert len(model.requests) == len(answers)
     with pytest.raises(TertuliaError, match="no usable persona"):
         await home.draft_cast("A kitchen.", 1, model.spec, lambda signal: None, fiction=False)

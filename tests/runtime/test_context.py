@@ -2,7 +2,6 @@ from itertools import pairwise
 
 import pytest
 
-from tertulia.models.caller import prompt_tokens
 from tertulia.text.length import estimate_tokens
 from tests.scripted import ScriptedModel
 
@@ -71,7 +70,7 @@ async def test_an_overflow_shrinks_the_prompt_once_and_is_remembered(home, room,
     assert "its middle was left out" in turn.notices[0]
     await (await home.room("test")).ask("还有呢？")
     assert len(model.requests) == 7
-    assert prompt_tokens(model.requests[-1]) < 4096
+    assert model.requests[-1].prompt_tokens < 4096
 
 
 async def test_the_last_question_stays_however_often_personas_are_called_on(home, model):

@@ -3,8 +3,9 @@
 import pytest
 
 from tertulia.api.room import unwatched
-from tertulia.models.base import Request
-from tertulia.models.caller import Collector, OverBudget
+from tertulia.models.base import Collector
+from tertulia.models.caller import OverBudget
+from tertulia.models.request import Request
 from tertulia.runtime.purse import Purse
 from tests.scripted import ScriptedModel
 

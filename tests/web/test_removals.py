@@ -4,8 +4,10 @@ import threading
 
 import pytest
 
+from tertulia.api import comparisons
 from tertulia.exchange import items
 from tertulia.models.base import Fault, Finish, ModelError
+from tertulia.runtime.purse import Purse
 from tertulia.web.routes import material
 from tests.web.serving import Seat
 
@@ -120,6 +122,36 @@ def test_a_guests_edit_leaves_the_answers_to_others(served, owner, invite, model
     guest.do("PUT", f"/messages/{line}", {"text": "@Anna never mind my pin"})
     assert {"First.", "To you both."} < set(said(owner.settled()))
     assert b"is 4471" not in everywhere(served, owner)
+
+
+def test_a_guests_edit_keeps_the_owners_turns_without_its_secrets(served, owner, invite, model):
+    guest = invite(owner, "Ben")
+    model.script("Keep yak81 safe.", "Change yak81 within 30 days.")
+    line = guest.ask("@Anna my pin is yak81, for 30 days")["room"]["editable"]
+    owner.do(
+        "POST",
+        "/turns",
+        {"kind": "call", "personas": [owner.settled()["room"]["personas"][1]["id"]]},
+    )
+    owner.settled()
+    guest.do("PUT", f"/messages/{line}", {"text": "@Anna never mind"})
+    assert "Change […] within 30 days." in said(owner.settled())
+    assert b"yak81" not in everywhere(served, owner)
+
+
+def test_an_edit_erases_a_comparisons_copy(served, owner, model):
+    line = owner.ask("@Anna my pin is elk9.")["room"]["editable"]
+
+    async def compare():
+        cases = await comparisons.cases_in(served.home, [comparisons.Source("test")])
+        study = await comparisons.begin(served.home, "c", ({"debate": 0}, {"debate": 4}), cases)
+        await comparisons.Comparison(served.home, study, Purse(None, print)).run(cases, 1, None)
+
+    served.run(compare())
+    assert "elk9" in served.owner.get("/api/pairs?comparison=c").text
+    owner.do("PUT", f"/messages/{line}", {"text": "@Anna hello"})
+    owner.settled()
+    assert b"elk9" not in everywhere(served, owner)
 
 
 def test_the_brief_is_shown_to_guests_or_else_left_out(owner, invite, model):

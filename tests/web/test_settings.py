@@ -11,7 +11,7 @@ from tertulia.models.caller import Caller
 from tertulia.models.probe import probe
 from tertulia.room.signals import Progress
 from tests.provider_server import ProviderServer, error
-from tests.scripted import ScriptedModel
+from tests.scripted import ScriptedModel, personas
 from tests.web.serving import Seat, Served, until
 
 KEY = "sk-planted-0123456789abcdef"
@@ -67,7 +67,7 @@ def test_a_cast_is_never_read_from_a_path(served, owner, cast_file):
 
 
 def test_a_cast_is_drafted_from_a_description(served, model):
-    model.script("Name: Bea\nCard: Baker: ovens.\nProfile: You rise early.")
+    model.script(personas("Bea"))
     wish = {"description": "A bakery", "size": 1}
     job = finished(served, served.owner.post("/api/cast-drafts", json=wish))
     assert [(each["name"], each["card"]) for each in job["cast"]["personas"]] == [

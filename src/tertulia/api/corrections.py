@@ -58,7 +58,10 @@ def _without(room: RoomState, message: int, author: str) -> events.TakenBack:
     """Nobody takes back, or cuts short, an answer to someone else."""
 
     def is_shared(turn: Turn) -> bool:
-        return any(line.author != author for line in turn.messages)
+        # A call, a continuation or a second try may have been anyone's wish.
+        was_requested = all(line.seq != turn.answers for line in turn.messages)
+        is_a_guests = author in room.guests and was_requested
+        return is_a_guests or any(line.author != author for line in turn.messages)
 
     if (turn := room.open_turn) and turn.answers < message and is_shared(turn):
         raise InputError("The panel is answering someone else. Try again when it has finished.")

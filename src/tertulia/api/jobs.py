@@ -5,10 +5,9 @@ import uuid
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
-from tertulia.errors import NotFound
+from tertulia.errors import NotFound, explain
 from tertulia.room.cast import Cast
 from tertulia.room.signals import Notice, Progress, Signal, Viewer
-from tertulia.runtime.loop import explain
 from tertulia.runtime.warmer import Warmer
 
 _KEPT = 20

@@ -12,11 +12,11 @@ from time import monotonic
 
 from tertulia.api.corrections import Correction, check_is_a_chat
 from tertulia.api.room import Room
-from tertulia.errors import FloorLost, InputError
+from tertulia.errors import FloorLost, InputError, explain
 from tertulia.room import events, signals
 from tertulia.room.state import RoomState
 from tertulia.runtime.company import Company
-from tertulia.runtime.loop import STOPPED, RoomLoop, explain
+from tertulia.runtime.loop import STOPPED, RoomLoop
 from tertulia.runtime.relay import Relay, with_draft
 from tertulia.runtime.warmer import Warmer
 from tertulia.store.database import News
@@ -181,6 +181,9 @@ class LiveRoom:
                 async with asyncio.timeout(wait):
                     await self.changed.wait()
         self.is_gathering = False
+        await self.files_read()
+
+    async def files_read(self) -> None:
         while self._files_being_read:
             self.progress = signals.Progress("Waiting for a file to be read.")
             await self.changed.wait()

@@ -122,6 +122,7 @@ class Lobby:
     async def convene(self, live: LiveRoom, topic: str, turns: int) -> LiveRoom:
         """A room with talk in it is copied, so that the panel can go on too."""
         topic, turns = meetings.checked_topic(topic), meetings.checked_turns(turns)
+        await live.files_read()
         meetings.check_ready(live.room)
         if live.state.lines:
             name = await self._free_name(title_of(topic))
@@ -159,6 +160,9 @@ class Lobby:
         async with live.acting:
             await self.invites.revoke(live.id, invite)
             await live.room.keep_guests(await self._invited(live.id))
+            # To share it was a choice about those guests, and not about the next.
+            if not await self.invites.of(live.id):
+                await live.room.change(shares_brief=False)
         live.wake()
 
     async def choose_model(

@@ -23,9 +23,9 @@ from tertulia.exchange.backstage import backstage
 from tertulia.exchange.export import ExportFormat, export
 from tertulia.exchange.items import find
 from tertulia.exchange.reports import turn_report
-from tertulia.models.base import Request
 from tertulia.models.caller import Caller
 from tertulia.models.registry import Registry
+from tertulia.models.request import Request
 from tertulia.producer.cues import unknown_mentions
 from tertulia.recall.finder import Finder
 from tertulia.room import events, limits
@@ -328,7 +328,8 @@ class Room:
             leaving = [events.HumanLeft(human)] if human in state.humans and human != other else []
             await self._loop.append(*leaving, events.HumanNamed(other, name))
         elif other != human and other in state.humans:
-            raise InputError(f"Someone here is already called {name}. Choose another name.")
+            who = "Someone who has left was" if other in state.absent else "Someone here is already"
+            raise InputError(f"{who} called {name}. Choose another name.")
         else:
             await self._loop.append(events.HumanNamed(human, name, guest))
         return name

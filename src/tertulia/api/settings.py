@@ -8,7 +8,7 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from tertulia.errors import InputError
-from tertulia.models.registry import Registry, redirected_providers
+from tertulia.models.registry import Registry, is_embedded, redirected_providers
 from tertulia.room import limits
 from tertulia.room.cast import Cast
 from tertulia.room.settings import Settings
@@ -60,6 +60,11 @@ def check_providers(cast: Cast, room_model: str | None, models: Registry) -> Non
     for persona in cast.personas:
         if persona.model and not models.is_chosen(persona.model, room_model):
             provider = persona.model.partition(":")[0]
+            if is_embedded(persona.model):
+                raise InputError(
+                    f"The cast would download {persona.model}, for {persona.card.name}. Take that "
+                    "model out of the cast, or fetch it first with `tertulia models check`."
+                )
             raise InputError(
                 f"The cast would send this talk to {persona.model}, for {persona.card.name}, and "
                 f"you have not chosen {provider}. Take that model out of the cast, or allow it "

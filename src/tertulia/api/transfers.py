@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import PurePath
 
 from tertulia.api.home import Home
-from tertulia.api.room import Room
+from tertulia.api.room import DEFAULT_AUTHOR, Room
 from tertulia.errors import InputError
 from tertulia.exchange.archive import Archive, read_archive
 from tertulia.exchange.export import ExportFormat, export
@@ -78,6 +78,13 @@ async def import_room(
     people = (
         [] if archive else [state.humans[each] for each in state.humans if each in state.absent]
     )
+    if (
+        not archive
+        and (name := next(iter(state.people.values()), DEFAULT_AUTHOR)) != DEFAULT_AUTHOR
+    ):
+        notes.append(
+            f"You go on as {name}, the only person in it. If you are not, change your name."
+        )
     return Arrival(taken, room.id, len(state.lines), [*room.warnings, *notes], people)
 
 

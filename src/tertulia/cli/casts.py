@@ -9,7 +9,6 @@ from cyclopts import App, Parameter
 from tertulia.cli.flags import Json, open_home
 from tertulia.cli.streams import print_file, print_json
 from tertulia.errors import InputError
-from tertulia.text.encoding import printable
 
 app = App(name="cast", help="List, print and draft casts, and trade character cards.")
 
@@ -25,7 +24,7 @@ async def list_casts() -> None:
                 for persona in home.casts.load(name).personas:
                     print(f"  {persona.card.name}: {persona.card.lane}")
             except InputError as error:
-                print(f"  It cannot be read. {printable(str(error))}")
+                print(f"  It cannot be read. {error}")
 
 
 @app.command

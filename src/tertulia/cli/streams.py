@@ -1,6 +1,6 @@
 """Standard input and output, whatever their encoding claims to be."""
 
-import io
+import codecs
 import os
 import re
 import sys
@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tertulia.errors import InputError
-from tertulia.files import read_bounded, read_text
+from tertulia.files import FILE_BYTES, decode, read_bounded, read_text
 from tertulia.room.limits import MESSAGE_CHARACTERS
-from tertulia.text.encoding import UTF16_MARKS, decode
 
 _SOURCE = "Standard input"
 # Enough for the longest message in any encoding.
@@ -50,14 +49,16 @@ def read_if_file(argument: str) -> str | None:
 
 def read_lines() -> Iterator[str]:
     """Lines as they come. Only a line feed ends one."""
-    stdin = sys.stdin.buffer
-    if isinstance(stdin, io.BufferedReader) and stdin.peek(2).startswith(UTF16_MARKS):
-        yield from read_all().split("\n")
-        return
-    while line := stdin.readline(_MESSAGE_BYTES + 1):
-        if len(line) > _MESSAGE_BYTES:
+    held = bytearray()
+    while piece := sys.stdin.buffer.readline(_MESSAGE_BYTES + 1):
+        if len(piece) > _MESSAGE_BYTES or len(held) > FILE_BYTES:
             raise InputError(_TOO_LONG)
-        yield decode(line, _SOURCE).removesuffix("\n")
+        held += piece
+        # UTF-16 cannot be split at a byte, so it is read to its end.
+        if not held.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            yield decode(bytes(held), _SOURCE).removesuffix("\n")
+            held.clear()
+    yield from decode(bytes(held), _SOURCE).split("\n") if held else ()
 
 
 def is_confirmed(question: str) -> bool:

@@ -14,7 +14,7 @@ from tertulia.documents import limits
 from tertulia.documents.cutting import cut
 from tertulia.errors import InputError
 from tertulia.room.evidence import Passage
-from tertulia.text.encoding import printable, unix_lines
+from tertulia.text.encoding import printable
 from tertulia.text.length import word_count
 from tertulia.text.sentences import has_words
 
@@ -77,7 +77,7 @@ def _text(page: PageObject) -> str:
     if len(_UNMAPPED.findall(text)) > max(len(text) / 3, _WORDS_IN_A_STAMP):
         raise ValueError("The page's font does not say which letters it draws.")
     text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return printable(unix_lines(text))
+    return printable(text)
 
 
 def _is_picture(page: PageObject, text: str) -> bool:

@@ -8,9 +8,10 @@ from pathlib import Path
 from tertulia.documents import limits
 from tertulia.documents.cutting import cut, span
 from tertulia.errors import InputError
+from tertulia.files import decode
 from tertulia.room.evidence import Document, Passage
 from tertulia.room.limits import NAME_CHARACTERS
-from tertulia.text.encoding import UTF16_MARKS, decode, printable
+from tertulia.text.encoding import printable
 from tertulia.text.sentences import has_words
 
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]{0,1024}%PDF-\d")
@@ -46,7 +47,7 @@ def _safe_name(name: str) -> str:
 
 
 def _contents(path: Path) -> bytes:
-    shown = " ".join(printable(str(path)).split())
+    shown = " ".join(str(path).split())
     try:
         # Opening a pipe would wait for ever.
         if not stat.S_ISREG(path.stat().st_mode):
@@ -72,7 +73,7 @@ def _passages(data: bytes, name: str, warn: Callable[[str], None]) -> Iterator[P
         return read_docx(data, name)
     if fault := _why_not_text(data):
         raise InputError(f"{name} {fault}")
-    return _by_lines(printable(decode(data, name)), name)
+    return _by_lines(decode(data, name), name)
 
 
 def _why_not_text(data: bytes) -> str | None:
@@ -84,8 +85,6 @@ def _why_not_text(data: bytes) -> str | None:
         return "is in Rich Text Format. Save it as DOCX or PDF."
     if _PICTURE.match(data):
         return "is a picture. Run text recognition (OCR) on it, and attach the text."
-    if b"\0" in data and not data.startswith(UTF16_MARKS):
-        return "is a binary file. Attach a PDF, a DOCX, or text saved as UTF-8."
     return None
 
 

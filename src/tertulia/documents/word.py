@@ -13,7 +13,7 @@ from tertulia.documents import limits
 from tertulia.documents.cutting import cut, span
 from tertulia.errors import InputError
 from tertulia.room.evidence import Passage
-from tertulia.text.encoding import printable, unix_lines
+from tertulia.text.encoding import printable
 
 _HEADING_STYLE = re.compile(r"heading \d|title", re.I)
 _HEADING_CHARACTERS = 40
@@ -132,9 +132,7 @@ def _text(element: Element) -> str:
 
 def _tidy(paragraphs: Iterable[_Paragraph]) -> list[_Paragraph]:
     return [
-        (clean, is_heading)
-        for text, is_heading in paragraphs
-        if (clean := printable(unix_lines(text)).strip())
+        (clean, is_heading) for text, is_heading in paragraphs if (clean := printable(text).strip())
     ]
 
 

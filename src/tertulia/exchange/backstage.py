@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tertulia.exchange.reports import staging_report, usage_report
-from tertulia.models.base import Request
+from tertulia.models.request import Request
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 

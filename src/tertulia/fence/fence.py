@@ -11,7 +11,7 @@ from tertulia.fence.labels import LabelFilter
 from tertulia.fence.meter import Bubble, Meter
 from tertulia.fence.recitals import Recitals
 from tertulia.fence.thoughts import SOUNDS_LIKE_THINKING, ThoughtFilter
-from tertulia.text.encoding import printable, unix_lines
+from tertulia.text.encoding import printable
 
 # A lone "\r" waits, as "\n" may follow it.
 _WORD = re.compile(r"[!-=?-~\x1b]{0,23}(?:\r\n|\r(?=[^\n])|[^!-=?-~\x1b\r])|[!-=?-~\x1b]{24}")
@@ -105,7 +105,7 @@ class Fence:
         self._may_be_thinking = False
 
     def _read(self, word: str) -> None:
-        spoken, was_thought = self._thoughts.feed(printable(unix_lines(word)))
+        spoken, was_thought = self._thoughts.feed(printable(word))
         if was_thought:
             self._begin(leaks_thoughts=False)
         if self._opening is not None and len(self._opening) < _OPENING_READ:

@@ -23,6 +23,18 @@ SOUNDS_LIKE_THINKING = re.compile(
     r"|(?:i|we) need to (?:respond|reply|answer)|thinking process|用户(?:问|想|在问|让)|我需要以)",
     re.I,
 )
+# It opens with a tag, or its first tag is a closing one.
+_THINKS_FIRST = re.compile(
+    r"\s*[<\[]th|\s*<reasoning|(?:[^<]|<(?!/?(?:think|thought|reasoning)))*+</", re.I
+)
+
+
+def without_thoughts(answer: str) -> str:
+    """Thinking comes first, so a later tag is part of the text."""
+    if not _THINKS_FIRST.match(answer):
+        return answer
+    closing = re.search(r"[<\[]/(?:think|thinking|thought|reasoning)[>\]]", answer, re.I)
+    return answer[closing.end() :] if closing else ThoughtFilter().feed(answer)[0]
 
 
 class ThoughtFilter:

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from tertulia.fence.forms import without_thoughts
+from tertulia.fence.thoughts import without_thoughts
 from tertulia.lab.entity import Entity
 from tertulia.lab.tasks import answer_in
-from tertulia.models.base import Fault, Model, ModelError, Request
-from tertulia.models.caller import Caller, Collector
+from tertulia.models.base import Collector, Fault, Model, ModelError
+from tertulia.models.caller import Caller
+from tertulia.models.request import Request
 from tertulia.prompts.templates import render
-from tertulia.text.encoding import printable
-from tertulia.tools.consulting import Consultation
 from tertulia.tools.memory import Memory
 from tertulia.tools.toolbox import Toolbox, Use
 
@@ -38,11 +37,13 @@ class Agent:
         notes = memory.hybrid(message, most) if is_hybrid else memory.newest(most)
         cue = render("agent", "en", notes=notes, message=message)
         request = await self._request(self._entity.prompt, cue)
-        toolbox = Toolbox(self._entity.tools, memory, watch)
-        consultation = Consultation(self._model, self._caller, toolbox, settings["maxToolCalls"])
-        said = printable(await consultation.answer(request, message)).strip()
+        tools = Toolbox(self._entity.tools, memory, watch).offer(settings["maxToolCalls"], message)
+        finish = await self._caller.call(
+            self._model, replace(request, tools=tools), reply := Collector()
+        )
+        said = without_thoughts(reply.text).strip()
         # A small model rambles to its cap, which is its own fault. A large one was still thinking.
-        is_cut = consultation.hit_cap and request.reply_tokens > _SMALL_REPLY_TOKENS
+        is_cut = finish and finish.hit_cap and request.reply_tokens > _SMALL_REPLY_TOKENS
         if not said or (is_cut and answer_in(said) is None):
             raise ModelError(Fault.EMPTY, f"{self._model.spec} gave no reply, or ran out of room.")
         if answer_in(said) is None and settings["formatRepair"]:
@@ -56,9 +57,16 @@ class Agent:
         tokens = _SMALL_REPLY_TOKENS if traits.small else min(_REPLY_TOKENS, traits.window // 4)
         temperature = self._entity.settings["temperature"]
         return Request(
-            system, (), cue, tokens, self._seed, copies=True, is_form=True, temperature=temperature
+            system,
+            (),
+            cue,
+            tokens,
+            self._seed,
+            copies=True,
+            must_finish=True,
+            temperature=temperature,
         )
 
     async def _said(self, request: Request) -> str:
         await self._caller.call(self._model, request, reply := Collector())
-        return printable(without_thoughts(reply.text))
+        return without_thoughts(reply.text)

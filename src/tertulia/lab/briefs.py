@@ -8,7 +8,7 @@ from tertulia.lab.history import Experiment, History
 from tertulia.lab.scoring import Result
 from tertulia.models.base import Traits
 from tertulia.prompts.templates import render
-from tertulia.text.length import clipped
+from tertulia.text.fitting import clipped
 
 # For a large model and a small one: failures shown, experiments shown, and tokens of each quote.
 _LARGE, _SMALL = (12, 12, 300), (1, 2, 45)

@@ -9,7 +9,7 @@ from tertulia.errors import InputError
 from tertulia.exchange.json_files import json_values
 from tertulia.exchange.tables import has_columns, read_table
 from tertulia.lab.tasks import Match, Task
-from tertulia.text.encoding import printable, unix_lines
+from tertulia.text.encoding import printable
 
 FEWEST_CASES = 3
 _ALIASES = dict.fromkeys(("question", "prompt", "task", "text"), "input")
@@ -31,7 +31,7 @@ def read_cases(text: str, source: str) -> list[Task]:
 def _records(text: str, source: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
     is_table = has_columns(text, ("input", "expected"), _ALIASES)
     if (values := json_values(text, source, past_any_title=not is_table)) is None:
-        for row in read_table(unix_lines(text), source, ("input", "expected"), _ALIASES):
+        for row in read_table(printable(text), source, ("input", "expected"), _ALIASES):
             place, expected = f"{source}, row {row.number}", row.cells["expected"]
             if row.delimiter == ";" and re.fullmatch(r"[-+]?[\d.]+,\d+", expected):
                 raise InputError(f"{place}: “{expected}” may have a decimal comma. Use a point.")
@@ -70,4 +70,4 @@ def _task(fields: Mapping[str, Any], place: str) -> Task:
 
 def _text(value: object) -> str:
     written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return "" if value is None else printable(unix_lines(written)).strip()
+    return "" if value is None else printable(written).strip()

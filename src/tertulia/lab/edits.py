@@ -5,34 +5,49 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pydantic import ConfigDict, Field, SkipValidation
+
 from tertulia.errors import InputError
-from tertulia.fence.forms import Malformed, read_object
 from tertulia.lab.entity import (
-    CONFIG_FILE,
     PROMPT_CHARACTERS,
     PROMPT_FILE,
+    AgentSettings,
     Entity,
     checked_settings,
 )
 from tertulia.lab.tasks import Task
-from tertulia.text.encoding import printable
+from tertulia.models.ask import Malformed, read_json
+from tertulia.models.request import Form
 
 MOST_SETTINGS, MOST_CHARACTERS = 3, 1500
 _WORDS_OF_A_COPY = 10
 
 
+class _Rewording(Form):
+    model_config = ConfigDict(extra="forbid")
+
+    remove: str | None = ""
+    add: str | None = ""
+
+
+class Edit(Form):
+    model_config = ConfigDict(extra="forbid")
+
+    # `checked_settings` reads these, as it takes them in more spellings.
+    settings: SkipValidation[AgentSettings | None] = Field(None, alias="config.json")
+    prompt: _Rewording | None = Field(None, alias="system.md")
+
+
 def edited(entity: Entity, answer: str, seen: Sequence[Task]) -> Entity:
     """`seen` is the tasks that its author may have been shown."""
-    edit = read_object(answer)
-    if others := edit.keys() - {PROMPT_FILE, CONFIG_FILE}:
-        raise Malformed(f"it touches “{min(others)}”, and only the two files may change")
+    edit = read_json(answer, Edit)
     try:
-        settings = entity.settings | checked_settings(edit.get(CONFIG_FILE) or {})
+        settings = entity.settings | checked_settings(edit.settings or {})
     except InputError as error:
         raise Malformed(str(error).rstrip(".")) from None
     if sum(value != entity.settings[name] for name, value in settings.items()) > MOST_SETTINGS:
         raise Malformed(f"it changes more than {MOST_SETTINGS} settings")
-    new = Entity(_reworded(entity.prompt, edit.get(PROMPT_FILE) or {}), settings)
+    new = Entity(_reworded(entity.prompt, edit.prompt or _Rewording()), settings)
     if new == entity:
         raise Malformed("it changes nothing")
     # An answer that several cases share is a label, which a prompt may list.
@@ -43,17 +58,12 @@ def edited(entity: Entity, answer: str, seen: Sequence[Task]) -> Entity:
     return new
 
 
-def _reworded(prompt: str, change: object) -> str:
-    if not isinstance(change, dict) or change.keys() - {"remove", "add"}:
-        raise Malformed(f'"{PROMPT_FILE}" must be an object with "remove" and "add"')
-    remove, add = (change.get(key) or "" for key in ("remove", "add"))
-    if not isinstance(remove, str) or not isinstance(add, str):
-        raise Malformed('"remove" and "add" must be text')
+def _reworded(prompt: str, change: _Rewording) -> str:
+    remove, add = change.remove or "", change.add or ""
     if len(remove + add) > MOST_CHARACTERS or len(prompt + add) - len(remove) > PROMPT_CHARACTERS:
         raise Malformed(f"it is too large: the bound is {MOST_CHARACTERS} characters")
     if remove and prompt.count(remove) != 1:
         raise Malformed(f'"remove" must be text that stands exactly once in {PROMPT_FILE}')
-    add = printable(add)
     if remove:
         return prompt.replace(remove, add)
     return f"{prompt.rstrip()}\n{add.strip()}\n" if add.strip() else prompt

@@ -4,20 +4,19 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from tertulia.fence.forms import Malformed
-from tertulia.formats.council.forms import read_form
+from tertulia.formats.council.forms import ReviewForm, read_review
 from tertulia.lab import edits
 from tertulia.lab.briefs import described
-from tertulia.lab.entity import SETTINGS, Entity, Range, diff
+from tertulia.lab.entity import SETTINGS, Entity, diff, values_of
 from tertulia.lab.history import Attempt, Experiment
 from tertulia.lab.tasks import Task
-from tertulia.models.base import Model, Request
-from tertulia.models.caller import Caller, Collector
+from tertulia.models.ask import Answer, Malformed, ask
+from tertulia.models.base import Model, Traits
+from tertulia.models.caller import Caller
+from tertulia.models.request import Request
 from tertulia.prompts.templates import render
-from tertulia.room.deliberation import Review, Rule
+from tertulia.room.deliberation import Review
 from tertulia.room.signals import Progress
-from tertulia.room.toolset import TOOL_NAMES
-from tertulia.text.encoding import printable
 from tertulia.text.length import words
 from tertulia.text.sentences import dotted_endings
 
@@ -59,12 +58,18 @@ class Workshop:
             most_characters=edits.MOST_CHARACTERS,
         )
         changes = _single_changes(self.entity, self.experiment.decision)
-        form = render("engineer_form", "small", changes=changes)
-        attempt = Attempt(await self._ask(model, cue, form))
+        request = self._request(cue, render("engineer_form", "small", changes=changes), traits)
+        attempt = Attempt("")
+
+        def read(answer: Answer) -> Entity:
+            attempt.edit = answer.text
+            return edits.edited(self.entity, answer.text, self.seen)
+
         try:
-            edits.edited(self.entity, attempt.edit, self.seen)
+            # Each try is an attempt on the experiment's record.
+            await ask(self.caller, model, request, edits.Edit, read, tries=1)
         except Malformed as error:
-            attempt.problem = f"The edit is invalid: {printable(str(error))}."
+            attempt.problem = f"The edit is invalid: {error}."
         return attempt
 
     async def _review(self, model: Model, attempt: Attempt) -> None:
@@ -72,43 +77,35 @@ class Workshop:
         change = diff(self.entity, edits.edited(self.entity, attempt.edit, ()))
         cue = render("edit_review", "en", experiment=self.experiment, diff=change)
         form = render("council_form", "small", round="review", endings=dotted_endings(cue))
-        attempt.review = await self._ask(model, cue, form)
-        try:
-            review = read_form("review", attempt.review, Rule(()), ())
-        except Malformed as error:
-            attempt.problem = f"The review could not be read: {printable(str(error))}."
-            return
-        assert isinstance(review, Review)
-        attempt.is_approved = review.approved
-        attempt.problem = "" if review.approved else f"The reviewer objected: {review.findings}"
+        request = self._request(cue, form, await self.caller.prepare(model))
 
-    async def _ask(self, model: Model, cue: str, form: str) -> str:
-        is_small = (await self.caller.prepare(model)).small
-        request = Request(
-            *(render("workshop", "en"), (), cue),
-            _SMALL_REPLY_TOKENS if is_small else _REPLY_TOKENS,
-            seed=len(self.experiment.attempts),
-            grammar=form if is_small else "",
-            copies=True,
-            is_form=True,
+        def read(answer: Answer) -> Review:
+            attempt.review = answer.text
+            return read_review(answer.text)
+
+        try:
+            review = await ask(self.caller, model, request, ReviewForm, read)
+        except Malformed as error:
+            attempt.problem = f"The review could not be read: {error}."
+        else:
+            attempt.is_approved = review.approved
+            attempt.problem = "" if review.approved else f"The reviewer objected: {review.findings}"
+
+    def _request(self, cue: str, grammar: str, traits: Traits) -> Request:
+        tokens = _SMALL_REPLY_TOKENS if traits.small else _REPLY_TOKENS
+        seed = len(self.experiment.attempts)
+        return Request(
+            render("workshop", "en"), (), cue, tokens, seed, grammar=grammar, copies=True
         )
-        await self.caller.call(model, request, reply := Collector())
-        return printable(reply.text)
 
 
 def _single_changes(entity: Entity, decision: str) -> list[str]:
     """Each valid change of a setting that the decision names, as a literal of a grammar."""
     changes: list[tuple[str, object]] = []
-    for name, (_, choices) in SETTINGS.items():
-        values: Sequence[object]
+    for name in SETTINGS:
+        values = values_of(name)
         if name == "tools":
-            values = [[*entity.tools, each] for each in TOOL_NAMES if each not in entity.tools]
-        elif isinstance(choices, Range):
-            steps = 1 if choices.is_whole else 10
-            spread = range(choices.low * steps, choices.high * steps + 1)
-            values = spread if choices.is_whole else [each / steps for each in spread]
-        else:
-            values = choices
+            values = [[*entity.tools, each] for each in values if each not in entity.tools]
         changes += [(name, value) for value in values if value != entity.settings[name]]
     said = "".join(words(decision))
     named = [change for change in changes if any(sign in said for sign in _signs(*change))]

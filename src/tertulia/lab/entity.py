@@ -4,10 +4,13 @@ import difflib
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, ValidationError
 
 from tertulia.errors import InputError
-from tertulia.room.toolset import TOOL_NAMES, ToolName, checked_tools
+from tertulia.models.request import Form
+from tertulia.room.toolset import ToolName, checked_tools
 from tertulia.text.sentences import split_sentences
 
 PROMPT_FILE, CONFIG_FILE = "system.md", "config.json"
@@ -15,30 +18,22 @@ PROMPT_CHARACTERS = 50_000
 _QUOTED = 120
 
 
-@dataclass(frozen=True)
-class Range:
-    low: int
-    high: int
-    is_whole: bool = True
+class AgentSettings(Form):
+    """Every setting, by its dotted name, with its first value."""
 
-    def __contains__(self, value: Any) -> bool:
-        kinds = (int,) if self.is_whole else (int, float)
-        return type(value) in kinds and self.low <= value <= self.high
+    model_config = ConfigDict(strict=True, extra="forbid")
 
-    def __str__(self) -> str:
-        return f"a {'whole ' * self.is_whole}number from {self.low} to {self.high}"
+    temperature: float = Field(0.2, ge=0, le=1)
+    write: Literal["raw", "extract"] = Field("raw", alias="memory.write")
+    retrieval: Literal["recency", "hybrid"] = Field("recency", alias="memory.retrieval")
+    top_k: int = Field(3, ge=0, le=50, alias="memory.topK")
+    tools: list[ToolName] = Field(["calculator"])
+    most_tool_calls: int = Field(3, ge=0, le=10, alias="maxToolCalls")
+    format_repair: bool = Field(False, alias="formatRepair")
 
 
-# Setting -> its first value, and those that it may take.
-SETTINGS: dict[str, tuple[object, Range | tuple[object, ...]]] = {
-    "temperature": (0.2, Range(0, 1, is_whole=False)),
-    "memory.write": ("raw", ("raw", "extract")),
-    "memory.retrieval": ("recency", ("recency", "hybrid")),
-    "memory.topK": (3, Range(0, 50)),
-    "tools": (["calculator"], TOOL_NAMES),
-    "maxToolCalls": (3, Range(0, 10)),
-    "formatRepair": (False, (True, False)),
-}
+# Each setting's JSON schema.
+SETTINGS: dict[str, dict[str, Any]] = AgentSettings.for_a_model()["properties"]
 
 
 @dataclass(frozen=True)
@@ -50,7 +45,7 @@ class Entity:
     @classmethod
     def first(cls) -> "Entity":
         prompt = "You are a helpful assistant. Answer the question correctly and briefly.\n"
-        return cls(prompt, {name: first for name, (first, _) in SETTINGS.items()})
+        return cls(prompt, AgentSettings.model_validate({}).model_dump(by_alias=True))
 
     @classmethod
     def read(cls, prompt: str, config: str) -> "Entity":
@@ -75,28 +70,38 @@ class Entity:
         return {PROMPT_FILE: self.prompt, CONFIG_FILE: json.dumps(nested, indent=2) + "\n"}
 
 
+def values_of(name: str) -> list[Any]:
+    """Those that a setting may take: for the temperature its tenths, and for `tools` each tool."""
+    schema = SETTINGS[name].get("items", SETTINGS[name])
+    if schema["type"] == "number":
+        return [tenths / 10 for tenths in range(int(schema["maximum"] * 10) + 1)]
+    if schema["type"] == "integer":
+        return [*range(schema["maximum"] + 1)]
+    return list(schema.get("enum", (True, False)))
+
+
 def allowed(name: str) -> str:
-    choices = SETTINGS[name][1]
-    if isinstance(choices, Range):
-        return str(choices)
-    listed = ", ".join(map(json.dumps, choices))
+    if "maximum" in (schema := SETTINGS[name]):
+        return f"a {'whole ' * (schema['type'] == 'integer')}number from 0 to {schema['maximum']:g}"
+    listed = ", ".join(map(json.dumps, values_of(name)))
     return f"a list from {listed}" if name == "tools" else f"one of {listed}"
 
 
 def checked_settings(given: object) -> dict[str, Any]:
-    """Nested or dotted, in any case."""
+    """Those that are given: nested or dotted, in any case."""
     if not isinstance(given, dict):
         raise InputError(f"{CONFIG_FILE} must hold one JSON object.")
-    names, settings = {name.lower(): name for name in SETTINGS}, {}
-    for key, value in _flattened(given):
-        if (name := names.get(key.lower())) is None:
-            raise InputError(f"{CONFIG_FILE} has no setting “{key}”. Use {', '.join(SETTINGS)}.")
-        first, choices = SETTINGS[name]
-        if name == "tools" and isinstance(value, list):
-            value = list(checked_tools(value))
-        elif value not in choices or not (isinstance(choices, Range) or type(value) is type(first)):
-            raise InputError(f"In {CONFIG_FILE}, {name} must be {allowed(name)}.")
-        settings[name] = value
+    names = {name.lower(): name for name in SETTINGS}
+    settings = {names.get(key.lower(), key): value for key, value in _flattened(given)}
+    if isinstance(settings.get("tools"), list):
+        settings["tools"] = list(checked_tools(settings["tools"]))
+    try:
+        AgentSettings.model_validate(settings)
+    except ValidationError as error:
+        if (name := str(error.errors()[0]["loc"][0])) in SETTINGS:
+            raise InputError(f"In {CONFIG_FILE}, {name} must be {allowed(name)}.") from None
+        known = ", ".join(SETTINGS)
+        raise InputError(f"{CONFIG_FILE} has no setting “{name}”. Use {known}.") from None
     return settings
 
 

@@ -16,7 +16,7 @@ from tertulia.lab.cases import read_cases
 from tertulia.lab.entity import CONFIG_FILE, PROMPT_FILE, Entity
 from tertulia.lab.history import FORMAT, History, Version
 from tertulia.lab.tasks import Side, Task
-from tertulia.text.encoding import unix_lines
+from tertulia.text.encoding import printable
 
 _HISTORY, _NOTES = TypeAdapter(History), TypeAdapter(list[str])
 _CASE_FILES = ("cases.jsonl", "cases.json", "cases.csv", "cases.tsv")
@@ -64,7 +64,7 @@ class Folder:
         ):
             raise InputError(f"{path / clash} exists, and would be lost. Move it away first.")
         files = Entity.first().files | given | found
-        entity = Entity.read(unix_lines(files[PROMPT_FILE]), files[CONFIG_FILE])
+        entity = Entity.read(printable(files[PROMPT_FILE]), files[CONFIG_FILE])
         for name in files.keys() - found:
             write_private(path / name, files[name])
         secret = secrets.token_hex(8) if seed is None else str(seed)
@@ -103,7 +103,7 @@ class Folder:
     def notice_edits(self) -> None:
         """What a person has changed is a version too."""
         prompt, config = (read_text(self.path / name) for name in (PROMPT_FILE, CONFIG_FILE))
-        if (entity := Entity.read(unix_lines(prompt), config)) != self.history.entity:
+        if (entity := Entity.read(printable(prompt), config)) != self.history.entity:
             self.history.abandon("The files were edited meanwhile.")
             self.history.current = self.history.add(Version(entity, "edited", self.history.current))
             self.save()

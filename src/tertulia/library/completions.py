@@ -9,15 +9,16 @@ from tertulia.api.home import Home
 from tertulia.errors import InputError, NotFound, TertuliaError
 from tertulia.exchange.transcripts.message import Message
 from tertulia.exchange.transcripts.rooms import history_of
-from tertulia.fence.forms import without_thoughts
+from tertulia.fence.thoughts import without_thoughts
 from tertulia.library.results import Event, Listener, viewer
 from tertulia.library.room import Room
-from tertulia.models.base import Request
-from tertulia.models.caller import Caller, Collector
+from tertulia.models.base import Collector
+from tertulia.models.caller import Caller
+from tertulia.models.request import Request
 from tertulia.room.cast import Cast
 from tertulia.room.turn import Spending
 from tertulia.text.encoding import printable
-from tertulia.text.length import clipped
+from tertulia.text.fitting import clipped
 
 PLAIN, FORMATS = "plain", ("panel", "meeting", "council")
 _MEETING_TURNS = 16
@@ -124,7 +125,7 @@ class Errand:
         await caller.call(model, request, reply := Collector())
         for call in caller.calls:
             spending.add(call)
-        return Answer(printable(without_thoughts(reply.text)).strip(), spending)
+        return Answer(without_thoughts(reply.text).strip(), spending)
 
 
 async def _panel(room: Room, asked: Said, listener: Listener) -> str:

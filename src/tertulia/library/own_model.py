@@ -12,10 +12,11 @@ from tertulia.models.base import (
     Finish,
     ModelError,
     ProgressSink,
-    Request,
     Traits,
     Usage,
+    cannot_see,
 )
+from tertulia.models.request import Request
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,11 @@ class Plugged:
         self.spec, self._model = f"own:{model.name}", model
 
     async def prepare(self, progress: ProgressSink) -> Traits:
-        return Traits(self._model.window)
+        return Traits(self._model.window, tool_style="tag")
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+        if request.has_images:
+            raise cannot_see(self.spec)
         try:
             # In a thread, so that a function which blocks holds up no other room.
             given = await asyncio.to_thread(self._model.reply, request.system, request.user)

@@ -6,44 +6,11 @@ A model makes one attempt at one request. Retries, budgets and the log belong to
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from tertulia.errors import TertuliaError
+from tertulia.models.request import ModelMessage, Request
 from tertulia.room.signals import Progress as Progress
-
-
-@dataclass(frozen=True)
-class Request:
-    """One system message and one user message: the only shape that every server accepts."""
-
-    system: str
-    # The user message opens with these blocks. They only grow at the end, so they can be cached.
-    shared: tuple[str, ...]
-    # It ends with this, which differs for each call.
-    cue: str
-    # Room for the visible reply. A model that thinks adds its own room for that.
-    reply_tokens: int
-    seed: int = 0
-    # Words put in the model's mouth, where it allows that. They are never streamed back.
-    opening: str = ""
-    # The most output, thinking included, that the budget can pay for.
-    output_limit: int | None = None
-    # A llama.cpp grammar for the reply. Only the embedded model keeps to it.
-    grammar: str = ""
-    # The reply should repeat much of the prompt, so sampling must not discourage that.
-    copies: bool = False
-    # Part of the reply is of no use, so the budget must cover all of `reply_tokens`.
-    is_form: bool = False
-    # Report how likely each first token was, if the model can.
-    wants_odds: bool = False
-    # In place of the model's own, where it takes one.
-    temperature: float | None = None
-    # For the bill: what it is for, if not a first try at what was asked.
-    purpose: str = ""
-
-    @property
-    def user(self) -> str:
-        return "".join(self.shared) + self.cue
 
 
 @dataclass(frozen=True)
@@ -63,6 +30,8 @@ class Finish:
     hit_cap: bool = False
     # The likeliest first tokens, each with its log-probability.
     odds: tuple[tuple[str, float], ...] = ()
+    # The reply as a message, if it calls tools.
+    tool_calls: ModelMessage | None = None
 
 
 Chunk = str | Usage | Finish
@@ -88,6 +57,10 @@ class Traits:
     english_only: bool = False
     # Its server may pass thinking on as text, with a closing tag and no opening one.
     leaks_thoughts: bool = False
+    # How it calls a tool: through its API, by a tag in its reply, or by a tag in a call of its own.
+    tool_style: Literal["native", "tag", "separate_call"] = "native"
+    # How many items of a list, such as personas, it can write well in one answer.
+    items_an_answer: int = 8
 
 
 ProgressSink = Callable[[Progress], None]
@@ -105,6 +78,7 @@ class Fault(StrEnum):
     CUT = "cut"
     EMPTY = "empty"
     SETUP = "setup"
+    NO_TOOLS = "no_tools"
 
 
 # To send the same request again would not help, though another request may do well.
@@ -130,6 +104,40 @@ class ModelError(TertuliaError):
         self.wait = wait
         # On overflow, the window that the server says it has.
         self.window = window
+
+
+def cannot_see(spec: str) -> ModelError:
+    return ModelError(Fault.REFUSED, f"{spec} cannot see pictures. Choose a model that can.")
+
+
+class Listener(Protocol):
+    """Takes a reply as it streams."""
+
+    def begin(self) -> None:
+        """An attempt starts. What an earlier one said may be kept in case this one fails."""
+
+    def discard(self) -> None:
+        """What was said led up to a tool call, and is no part of the reply."""
+
+    async def hear(self, text: str) -> bool:
+        """Whether to go on listening."""
+
+
+class Collector:
+    """Listens to the end."""
+
+    def __init__(self) -> None:
+        self.text = ""
+
+    def begin(self) -> None:
+        self.text = ""
+
+    def discard(self) -> None:
+        self.begin()
+
+    async def hear(self, text: str) -> bool:
+        self.text += text
+        return True
 
 
 class Model(Protocol):

@@ -4,15 +4,18 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import replace
-from functools import lru_cache
-from typing import Protocol, Self
+from functools import partial
+from typing import Self
 
 from tertulia.errors import TertuliaError
-from tertulia.models.base import Fault, Finish, Model, ModelError, Request, Traits, Usage
+from tertulia.models.base import Fault, Finish, Listener, Model, ModelError, Traits, Usage
 from tertulia.models.deadlines import CALL_SECONDS, CALL_VARIABLE, seconds_in
+from tertulia.models.request import Request
 from tertulia.models.spans import after_call, before_call
+from tertulia.models.tool_loop import call_with_tools
 from tertulia.room.events import CallMade, Event
 from tertulia.room.signals import Progress, Viewer
+from tertulia.text.encoding import PrintableStream
 from tertulia.text.length import estimate_tokens
 from tertulia.tracing import Attributes, span
 
@@ -21,43 +24,11 @@ BACKOFF = (0.5, 2.0)
 LONGEST_WAIT = 60.0
 # Of the time that a call is allowed: 15 seconds by default.
 _SHARE_BEFORE_SLOW = 0.05
-# What a chat template adds to a prompt.
-_TEMPLATE_TOKENS = 16
 _LEAST_REPLY_TOKENS = 256
-# Most of a prompt's blocks were in the one before.
-_LONGEST_CACHED, _recent = 2000, lru_cache(maxsize=16_384)(estimate_tokens)
 
 
 class OverBudget(TertuliaError):
     """The next call could cost more than is left."""
-
-
-class Listener(Protocol):
-    def begin(self) -> None:
-        """An attempt starts; what an earlier one said is void."""
-
-    async def hear(self, text: str) -> bool:
-        """Whether to go on listening."""
-
-
-class Collector:
-    """Listens to the end."""
-
-    def __init__(self) -> None:
-        self.text = ""
-
-    def begin(self) -> None:
-        self.text = ""
-
-    async def hear(self, text: str) -> bool:
-        self.text += text
-        return True
-
-
-def prompt_tokens(request: Request) -> int:
-    blocks = (request.system, *request.shared)
-    known = sum(_recent(b) if len(b) <= _LONGEST_CACHED else estimate_tokens(b) for b in blocks)
-    return known + estimate_tokens(request.cue) + _TEMPLATE_TOKENS
 
 
 class Caller:
@@ -84,7 +55,18 @@ class Caller:
     async def call(
         self, model: Model, request: Request, listener: Listener, persona: str | None = None
     ) -> Finish | None:
-        """None when the listener had heard enough, and the call was cancelled."""
+        """None when the listener had heard enough, and the call was cancelled.
+
+        Any tools that the model calls are run, and it is called again with their results.
+        """
+        send = partial(self._with_retries, model, persona)
+        if request.tools is None:
+            return await send(request, listener)
+        return await call_with_tools(send, partial(self.prepare, model), request, listener)
+
+    async def _with_retries(
+        self, model: Model, persona: str | None, request: Request, listener: Listener
+    ) -> Finish | None:
         for backoff in BACKOFF:
             try:
                 return await self._attempt(model, request, listener, persona)
@@ -114,7 +96,7 @@ class Caller:
     ) -> Finish | None:
         listener.begin()
         reported, heard, finish = None, [], None
-        is_billed = True
+        is_billed, cleaner = True, PrintableStream()
         slow = Progress(f"{model.spec} is slow to answer. You can wait, or stop and try another.")
         wait = seconds_in(CALL_VARIABLE, CALL_SECONDS) * _SHARE_BEFORE_SLOW
         warning = asyncio.get_running_loop().call_later(wait, self.show, slow)
@@ -128,10 +110,13 @@ class Caller:
                         reported = chunk
                     elif isinstance(chunk, Finish):
                         finish = chunk
+                        if chunk.tool_calls:
+                            heard.append(str(chunk.tool_calls.parts))
+                            request = replace(request, purpose="tools")
                     else:
                         warning.cancel()
                         heard.append(chunk)
-                        if not await listener.hear(chunk):
+                        if (text := cleaner.feed(chunk)) and not await listener.hear(text):
                             return None
         except ModelError:
             is_billed = bool(heard or reported)
@@ -153,7 +138,7 @@ class Caller:
         """The request, with its output limited to what the budget can pay for."""
         if self.left is None:
             return request
-        size, cap = prompt_tokens(request), model.output_cap(request)
+        size, cap = request.prompt_tokens, model.output_cap(request)
         # Writing to a cache may cost more than plain input.
         inputs = [Usage(size), Usage(size, cache_write_tokens=size)]
         reading = [cost for usage in inputs if (cost := model.cost(usage)) is not None]
@@ -167,7 +152,7 @@ class Caller:
         if writing <= spare or in_full == 0:
             return request
         limit = int(cap * spare / writing) if spare > 0 else 0
-        if limit < min(request.reply_tokens, cap if request.is_form else _LEAST_REPLY_TOKENS):
+        if limit < min(request.reply_tokens, cap if request.must_finish else _LEAST_REPLY_TOKENS):
             raise OverBudget(
                 f"The budget has ${max(self.left, 0):.4f} left, which may not cover the next "
                 "reply. Raise it with --budget, or in the room's settings."
@@ -183,7 +168,7 @@ class Caller:
         heard: str,
         finished: bool,
     ) -> None:
-        usage = reported or Usage(prompt_tokens(request))
+        usage = reported or Usage(request.prompt_tokens)
         estimated = not (reported and finished)
         if estimated:
             usage = replace(usage, output_tokens=max(usage.output_tokens, estimate_tokens(heard)))

@@ -1,7 +1,8 @@
 """Checks that a model answers, with the smallest call that can show it."""
 
-from tertulia.models.base import Fault, Model, ModelError, Request, Traits
-from tertulia.models.caller import Caller, Collector
+from tertulia.models.base import Collector, Fault, Model, ModelError, Traits
+from tertulia.models.caller import Caller
+from tertulia.models.request import Request
 
 _REQUEST = Request("This is a connection test.", (), "Say hello in one word.", reply_tokens=32)
 

@@ -107,7 +107,10 @@ class Registry:
     def is_chosen(self, spec: str, beside: str | None = None) -> bool:
         """Whether the user has picked its provider, as they have that of the model `beside` it."""
         provider, config = _provider_of(spec), self.config
-        stays_here = is_embedded(spec) or (provider == "ollama" and not spec.endswith("cloud"))
+        if is_embedded(spec):
+            # Any other name would download a stranger's model.
+            return spec in (*EMBEDDED, self.default, beside, *config.models) or is_on_disk(spec)
+        stays_here = provider == "ollama" and not spec.endswith("cloud")
         in_use = map(_provider_of, [self.default, beside or "", *self._added, *config.models])
         set_up = (*config.allowed, *config.servers, *read_keys(self._keys))
         return stays_here or provider in (*in_use, *set_up)

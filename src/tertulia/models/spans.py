@@ -2,7 +2,8 @@
 
 import json
 
-from tertulia.models.base import Request, Usage
+from tertulia.models.base import Usage
+from tertulia.models.request import Request
 from tertulia.tracing import Attributes, captures_content
 
 _PROVIDERS = {"gemini": "gcp.gemini", "local": "llama.cpp"}

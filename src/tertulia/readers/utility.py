@@ -5,17 +5,20 @@ none of its words reach a persona or the user.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from tertulia.errors import TertuliaError
-from tertulia.fence.forms import Malformed, read_object, without_thoughts
-from tertulia.models.base import Model, Request
-from tertulia.models.caller import Caller, Collector
+from tertulia.fence.thoughts import without_thoughts
+from tertulia.models.ask import Answer, Malformed, ask, read_json
+from tertulia.models.base import Model
+from tertulia.models.caller import Caller
 from tertulia.models.deadlines import seconds_in
+from tertulia.models.request import Form, Request
 from tertulia.producer.cues import named_person, read_cues, with_follow_up
 from tertulia.producer.standing import INSTRUCTION_CHARACTERS, Standing, standing_before
 from tertulia.prompts.templates import render
@@ -24,7 +27,8 @@ from tertulia.room.impression import MODES, Impression, Mode
 from tertulia.room.instructions import Instruction, InstructionChanges
 from tertulia.room.reading import Reading
 from tertulia.room.view import Line, PublicView
-from tertulia.text.length import clipped, estimate_tokens
+from tertulia.text.fitting import clipped, fit_all
+from tertulia.text.length import estimate_tokens
 
 DEADLINE = 6.0
 DEADLINE_VARIABLE = "TERTULIA_PRODUCER_TIMEOUT"
@@ -38,19 +42,19 @@ _Label = Annotated[Mode, BeforeValidator(lambda label: str(label).strip().lower(
 _Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or [])]
 
 
-class _Answer(BaseModel):
+class _Labels(Form):
     mode: _Label
     second_mode: Annotated[_Label | None, BeforeValidator(lambda v: v if v in MODES else None)] = (
         None
     )
-    speakers: _Names = []
-    addressed: _Names = []
+    speakers: _Names = Field([])
+    addressed: _Names = Field([])
     split: bool = False
     tender: bool = False
     distress: bool = False
     review: bool = False
-    standing: _Names = []
-    withdrawn: _Names = []
+    standing: _Names = Field([])
+    withdrawn: _Names = Field([])
     role_play: bool = False
 
 
@@ -73,15 +77,13 @@ class ModelReader:
             return read_cues(view)
         model = self._model(view)
         request = _request(view, (await caller.prepare(model)).window)
-        repair = replace(request, cue=f"{request.cue}\n{render('reader_repair', 'en')}")
         # When it is only a second opinion, it is not worth a second wait.
-        for attempt in (request, repair) if view.settings.producer == "model" else (request,):
-            await caller.call(model, attempt, reply := Collector())
-            if (answer := _parse(reply.text)) and (reading := _reading(view, answer)):
-                return reading
-            if ranked := _only_names(view, reply.text):
-                return await self._led_by(ranked, view, caller)
-        raise TertuliaError(f"{model.spec} gave no usable reading")
+        tries = 2 if view.settings.producer == "model" else 1
+        try:
+            found = await ask(caller, model, request, _Labels, partial(_read, view), tries=tries)
+        except Malformed:
+            raise TertuliaError(f"{model.spec} gave no usable reading") from None
+        return found if isinstance(found, Reading) else await self._led_by(found, view, caller)
 
     async def _led_by(self, ranked: list[str], view: PublicView, caller: Caller) -> Reading:
         """Names say nothing of mode or distress, so the simpler reader judges those."""
@@ -100,11 +102,7 @@ def _request(view: PublicView, window: int) -> Request:
     brief = clipped(view.settings.brief, 200)[0]
     system = render("reader", "en", cards=cards, brief=brief, examples=view.learning.examples)
     space = min(_MOST_TOKENS, (window - estimate_tokens(system)) * 3 // 4 - _REPLY_TOKENS)
-    past = [
-        (line.name, clipped(line.text, space // 2 // _LINES)[0]) for line in view.before[-_LINES:]
-    ]
-    latest = view.messages[-_LINES:]
-    new = [(line.name, clipped(line.text, space // 2 // len(latest))[0]) for line in latest]
+    past, new = (_fitted(lines[-_LINES:], space // 2) for lines in (view.before, view.messages))
     people, standing = list(view.humans.values()), [each.text for each in _standing(view)]
     cue = render("reader_turn", "en", people=people, past=past, new=new, standing=standing)
     return Request(system, (), cue, _REPLY_TOKENS, purpose="producer")
@@ -114,11 +112,14 @@ def _standing(view: PublicView) -> tuple[Instruction, ...]:
     return Standing.among(standing_before(view), view.messages[-1].author).instructions
 
 
-def _parse(text: str) -> _Answer | None:
-    try:
-        return _Answer.model_validate(read_object(text))
-    except (Malformed, ValueError, TypeError):
-        return None
+def _fitted(lines: Sequence[Line], tokens: int) -> list[tuple[str, str]]:
+    texts = fit_all([line.text for line in lines], tokens)
+    return [(line.name, text) for line, text in zip(lines, texts, strict=True)]
+
+
+def _read(view: PublicView, answer: Answer) -> Reading | list[str]:
+    """A whole reading, or the personas in an answer that only names some."""
+    return _only_names(view, answer.text) or _reading(view, read_json(answer.text, _Labels))
 
 
 def _id_of(view: PublicView, name: str) -> str | None:
@@ -139,13 +140,13 @@ def _shares(ranked: list[str]) -> dict[str, float]:
     return {key: weight / sum(weights.values()) for key, weight in weights.items()}
 
 
-def _reading(view: PublicView, answer: _Answer) -> Reading | None:
+def _reading(view: PublicView, answer: _Labels) -> Reading:
     def ids(names: list[str]) -> list[str]:
         return list(dict.fromkeys(filter(None, (_id_of(view, name) for name in names))))
 
     ranked = [key for key in ids(answer.speakers) if key not in view.humans]
     if answer.speakers and not ranked:
-        return None
+        raise Malformed("“speakers” must hold advisers' names, exactly as listed")
     author = view.messages[-1].author
     addressed = [key for key in ids(answer.addressed) if key != author]
     personas = tuple(key for key in addressed if key not in view.humans)

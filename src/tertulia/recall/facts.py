@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tertulia.models.base import ProgressSink
 from tertulia.recall.meaning import Meaning, shared_encoder
+from tertulia.recall.statements import without_dates
 from tertulia.text.terms import topics
 
 # A fact and a question that it matters to often share no word and little meaning, as "I am
@@ -12,8 +13,8 @@ from tertulia.text.terms import topics
 _MATTERS_TO = {
     "a diagnosis, disorder or illness": (
         "symptoms, medication, doctors and sleep",
-        "is this sport or activity safe for me",
-        "driving a vehicle",
+        "hard exercise, running, swimming and diving",
+        "working as a driver",
     ),
     "a food allergy or diet": ("a recipe to cook", "meals, snacks and restaurants"),
     "living in a country or city": ("taxes", "visas and travel", "my legal rights"),
@@ -22,7 +23,10 @@ _MATTERS_TO = {
     "a software framework or database": ("a programming or database question",),
 }
 _NEAR, _OF_A_KIND, _ABOUT = 0.28, 0.3, 0.3
-_ASKS_FOR_ALL = re.compile(r"\b(?:remember|know) about me\b|\bwhat do you remember\b|记得我", re.I)
+_ASKS_FOR_ALL = re.compile(
+    r"\b(?:(?:remember|know) about me|what do you remember)\W*$|记得(?:关于)?我的?(?:什么|哪些)",
+    re.I,
+)
 _QUESTION_CHARACTERS = 2000
 
 
@@ -33,7 +37,7 @@ async def bearing_on(
     question = question[:_QUESTION_CHARACTERS]
     if not facts or _ASKS_FOR_ALL.search(question):
         return list(facts)
-    repo = shared_encoder(question, facts)
+    repo, question = shared_encoder(question, facts), without_dates(question)
     if not (asked := topics(question)):
         return []
     if not (direct := await meaning.nearness(repo, question, facts, progress)):

@@ -9,8 +9,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
 
 from tertulia.errors import TertuliaError
-from tertulia.models.base import Progress, ProgressSink
+from tertulia.models.base import ProgressSink
 from tertulia.models.encoder.loading import ENGLISH, MULTILINGUAL
+from tertulia.room.signals import Progress
 from tertulia.text.language import Language, language_of
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from tertulia.recall.ledger import Ledger
 from tertulia.recall.statements import sentences, statement_in
 from tertulia.room.view import Line
-from tertulia.text.length import clipped, estimate_tokens
+from tertulia.text.fitting import clipped
+from tertulia.text.length import estimate_tokens
 from tertulia.text.terms import terms
 
 _LINE_TOKENS = 120

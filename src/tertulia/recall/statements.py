@@ -60,7 +60,8 @@ _RETRACTS = re.compile(
 _UPDATES = re.compile(
     r"\b(?:actually|in fact|now|no longer|any ?more|instead|changed?|moved|raised|lowered|dropped"
     r"|(?:went|gone|is|are) (?:up|down)|rose|fell|cut|revised|updated?|postponed|cancell?ed|pushed"
-    r"|sorry|quit|left|not|relocated|renamed|replaced|switched|became|closed|resigned|sold)\b"
+    r"|sorry|quit|left|not|relocated|renamed|replaced|switched|became|closed|resigned|sold"
+    r"|these days|nowadays|lately|currently|from now on|as of|since (?:last|this))\b"
     r"|搬|换|換|其实|其實|现在|現在|不再|不是|涨|漲|降|改|推迟|取消"
 )
 _POINTS_BACK = re.compile(
@@ -75,7 +76,8 @@ _HINTS = re.compile(
 )
 _REFERS = re.compile(
     r"(?:^|[.!,:;] )\W*(?:(?:and|but|so|oh|well|now|also|btw|fyi|apparently|actually)\W+)*"
-    r"(?:they|their|he|his|she|her|it|its)\b|[他她它][们們]?"
+    r"(?:they|their|he|his|she|her|it|its|(?:the|that) \w+ (?:has|have|is|are|was|were|just))\b"
+    r"|[他她它][们們]?|[那这這该該]家"
 )
 _APOLOGISES = re.compile(r"^\W*(?:sorry|apologies|whoops)[,:!.]")
 _OF_CORRECTING = (
@@ -106,6 +108,11 @@ class Statement:
 
 def sentences(text: str) -> list[str]:
     return [sentence.strip() for sentence in _BREAK.split(text) if sentence.strip()]
+
+
+def without_dates(text: str) -> str:
+    """Two texts that name the same month need have nothing else in common."""
+    return re.sub(_DATE.pattern, "", text, flags=re.I)
 
 
 def figures(text: str) -> frozenset[float]:

@@ -1,7 +1,7 @@
 """Limits, set well above real use. Input past one is refused before any work is done."""
 
 from tertulia.errors import InputError
-from tertulia.text.encoding import printable, unix_lines
+from tertulia.text.encoding import printable
 
 PERSONAS = 32
 MESSAGE_CHARACTERS = 200_000
@@ -25,7 +25,7 @@ def checked_text(text: str, what: str, limit: int) -> str:
         raise InputError(
             f"{what} has {len(text):,} characters, and the limit is {limit:,}. Shorten it."
         )
-    text = printable(unix_lines(text)).strip()
+    text = printable(text).strip()
     if not text.strip("\u200b\u200c\u200d\u2060 \n"):
         raise InputError(f"{what} is empty. Write something there.")
     return text

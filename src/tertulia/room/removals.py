@@ -1,13 +1,27 @@
 """What a log still holds of the things that people have removed, and what it should hold."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tertulia.room import events
 from tertulia.room.corrections import taken_by
 from tertulia.room.evidence import Document
+from tertulia.text.sentences import split_sentences
 
 _Replacements = Iterator[tuple[int, events.Event]]
+
+REMOVED = "[…]"
+_LEAST_QUOTED = 12
+_CODE = re.compile(r"(?<![0-9A-Za-z])(?=[\w@.,-]{0,40}[\d@])\w[\w@.,-]{1,80}\w", re.ASCII)
+_MAY_QUOTE = (
+    events.PersonaSpoke,
+    events.ArtifactWritten,
+    events.NoteWritten,
+    events.Conferred,
+    events.Withheld,
+    events.Noticed,
+)
 
 
 def replacements(log: Sequence[events.Entry]) -> dict[int, events.Event]:
@@ -25,6 +39,8 @@ def _of_messages(log: Sequence[events.Entry]) -> _Replacements:
             erased |= taken_by(taken, tail)
             if tail and isinstance(message := tail[0].event, events.HumanSpoke):
                 yield from _of_instructions(message, tail)
+                if taken.keeps_turns:
+                    yield from _of_quotations(message, tail, log)
     yield from ((seq, events.Erased()) for seq in erased)
 
 
@@ -38,6 +54,23 @@ def _of_instructions(message: events.HumanSpoke, tail: Sequence[events.Entry]) -
                 if each.author != message.author or " ".join(each.text.split()) not in said
             )
             yield entry.seq, replace(opened, staging=replace(opened.staging, standing=kept))
+
+
+def _of_quotations(
+    message: events.HumanSpoke, tail: Sequence[events.Entry], log: Sequence[events.Entry]
+) -> _Replacements:
+    """Replies that stay lose its sentences, and the figures and codes that only it gave."""
+    spoken = (entry.event for entry in log if isinstance(entry.event, events.HumanSpoke))
+    elsewhere = " ".join(each.text for each in spoken if each is not message)
+    sentences = [each for each in split_sentences(message.text) if len(each) >= _LEAST_QUOTED]
+    own = [each for each in (*sentences, *_CODE.findall(message.text)) if each not in elsewhere]
+    quoted = re.compile(rf"(?<![0-9A-Za-z])(?:{'|'.join(map(re.escape, own))})(?![0-9A-Za-z])")
+    for entry in tail if own else ():
+        if isinstance(event := entry.event, _MAY_QUOTE):
+            event = replace(event, text=quoted.sub(REMOVED, event.text))
+            if isinstance(event, events.ArtifactWritten):
+                event = replace(event, title=quoted.sub(REMOVED, event.title), wish="")
+            yield entry.seq, event
 
 
 def _of_files(log: Sequence[events.Entry]) -> _Replacements:

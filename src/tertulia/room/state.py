@@ -17,6 +17,7 @@ from tertulia.room.deliberation import CouncilCalled, CouncilResumed, Deliberati
 from tertulia.room.evidence import Document
 from tertulia.room.instructions import Instruction
 from tertulia.room.learning import Learning
+from tertulia.room.limits import PERSONAS
 from tertulia.room.meeting import Meeting
 from tertulia.room.proceedings import Contributed, Convened, Proceeding
 from tertulia.room.settings import Settings
@@ -35,6 +36,11 @@ _SHOWN = (
     events.SetAside,
     CouncilCalled,
 )
+
+
+def _only_failed(turn: Turn) -> bool:
+    """Its expert could not answer, and the meeting went on."""
+    return turn.status == "answered" and bool(turn.failures)
 
 
 class RoomState:
@@ -155,6 +161,13 @@ class RoomState:
         return next(turn.answers for turn in reversed(self.turns) if not turn.is_void)
 
     @property
+    def recent_failures(self) -> list[events.SeatFailed]:
+        """Those of the latest turn, and of a meeting's turns since an expert last spoke."""
+        *earlier, turn = self.turns[-PERSONAS:]
+        run = takewhile(_only_failed, reversed(earlier if self.meeting else ()))
+        return [failure for each in (turn, *run) for failure in each.failures]
+
+    @property
     def language(self) -> Language:
         """That of the latest human message that shows one, else that of the cast."""
         recent = [line.text for line in reversed(self.lines[-40:]) if line.role == "human"]
@@ -263,8 +276,8 @@ class RoomState:
             return self.open_turn is not None and not runs_on
         if isinstance(event, events.NoteWritten):
             return bool(event.text)
-        if isinstance(event, events.SeatFailed) and (turn := self.open_turn):
-            return all(event.message != earlier.message for earlier in turn.failures)
+        if isinstance(event, events.SeatFailed) and self.open_turn:
+            return all(event.message != earlier.message for earlier in self.recent_failures)
         return isinstance(event, _SHOWN) or (isinstance(event, events.Withheld) and event.dropped)
 
     def _apply_to_meeting(self, event: events.Event) -> None:

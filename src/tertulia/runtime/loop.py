@@ -6,7 +6,7 @@ Only the holder of a room's floor runs its turns, and every turn that opens gets
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
-from tertulia.errors import FloorLost, InputError, TertuliaError
+from tertulia.errors import FloorLost, InputError, TertuliaError, explain
 from tertulia.formats.steps import (
     Ask,
     Chair,
@@ -33,7 +33,6 @@ from tertulia.room.staging import Slot, Staging
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 from tertulia.store.store import Store
-from tertulia.text.encoding import printable
 from tertulia.tracing import span
 from tertulia.writers.council.chair import chair
 from tertulia.writers.council.founder import hand_in
@@ -294,7 +293,7 @@ class RoomLoop:
         caller.log(events.SeatFailed(slot.persona, persona.card.name, spec, fault, message))
 
     def _failure_to_expect(self, spec: str) -> events.SeatFailed | None:
-        for failure in self.state.turns[-1].failures:
+        for failure in self.state.recent_failures:
             same_account = failure.model.partition(":")[0] == spec.partition(":")[0]
             if same_account and failure.fault in _ACCOUNT_FAULTS:
                 return failure
@@ -344,13 +343,7 @@ def _signal(event: events.Event, room: RoomState) -> signals.Signal | None:
         case events.Noticed():
             return signals.Notice(event.text, event.urgent)
         case events.SeatFailed():
-            if all(event.message != earlier.message for earlier in room.turns[-1].failures):
+            if all(event.message != earlier.message for earlier in room.recent_failures):
                 text = f"{event.name} could not answer. {event.message}"
                 return signals.Notice(text, urgent=True)
     return None
-
-
-def explain(error: Exception) -> str:
-    if isinstance(error, TertuliaError):
-        return printable(str(error))
-    return printable(f"Something unexpected went wrong ({type(error).__name__}: {error}).")

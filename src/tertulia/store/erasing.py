@@ -1,5 +1,6 @@
 """Overwrites what people have removed from a room, so that no view, search or copy can find it."""
 
+import json
 from collections.abc import Iterable
 from itertools import chain, count
 
@@ -9,7 +10,7 @@ from tertulia.room.events import Entry, HumanSpoke
 from tertulia.room.removals import replacements
 from tertulia.room.titles import is_named_after, title_of
 from tertulia.store import codec
-from tertulia.store.schema import entries, rooms
+from tertulia.store.schema import entries, notes, rooms
 
 
 def erase_removed(connection: sa.Connection, room: str) -> None:
@@ -21,11 +22,21 @@ def erase_removed(connection: sa.Connection, room: str) -> None:
         at = entries.update().where(entries.c.room == room, entries.c.seq == seq)
         connection.execute(at.values(kind=kind, version=version, body=body))
     said = {e.seq: e.event.text for e in log if isinstance(e.event, HumanSpoke)}
+    for seq in said.keys() & found.keys():
+        _erase_pairs(connection, room, said[seq])
     name = connection.scalar(sa.select(rooms.c.name).where(rooms.c.id == room)) or ""
     if any(is_named_after(name, said[seq]) for seq in said.keys() & found.keys()):
         first = next((text for seq, text in said.items() if seq not in found), None)
         if first is None or not is_named_after(name, first):
             _rename(connection, room, _names_after(first))
+
+
+def _erase_pairs(connection: sa.Connection, room: str, text: str) -> None:
+    """A comparison keeps a copy of the talk before each turn that it replayed."""
+    own = notes.c.room == room, notes.c.kind == "pair"
+    for key, body in connection.execute(sa.select(notes.c.key, notes.c.body).where(*own)).all():
+        if any(each["text"] == text for each in json.loads(body)["context"]):
+            connection.execute(notes.delete().where(*own, notes.c.key == key))
 
 
 def _names_after(text: str | None) -> Iterable[str]:

@@ -1,16 +1,16 @@
 """The control that a panel must beat: one plain assistant, on the same model."""
 
 from tertulia.exchange.transcripts.message import Message
-from tertulia.fence.forms import without_thoughts
-from tertulia.models.base import Model, Request
-from tertulia.models.caller import Caller, Collector
+from tertulia.fence.thoughts import without_thoughts
+from tertulia.models.base import Collector, Model
+from tertulia.models.caller import Caller
+from tertulia.models.request import Request
 from tertulia.prompts.templates import render, today
 from tertulia.room.events import ArtifactWritten
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 from tertulia.room.view import Line
-from tertulia.text.encoding import printable
-from tertulia.text.length import clipped
+from tertulia.text.fitting import clipped
 
 NAME = "Assistant"
 _MOST_REPLY_TOKENS = 4096
@@ -31,7 +31,7 @@ async def ask_assistant(
     asked = clipped("\n\n".join(talk) if earlier else latest.text, window // 3)[0]
     request = Request(system, (), asked, min(window // 4, _MOST_REPLY_TOKENS))
     await caller.call(model, request, reply := Collector())
-    text = printable(without_thoughts(reply.text)).strip().removeprefix(f"{NAME}:").strip()
+    text = without_thoughts(reply.text).strip().removeprefix(f"{NAME}:").strip()
     return Message(NAME, "persona", text)
 
 

@@ -56,16 +56,6 @@ def width(text: str) -> int:
     return len(text) + (_LETTERS_IN_A_CHARACTER - 1) * len(_UNSPACED.findall(text))
 
 
-def clipped(text: str, most_tokens: int) -> tuple[str, int]:
-    """The text with enough of its middle left out to fit, and how many characters that was."""
-    fitted, kept = text, len(text)
-    while kept and (tokens := estimate_tokens(fitted)) > most_tokens:
-        kept = max(0, int(kept * most_tokens / tokens * 0.97))
-        head, tail = text[: kept - kept // 3], text[len(text) - kept // 3 :]
-        fitted = f"{head}\n[… {len(text) - kept:,} characters left out …]\n{tail}"
-    return fitted, len(text) - kept
-
-
 def estimate_tokens(text: str) -> int:
     """A count for any tokenizer that errs on the high side."""
     other_bytes = len(text.encode()) - len(text.encode("ascii", "ignore"))

@@ -1,9 +1,11 @@
 """Each tool takes one piece of text and gives one. A failure is a result like any other."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from tertulia.models.request import Tool, ToolOffer
 from tertulia.room.toolset import ToolName
 from tertulia.text.encoding import printable
 from tertulia.tools.dates import date_calc
@@ -12,14 +14,22 @@ from tertulia.tools.sandbox import run_code
 
 _INPUT_CHARACTERS, _RESULT_CHARACTERS, _NOTE_CHARACTERS = 8000, 1500, 280
 _NOTES_FOUND = 5
-# What each does, and an input that it takes.
-MANUAL: dict[ToolName, tuple[str, str]] = {
-    "calculator": ("arithmetic; pow(a, b, m) is a modular power", "(17 + 4) * 1024"),
-    "date_calc": ("a date's weekday, a date shifted, or DATE to DATE", "2024-03-01 + 45 days"),
-    "text_inspect": ("a text's length, letter counts and reversal", "banana"),
-    "run_javascript": ("a script's last value; it has no files or network", "[3, 1].sort()"),
-    "memory_search": ("finds notes and earlier talk", "Omar's room"),
-    "memory_write": ("keeps a note for later", "Omar is in room F12."),
+# For each: what it does, the name of its argument, and a value that it takes.
+_MANUAL: dict[ToolName, tuple[str, str, str]] = {
+    "calculator": ("arithmetic; pow(a, b, m) is a modular power", "expression", "(17 + 4) * 1024"),
+    "date_calc": (
+        "a date's weekday, a date shifted, or DATE to DATE",
+        "dates",
+        "2024-03-01 + 45 days",
+    ),
+    "text_inspect": ("a text's length, letter counts and reversal", "text", "banana"),
+    "run_javascript": (
+        "a script's last value; it has no files or network",
+        "code",
+        "[3, 1].sort()",
+    ),
+    "memory_search": ("finds notes and earlier talk", "query", "Omar's room"),
+    "memory_write": ("keeps a note for later", "note", "Omar is in room F12."),
 }
 
 
@@ -39,17 +49,29 @@ class Toolbox:
     ) -> None:
         self.names, self._memory, self._watch = names, memory, watch
 
-    async def use(self, tool: str, given: str) -> Use:
+    def offer(self, most_calls: int, question: str) -> ToolOffer | None:
+        tools = tuple(map(self._tool, self.names))
+        return ToolOffer(tools, most_calls, question) if tools else None
+
+    def _tool(self, name: ToolName) -> Tool:
+        description, argument, example = _MANUAL[name]
+
+        async def run(arguments: Mapping[str, Any]) -> str:
+            return (await self.use(name, str(arguments.get(argument, "")))).result
+
+        properties = {argument: {"type": "string", "description": f"Such as: {example}"}}
+        schema = {"type": "object", "properties": properties, "required": [argument]}
+        return Tool(name, description, schema, example, run)
+
+    async def use(self, tool: ToolName, given: str) -> Use:
         given = printable(given).strip()
         result = printable(await self._result(tool, given))
         if len(result) > _RESULT_CHARACTERS:
             result = f"{result[:_RESULT_CHARACTERS]}… (cut short)"
-        self._watch(use := Use(printable(tool), given[:_INPUT_CHARACTERS], result))
+        self._watch(use := Use(tool, given[:_INPUT_CHARACTERS], result))
         return use
 
     async def _result(self, tool: str, given: str) -> str:
-        if tool not in self.names:
-            return f"Error: you have only these tools: {', '.join(self.names)}."
         if not 0 < len(given) <= _INPUT_CHARACTERS:
             return f"Error: give an input of 1 to {_INPUT_CHARACTERS} characters."
         if tool in ("calculator", "run_javascript"):

@@ -56,7 +56,7 @@ async def refuse(request: Request, error: Exception) -> Response:
             return refusal(request, 500, str(error))
         case TertuliaError():
             # Others are not told where the home is, or what is wrong with it.
-            logging.getLogger("tertulia").error("%s", printable(str(error)))
+            logging.getLogger("tertulia").error("%s", error)
     return refusal(request, 500, "Something went wrong in the server. Its owner can see what.")
 
 

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tertulia.models.base import Fault, ModelError, ProgressSink, Request, Traits
+from tertulia.models.base import Fault, ModelError, ProgressSink, Traits
+from tertulia.models.request import Request
 from tertulia.prompts.templates import render, today
 from tertulia.room.events import ArtifactWritten
 from tertulia.room.state import RoomState
 from tertulia.room.view import Line
+from tertulia.text.fitting import clipped
 from tertulia.text.language import Language
-from tertulia.text.length import clipped, estimate_tokens
+from tertulia.text.length import estimate_tokens
 from tertulia.writers.artifact import current_documents
 from tertulia.writers.evidence import Evidence, shared_documents
 from tertulia.writers.history import Excerpt, History

@@ -1,79 +1,69 @@
-"""Drafts a cast from a description, a persona to a call, as TOML for the user to edit."""
+"""Drafts a cast from a description, as TOML for the user to edit."""
 
-import re
+from functools import partial
+from typing import Annotated
 
 import tomlkit
+from pydantic import Field, StringConstraints, create_model
 
 from tertulia.errors import TertuliaError
-from tertulia.fence.forms import spoken_lines
-from tertulia.models.base import Model, ModelError, Request
-from tertulia.models.caller import Caller, Collector
+from tertulia.models.ask import Answer, Malformed, ask, read_json
+from tertulia.models.base import Model, ModelError
+from tertulia.models.caller import Caller
+from tertulia.models.request import Form, Request
 from tertulia.prompts.templates import render
 from tertulia.room import limits
 from tertulia.room.cast import Style
 from tertulia.room.signals import Notice, Progress
-from tertulia.text.encoding import printable
 from tertulia.text.names import fold
 
-_TRIES = 3
-_REPLY_TOKENS = 400
-_FIELD = re.compile(r"[\W\d]*(name|card|profile|position|red line)s?[ \d*]*[:：](.*)", re.I)
-_PLAIN_NAME = re.compile(rf"\w[^:：@]{{0,{limits.NAME_CHARACTERS - 1}}}")
-_ONCE = ("name", "card", "profile")
+_TOKENS_A_PERSONA = 500
+
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class _Persona(Form):
+    name: _Text = Field(max_length=limits.NAME_CHARACTERS)
+    card: _Text = Field(max_length=limits.CARD_CHARACTERS)
+    profile: _Text
+    positions: list[_Text] = Field([], max_length=3)
+    red_lines: list[_Text] = Field([], max_length=3)
+
+
+class _Personas(Form):
+    personas: list[_Persona] = Field(min_length=1)
 
 
 async def draft_cast(wish: str, size: int, style: Style, model: Model, caller: Caller) -> str:
-    await caller.prepare(model)
+    """In as few calls as the model can manage. What was drafted before a failure is kept."""
+    traits = await caller.prepare(model)
+    at_once = min(traits.items_an_answer, max(1, traits.window // 2 // _TOKENS_A_PERSONA))
     system = render("casting", "en", wish=wish, size=size, style=style)
-    drafted: list[dict[str, object]] = []
-    for number in range(1, size + 1):
-        caller.show(Progress(f"Drafting persona {number} of {size}."))
-        cue = render("casting_next", "en", drafted=drafted)
-        for attempt in range(_TRIES):
-            request = Request(system, (), cue, _REPLY_TOKENS, number * _TRIES + attempt, "Name:")
-            try:
-                await caller.call(model, request, reply := Collector())
-            except ModelError as error:
-                if not drafted:
-                    raise
-                caller.show(Notice(f"Only {len(drafted)} of {size} were drafted. {error}"))
-                return _toml(style, drafted)
-            persona = _persona(spoken_lines(reply.text))
-            if persona and all(fold(str(persona["name"])) != fold(str(p["name"])) for p in drafted):
-                drafted.append(persona)
-                break
-    if not drafted:
-        raise TertuliaError(f"{model.spec} drafted no usable persona. Try a stronger model.")
-    if len(drafted) < size:
-        caller.show(Notice(f"Only {len(drafted)} of {size} drafts were usable."))
-    return _toml(style, drafted)
+    drafted: list[_Persona] = []
+    while count := min(at_once, size - len(drafted)):
+        caller.show(Progress(f"Drafting personas: {len(drafted)} of {size} are done."))
+        cue = render("casting_next", "en", drafted=drafted, count=count)
+        request = Request(system, (), cue, _TOKENS_A_PERSONA * count, len(drafted))
+        personas = list[_Persona], Field(min_length=1, max_length=count)
+        schema = create_model("Personas", __base__=Form, personas=personas)
+        try:
+            new = await ask(caller, model, request, schema, partial(_read, drafted), tries=3)
+        except (Malformed, ModelError) as error:
+            unusable = TertuliaError(f"{model.spec} drafted no usable persona. Try another model.")
+            cause = error if isinstance(error, ModelError) else unusable
+            if not drafted:
+                raise cause from None
+            caller.show(Notice(f"Only {len(drafted)} of {size} were drafted. {cause}"))
+            break
+        drafted += new[:count]
+    return tomlkit.dumps({"style": style, "persona": [each.model_dump() for each in drafted]})
 
 
-def _toml(style: Style, drafted: list[dict[str, object]]) -> str:
-    return tomlkit.dumps({"style": style, "persona": drafted})
-
-
-def _persona(text: str) -> dict[str, object] | None:
-    # What comes before the first label ends in the name, for a model that was given "Name:".
-    values: dict[str, list[str]] = {"": []}
-    label = ""
-    for line in printable(text).split("\n"):
-        if field := _FIELD.match(line):
-            label, line = field[1].lower(), field[2]
-            if (label in values and label in _ONCE) or (label == "name" and "card" in values):
-                break
-        elif values.get(label) and label and not line.lstrip().startswith(("-", "* ")):
-            continue
-        if value := line.strip(" *#-"):
-            values.setdefault(label, []).append(value)
-    values.setdefault("name", values[""][-1:] or [""])
-    name, card, profile = (values.get(label, [""])[0] for label in _ONCE)
-    if not (_PLAIN_NAME.fullmatch(name) and 0 < len(card) <= limits.CARD_CHARACTERS and profile):
-        return None
-    return {
-        "name": " ".join(name.split()),
-        "card": card,
-        "profile": profile,
-        "positions": values.get("position", []),
-        "red_lines": values.get("red line", []),
-    }
+def _read(drafted: list[_Persona], answer: Answer) -> list[_Persona]:
+    new = read_json(answer.text, _Personas).personas
+    names = [fold(each.name) for each in (*drafted, *new)]
+    if len(set(names)) < len(names):
+        raise Malformed("two personas have the same name")
+    if any(mark in name for name in names for mark in ":：@\n"):
+        raise Malformed("a name must be only a name")
+    return new

@@ -3,17 +3,19 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from tertulia.models.base import Fault, Model, ModelError, ProgressSink, Request, Traits
-from tertulia.models.caller import Caller, prompt_tokens
+from tertulia.models.base import Fault, Model, ModelError, ProgressSink, Traits
+from tertulia.models.caller import Caller
+from tertulia.models.request import Request, ToolOffer
 from tertulia.prompts.templates import render
 from tertulia.recall.finder import Finder
 from tertulia.recall.novelty import Novelty
 from tertulia.room.cast import Persona
-from tertulia.room.events import Noticed, WindowLearned
+from tertulia.room.events import Noticed, ToolUsed, WindowLearned
 from tertulia.room.state import RoomState
 from tertulia.text.language import Language
+from tertulia.tools.memory import Memory
+from tertulia.tools.toolbox import Toolbox, Use
 from tertulia.writers.briefing import Briefer, Briefing, Cue, edition_for
-from tertulia.writers.equipment import equipped
 from tertulia.writers.evidence import Evidence
 from tertulia.writers.lore import in_scene
 from tertulia.writers.stragglers import Stragglers
@@ -22,6 +24,7 @@ from tertulia.writers.stragglers import Stragglers
 _LIKELY_WINDOW = 4096
 _LEAST_WINDOW = 1536
 _MOST_PRIVATE_TOKENS = 3000
+_MOST_TOOL_CALLS, _LINES_SEARCHED = 3, 2000
 
 # From a model's traits, and whether its last try held nothing, to a cue.
 Compose = Callable[[Traits, bool], Awaitable[Cue]]
@@ -49,7 +52,7 @@ class Desk:
         brief: Brief | None = None,
         persona: Persona | None = None,
     ) -> None:
-        """Without `brief`, the cue follows the transcript. A `persona` may use its tools first."""
+        """Without `brief`, the cue follows the transcript. A `persona` is offered its tools."""
         brief = brief or self._briefer.brief
         traits = await caller.prepare(model)
         if traits.english_only and room.language is not Language.ENGLISH:
@@ -64,7 +67,7 @@ class Desk:
             briefing = await brief(room, cue, fitted, seed, caller.show)
             try:
                 if persona and persona.tools:
-                    request = await equipped(briefing.request, room, persona, model, caller)
+                    request = replace(briefing.request, tools=_tools_of(persona, room, caller))
                     briefing = replace(briefing, request=request)
                 await perform(briefing, traits)
                 break
@@ -99,9 +102,23 @@ class Desk:
         )
 
 
+def _tools_of(persona: Persona, room: RoomState, caller: Caller) -> ToolOffer | None:
+    """Each use is logged. What it can search is the room's talk and its own notes."""
+    seat = persona.card.id
+    own = [use for turn in room.turns for use in turn.tool_uses if use.persona == seat]
+    notes = [f"Your note: {use.input}" for use in own if use.tool == "memory_write"]
+    talk = [f"{line.name}: {line.text}" for line in room.lines[-_LINES_SEARCHED:]]
+
+    def log(use: Use) -> None:
+        caller.log(ToolUsed(seat, use.tool, use.input, use.result))
+
+    question = room.last_message.text if room.last_message else ""
+    return Toolbox(persona.tools, Memory([*talk, *notes]), log).offer(_MOST_TOOL_CALLS, question)
+
+
 def _smaller_window(refused: Request, stated: int | None) -> int:
     """The server's tokenizer may count more than ours, so its own figure is not trusted whole."""
-    used = prompt_tokens(refused) + refused.reply_tokens
+    used = refused.prompt_tokens + refused.reply_tokens
     window = stated * 0.9 if stated and stated < used else min(used * 0.6, stated or _LIKELY_WINDOW)
     return max(int(window), _LEAST_WINDOW)
 

@@ -13,7 +13,6 @@ from tertulia.prompts.templates import render
 from tertulia.recall.novelty import Novelty
 from tertulia.room.events import ArtifactWritten, Conferred, Noticed
 from tertulia.room.state import RoomState
-from tertulia.text.encoding import printable
 from tertulia.writers.briefing import Briefing, Cue
 from tertulia.writers.desk import Desk
 from tertulia.writers.directive import directive
@@ -81,7 +80,7 @@ async def write_turn(desk: Desk, room: RoomState, model: Model, caller: Caller) 
         if error.fault in _NO_USE and not script.delivered:
             raise
     finally:
-        caller.log(Conferred(printable(script.confer).strip()))
+        caller.log(Conferred(script.confer.strip()))
     if len(script.delivered) < len(slots) and not script.was_withheld:
         caller.log(
             Noticed("The ensemble's answer was malformed or cut, so seats were called one by one.")
@@ -110,6 +109,9 @@ class _Script:
         # A second try's later bubbles would answer words that nobody saw.
         self._is_broken = bool(self.delivered)
         self.confer = self.confer if self.delivered else ""
+
+    def discard(self) -> None:
+        self.begin()
 
     async def hear(self, text: str) -> bool:
         text = self._held + self._thoughts.feed(text)[0]

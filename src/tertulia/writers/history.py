@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 from tertulia.room.turn import Turn
 from tertulia.room.view import Line
-from tertulia.text.length import clipped, estimate_tokens
+from tertulia.text.fitting import clipped
+from tertulia.text.length import estimate_tokens
 
 
 @dataclass(frozen=True)

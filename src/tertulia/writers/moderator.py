@@ -1,13 +1,14 @@
 """The moderator: declares phases, and edits the minutes from a prompt that never grows."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
-from tertulia.fence.forms import spoken_lines
 from tertulia.formats.meeting.agenda import ending, stuck_on
-from tertulia.formats.meeting.rulings import allowed, read_rulings, ripe
+from tertulia.formats.meeting.rulings import Edits, allowed, read_rulings, ripe
 from tertulia.formats.steps import Duty
-from tertulia.models.base import Model, ModelError, Progress, Request, Traits
-from tertulia.models.caller import Caller, Collector
+from tertulia.models.ask import Malformed, ask
+from tertulia.models.base import Model, ModelError, Traits
+from tertulia.models.caller import Caller
+from tertulia.models.request import Request
 from tertulia.prompts.templates import render
 from tertulia.room.events import Noticed, PersonaSpoke
 from tertulia.room.meeting import Meeting
@@ -21,16 +22,15 @@ from tertulia.room.proceedings import (
     Ruled,
     Ruling,
 )
+from tertulia.room.signals import Progress
 from tertulia.room.state import RoomState
-from tertulia.text.encoding import printable, unix_lines
-from tertulia.text.length import clipped, estimate_tokens
+from tertulia.text.fitting import clipped, fit_all, fit_first
 from tertulia.text.sentences import dotted_endings
 from tertulia.writers.briefing import edition_for
 
-# For the topic, the minutes and the new talk together; a token is at most about four characters.
+# For the topic, the minutes and the new talk together.
 _MOST_TOKENS = 3000
-_MOST_CHARACTERS = 13_000
-_REPLY_TOKENS = 700
+_REPLY_TOKENS = 900
 _MESSAGES_READ = 24
 _ITEMS_FOR_A_SMALL_MODEL = 6
 
@@ -79,24 +79,22 @@ async def _ask(
     model: Model,
     caller: Caller,
 ) -> list[Ruling] | None:
-    """A second try starts afresh, on half as much text."""
-    for share, outcome in ((1, "It is trying again."), (2, "The next check-in will catch up.")):
-        try:
-            traits = await caller.prepare(model)
-            due = [stuck] if stuck else ripe(meeting, occasion)
-            if traits.small and not due:
-                return []
-            request = _request(room, meeting, occasion, due, traits, share)
-            await caller.call(model, request, reply := Collector(), MODERATOR)
-            answer = spoken_lines(reply.text)
-            if (rulings := read_rulings(printable(unix_lines(answer)))) is not None:
-                return rulings
-            cause = f"{model.spec} wrote no edit in the form asked for."
-        except ModelError as error:
-            cause = str(error)
-        if share == 2 and occasion != "check_in":
-            outcome = "The minutes stand as the experts' turns left them."
-        caller.log(Noticed(f"{CHECK_IN_FAILED} {cause} {outcome}", urgent=True))
+    """None if the check-in failed, which the room is told."""
+    try:
+        traits = await caller.prepare(model)
+        due = [stuck] if stuck else ripe(meeting, occasion)
+        if traits.small and not due:
+            return []
+        request = _request(room, meeting, occasion, due, traits)
+        return await ask(caller, model, request, Edits, read_rulings, persona=MODERATOR)
+    except Malformed:
+        cause = f"{model.spec} wrote no edit in the form asked for."
+    except ModelError as error:
+        cause = str(error)
+    outcome = "The minutes stand as the experts' turns left them."
+    if occasion == "check_in":
+        outcome = "The next check-in will catch up."
+    caller.log(Noticed(f"{CHECK_IN_FAILED} {cause} {outcome}", urgent=True))
     return None
 
 
@@ -106,10 +104,9 @@ def _request(
     occasion: Occasion,
     due: Sequence[Item],
     traits: Traits,
-    share: int,
 ) -> Request:
     window = min(traits.window, room.windows.get(room.settings.model, traits.window))
-    tokens, characters = min(_MOST_TOKENS, window // 2) // share, _MOST_CHARACTERS // share
+    tokens = min(_MOST_TOKENS, window // 2)
     edition = edition_for(room, traits)
     if traits.small:
         due = sorted(due, key=lambda item: (item.kind != "option", -len(item.remarks)))[
@@ -125,35 +122,22 @@ def _request(
         for line in room.lines[-_MESSAGES_READ:]
         if line.seq > meeting.read_through and line.author != MODERATOR
     ]
-    each = tokens * 2 // 5 // max(1, len(unread))
-    talk = (
-        f"{line.name}: {' '.join(clipped(line.text, each)[0].split())}" for line in unread[::-1]
-    )
-    topic = clipped(meeting.topic[: characters // 8], tokens // 8)[0]
+    talk = fit_all([f"{line.name}: {line.text}" for line in unread], tokens * 2 // 5)
+    topic = clipped(meeting.topic, tokens // 8)[0]
     cue = render(
         "check_in",
         edition,
-        entries=_within(entries, tokens // 2, characters * 7 // 16),
-        talk=_within(talk, tokens // 2, characters * 7 // 16)[::-1],
+        entries=fit_first(entries, tokens // 2),
+        talk=[" ".join(each.split()) for each in talk],
         due=[item.label for item in due][:40],
         occasion=occasion,
     )
-    grammar = traits.small and render(
+    grammar = render(
         "check_in_form", "small", due=due, occasion=occasion, endings=dotted_endings(topic)
     )
     system = render("moderator", edition, topic=topic)
-    seed = room.turns[-1].seed + share
-    return Request(system, (), cue, _REPLY_TOKENS, seed, grammar=grammar or "", purpose="moderator")
-
-
-def _within(texts: Iterable[str], tokens: int, characters: int) -> list[str]:
-    kept = []
-    for text in texts:
-        tokens, characters = tokens - estimate_tokens(text), characters - len(text) - 1
-        if tokens < 0 or characters < 0:
-            break
-        kept.append(text)
-    return kept
+    seed = room.turns[-1].seed
+    return Request(system, (), cue, _REPLY_TOKENS, seed, grammar=grammar, purpose="moderator")
 
 
 def _moving_forward(

@@ -90,6 +90,10 @@ class Mouth:
         self._fence, self._verdict = self._new_fence(), "wait" if self._vetting else "pass"
         self._show("")
 
+    def discard(self) -> None:
+        self._shown, self._broken, self.has_heard = "", None, False
+        self.begin()
+
     async def hear(self, text: str) -> bool:
         self.has_heard |= bool(text.strip())
         for start in range(0, len(text), _PIECE):

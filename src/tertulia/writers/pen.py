@@ -7,7 +7,6 @@ from tertulia.models.caller import Caller
 from tertulia.room.card import Card
 from tertulia.room.signals import Draft
 from tertulia.room.state import RoomState
-from tertulia.text.encoding import printable, unix_lines
 from tertulia.writers.manuscript import (
     DISSENT,
     Manuscript,
@@ -45,7 +44,7 @@ class Pen:
 
     @property
     def manuscript(self) -> Manuscript:
-        text = self._label.sub("", printable(unix_lines(self._spoken)))
+        text = self._label.sub("", self._spoken)
         text = text[: unfinished_tag(text)].lstrip()
         found = read_manuscript(self._opening * text[:1].isalnum() + text, self._filenames)
         # With no tag and no title, a few words in place of a long document are an answer.
@@ -74,6 +73,11 @@ class Pen:
             self._broken = self.unfinished
         self._reset()
         self._mouth.begin()
+
+    def discard(self) -> None:
+        self._broken = None
+        self._reset()
+        self._mouth.discard()
 
     async def hear(self, text: str) -> bool:
         spoken, was_thought = self._thoughts.feed(text)

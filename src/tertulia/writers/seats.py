@@ -3,8 +3,9 @@
 import asyncio
 from dataclasses import replace
 
-from tertulia.models.base import Model, ModelError, Request, Traits
+from tertulia.models.base import Model, ModelError, Traits
 from tertulia.models.caller import Caller
+from tertulia.models.request import Request
 from tertulia.room.events import Withheld
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState

@@ -10,8 +10,7 @@ from typing import Any, Literal
 
 from tertulia.casts.cards import png
 from tertulia.errors import InputError
-from tertulia.files import FILE_BYTES
-from tertulia.text.encoding import decode
+from tertulia.files import FILE_BYTES, decode
 
 CardFormat = Literal["json", "png", "charx"]
 _JSON_BYTES, _MOST_ASSETS = 8_000_000, 1000

@@ -7,7 +7,7 @@ from typing import Any
 from tertulia.casts.cards.macros import expanded
 from tertulia.errors import InputError
 from tertulia.room import limits
-from tertulia.text.encoding import printable, unix_lines
+from tertulia.text.encoding import printable
 
 _OLDER = {
     "char_name": "name",
@@ -173,7 +173,7 @@ def _keys(value: object) -> list[str]:
 def _text(value: object) -> str:
     if isinstance(value, list):
         return "\n".join(_text(each) for each in value if not isinstance(each, list))
-    return printable(unix_lines(str(value))) if isinstance(value, str | int | float) else ""
+    return printable(str(value)) if isinstance(value, str | int | float) else ""
 
 
 def _list(value: object) -> list[Any]:

@@ -12,9 +12,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from tertulia.errors import InputError
 from tertulia.exchange.council.report import RECORD_VERSION, Record, verdict_report
-from tertulia.fence.forms import Malformed
 from tertulia.formats.council import forms
 from tertulia.formats.council.protocol import labelled_authors, order_shown, quorum
+from tertulia.models.ask import Malformed
 from tertulia.room.council import Council
 from tertulia.room.deliberation import Ballot, Implementation, Proposal, StageClosed, Submitted
 from tertulia.writers.council.founder import document_in

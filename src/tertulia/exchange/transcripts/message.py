@@ -6,7 +6,7 @@ from typing import Literal
 
 from tertulia.errors import InputError
 from tertulia.room.limits import NAME_CHARACTERS
-from tertulia.text.encoding import printable, unix_lines
+from tertulia.text.encoding import printable
 from tertulia.text.names import fold
 
 Role = Literal["human", "persona"]
@@ -29,7 +29,7 @@ class Message:
                 f"{NAME_CHARACTERS}. Shorten it."
             )
         name = name or ("User" if role == "human" else "Assistant")
-        return cls(name, role, printable(unix_lines(text)).strip())
+        return cls(name, role, printable(text).strip())
 
 
 def role_called(name: str) -> Role:

@@ -11,7 +11,7 @@ from tertulia.room.cast import Cast, Persona, human_id, persona_id
 from tertulia.room.settings import Settings
 from tertulia.room.staging import Slot, Staging
 from tertulia.room.state import RoomState
-from tertulia.text.length import clipped
+from tertulia.text.fitting import clipped
 
 _SAMPLE_TOKENS = 120
 _IMPORTED = "This turn comes from a transcript."

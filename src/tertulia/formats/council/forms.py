@@ -1,14 +1,19 @@
 """Reads what founders hand in. Only a field's value counts: prose is never taken for a vote."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Annotated, Any
 
-from tertulia.fence.forms import Malformed, read_object
+from pydantic import AliasChoices, BeforeValidator, Field, create_model, model_validator
+
 from tertulia.formats.council.criteria import HIGHEST, LOWEST, read_score
+from tertulia.models.ask import Malformed, read_json
+from tertulia.models.request import Form
 from tertulia.room.deliberation import (
     Assessment,
     Ballot,
+    Criterion,
     Proposal,
     Review,
     Revision,
@@ -16,7 +21,6 @@ from tertulia.room.deliberation import (
     Rule,
     Work,
 )
-from tertulia.text.encoding import printable, unix_lines
 
 _TITLE_CHARACTERS = 120
 _PLACE = re.compile(r"(?:proposal ?)?#?(\d)", re.I | re.ASCII)
@@ -27,91 +31,136 @@ _REFERENCE = re.compile(
 )
 
 
-def read_form(wanted: Round, answer: str, rule: Rule, order: Sequence[str]) -> Work:
-    """`order` is the labels of the proposals, as a critic was shown them."""
-    fields = read_object(answer)
-    # Models wrap the form, or its proposal, in an object of its own.
-    for key, inner in [*fields.items()]:
-        if isinstance(inner, dict) and (len(fields) == 1 or key.endswith("proposal")):
-            fields = inner | fields
-    if wanted == "ballot":
-        return _ballot(fields, rule, order)
-    if wanted == "revision":
-        return _revision(fields)
-    return _review(fields) if wanted == "review" else _proposal(fields)
-
-
-def _revision(fields: Mapping[str, Any]) -> Revision:
-    accepted, rejected = (_text(fields, key, may_be_empty=True) for key in ("accepted", "rejected"))
-    if not accepted and not rejected:
-        raise Malformed('it says neither what is "accepted" nor what is "rejected"')
-    return Revision(_proposal(fields), accepted, rejected)
-
-
-def _review(fields: Mapping[str, Any]) -> Review:
-    if (approved := {"true": True, "false": False}.get(str(fields.get("approve")).lower())) is None:
-        raise Malformed('"approve" must be true or false')
-    return Review(approved, _text(fields, "findings", may_be_empty=approved))
-
-
-def _ballot(fields: Mapping[str, Any], rule: Rule, order: Sequence[str]) -> Ballot:
-    """A critic knows proposals by their places in its `order`, so no letter can be favoured."""
-
-    def label(written: object, field: str) -> str:
-        found = _PLACE.fullmatch(str(written).strip())
-        if not found or not 1 <= int(found[1]) <= len(order):
-            raise Malformed(f'"{field}" must be one number from 1 to {len(order)}')
-        return order[int(found[1]) - 1]
-
-    def with_labels(text: str) -> str:
-        places = {str(place): each for place, each in enumerate(order, 1)}
-        return _REFERENCE.sub(
-            lambda found: re.sub(r"#?(\d)", lambda n: places.get(n[1], n[1]), found[0]), text
-        )
-
-    rows, assessed = fields.get("scores"), {}
-    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-        raise Malformed('"scores" must be a list with an object for each proposal')
-    for row in rows:
-        if (proposal := label(row.get("proposal"), "proposal")) in assessed:
-            raise Malformed(f"proposal {order.index(proposal) + 1} is scored twice")
-        scores = {each.name: _score(row, each.name) for each in rule.criteria}
-        assessed[proposal] = Assessment(proposal, scores, with_labels(_text(row, "critique")))
-    if missing := [place for place, each in enumerate(order, 1) if each not in assessed]:
-        raise Malformed(f"proposal {missing[0]} is not scored")
-    backs = label(fields.get("backs"), "backs")
-    case = with_labels(_text(fields, "case", may_be_empty=True)) or assessed[backs].critique
-    return Ballot(tuple(assessed[each] for each in order), backs, case)
-
-
-def _proposal(fields: Mapping[str, Any]) -> Proposal:
-    title = " ".join(_text(fields, "title").split())
-    if len(title) > _TITLE_CHARACTERS:
-        title = f"{title[: _TITLE_CHARACTERS - 1]}…"
-    named = {"effect": fields.get("expected_effect"), **fields}
-    hypothesis, change, effect, risk = (
-        _text(named, key) for key in ("hypothesis", "change", "effect", "risk")
-    )
-    return Proposal(title, hypothesis, change, effect, risk)
-
-
-def _score(row: Mapping[str, Any], name: str) -> int:
-    if (score := read_score(row.get(name))) is None:
-        raise Malformed(f'each "{name}" must be a whole number from {LOWEST} to {HIGHEST}')
-    return score
-
-
-def _text(fields: Mapping[str, Any], key: str, *, may_be_empty: bool = False) -> str:
-    text = printable(unix_lines(_flat(fields.get(key)))).strip()
-    if not text and not may_be_empty:
-        raise Malformed(f'"{key}" is missing or empty')
-    return text
-
-
-def _flat(value: object) -> str:
+def _as_prose(value: object) -> str:
     """Prose is often given as a list of points, or of objects."""
     if isinstance(value, dict):
-        return "; ".join(f"{key}: {_flat(each)}" for key, each in value.items())
+        return "; ".join(f"{key}: {_as_prose(each)}" for key, each in value.items())
     if isinstance(value, list):
-        return "\n".join(("- " if value[1:] else "") + _flat(each) for each in value)
+        return "\n".join(("- " if value[1:] else "") + _as_prose(each) for each in value)
     return "" if value is None else str(value)
+
+
+def _as_place(value: object) -> int | None:
+    return int(found[1]) if (found := _PLACE.fullmatch(str(value).strip())) else None
+
+
+_Prose = Annotated[str, BeforeValidator(lambda value: _as_prose(value).strip())]
+_Filled = Annotated[str, Field(min_length=1), BeforeValidator(lambda v: _as_prose(v).strip())]
+_Score = Annotated[int, Field(ge=LOWEST, le=HIGHEST), BeforeValidator(read_score)]
+# A critic knows proposals by their places in its own order, so no letter can be favoured.
+_Place = Annotated[int, BeforeValidator(_as_place)]
+
+
+class CouncilForm(Form):
+    @model_validator(mode="before")
+    @classmethod
+    def _unwrapped(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """Models wrap the form, or its proposal, in an object of its own."""
+        for key, inner in [*fields.items()]:
+            if isinstance(inner, dict) and (len(fields) == 1 or key.endswith("proposal")):
+                fields = inner | fields
+        return fields
+
+
+class ProposalForm(CouncilForm):
+    hypothesis: _Filled
+    change: _Filled
+    effect: _Filled = Field(validation_alias=AliasChoices("effect", "expected_effect"))
+    risk: _Filled
+    title: _Filled
+
+    @property
+    def proposal(self) -> Proposal:
+        if len(title := " ".join(self.title.split())) > _TITLE_CHARACTERS:
+            title = f"{title[: _TITLE_CHARACTERS - 1]}…"
+        return Proposal(title, self.hypothesis, self.change, self.effect, self.risk)
+
+
+class _AnswerToCritics(CouncilForm):
+    accepted: _Prose = ""
+    rejected: _Prose = ""
+
+
+class RevisionForm(ProposalForm, _AnswerToCritics):
+    """The answer to the critics, and then the proposal as revised."""
+
+
+class ReviewForm(CouncilForm):
+    findings: _Prose = ""
+    approve: bool
+
+
+class _Marks(Form):
+    proposal: _Place
+    critique: _Filled
+
+
+class BallotForm(CouncilForm):
+    scores: list[_Marks]
+    backs: _Place
+    case: _Prose = ""
+
+
+def schema_for(wanted: Round, rule: Rule) -> type[Form] | None:
+    """An implementation has none: it is a document."""
+    if wanted == "ballot":
+        return _ballot_form(rule.criteria)
+    forms: dict[Round, type[Form]] = {
+        "proposal": ProposalForm,
+        "revision": RevisionForm,
+        "review": ReviewForm,
+    }
+    return forms.get(wanted)
+
+
+def read_form(wanted: Round, answer: str, rule: Rule, order: Sequence[str]) -> Work:
+    """`order` is the labels of the proposals, as a critic was shown them."""
+    if wanted == "ballot":
+        return _ballot(read_json(answer, _ballot_form(rule.criteria)), order)
+    if wanted == "review":
+        return read_review(answer)
+    if wanted == "proposal":
+        return read_json(answer, ProposalForm).proposal
+    form = read_json(answer, RevisionForm)
+    if not form.accepted and not form.rejected:
+        raise Malformed('it says neither what is "accepted" nor what is "rejected"')
+    return Revision(form.proposal, form.accepted, form.rejected)
+
+
+def read_review(answer: str) -> Review:
+    form = read_json(answer, ReviewForm)
+    if not form.approve and not form.findings:
+        raise Malformed('it is not approved, and "findings" does not say why')
+    return Review(form.approve, form.findings)
+
+
+@lru_cache(maxsize=32)
+def _ballot_form(criteria: tuple[Criterion, ...]) -> type[BallotForm]:
+    # A criterion may have any name, even one that pydantic uses.
+    scores: dict[str, Any] = {
+        f"score_{at}": (_Score, Field(alias=each.name)) for at, each in enumerate(criteria)
+    }
+    marks: Any = create_model("Marks", __base__=_Marks, **scores)
+    return create_model("Ballot", __base__=BallotForm, scores=(list[marks], ...))
+
+
+def _ballot(form: BallotForm, order: Sequence[str]) -> Ballot:
+    labels, assessed = dict(enumerate(order, 1)), {}
+
+    def with_labels(text: str) -> str:
+        def relabel(reference: re.Match[str]) -> str:
+            return re.sub(r"#?(\d)", lambda n: labels.get(int(n[1]), n[1]), reference[0])
+
+        return _REFERENCE.sub(relabel, text)
+
+    if {form.backs, *(row.proposal for row in form.scores)} - labels.keys():
+        raise Malformed(f'"proposal" and "backs" must each be one number from 1 to {len(order)}')
+    for row in form.scores:
+        if row.proposal in assessed:
+            raise Malformed(f"proposal {row.proposal} is scored twice")
+        scores = row.model_dump(by_alias=True, exclude={"proposal", "critique"})
+        assessed[row.proposal] = Assessment(labels[row.proposal], scores, with_labels(row.critique))
+    if missing := labels.keys() - assessed.keys():
+        raise Malformed(f"proposal {min(missing)} is not scored")
+    case = with_labels(form.case) or assessed[form.backs].critique
+    return Ballot(tuple(assessed[place] for place in labels), labels[form.backs], case)

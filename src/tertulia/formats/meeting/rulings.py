@@ -1,29 +1,43 @@
-"""Reads the moderator's edits, one a line, and keeps those that the minutes allow."""
+"""Reads the moderator's edits, and keeps those that the minutes allow."""
 
 import re
 from itertools import count
-from typing import cast, get_args
+from typing import Annotated
 
+from pydantic import BeforeValidator
+
+from tertulia.models.ask import Answer, read_json
+from tertulia.models.request import Form
 from tertulia.room.meeting import Meeting
 from tertulia.room.minutes import Item, gist
 from tertulia.room.proceedings import Occasion, Ruling, Verb
 from tertulia.text.sentences import has_words
 
 _MOST_EDITS = 24
-_VERBS = "|".join(get_args(Verb))
-_LINE = re.compile(rf"[\W\d]*({_VERBS})\b[ *]*(?:[OCQA]?(\d{{1,4}}))?[ *]*[:：][ *]*(.*)", re.I)
-_NO_EDITS = re.compile(r"\W*none\W*", re.I)
 
 
-def read_rulings(answer: str) -> list[Ruling] | None:
-    """None when no line keeps to the form. Prose is never taken for an edit."""
-    lines = answer.strip().split("\n")
-    rulings = [
-        Ruling(cast(Verb, found[1].lower()), gist(found[3]), int(found[2]) if found[2] else None)
-        for line in lines
-        if (found := _LINE.fullmatch(line.strip())) and has_words(found[3])
-    ]
-    return rulings if rulings or any(map(_NO_EDITS.fullmatch, lines)) else None
+def _as_label(value: object) -> str:
+    return str(value or "").strip(" *").upper()
+
+
+class _Edit(Form):
+    verb: Annotated[Verb, BeforeValidator(lambda verb: str(verb).lower())]
+    item: Annotated[str, BeforeValidator(_as_label)] = ""
+    text: str
+
+
+class Edits(Form):
+    edits: list[_Edit]
+
+
+def read_rulings(answer: Answer) -> list[Ruling]:
+    """Prose is never taken for an edit."""
+    rulings = []
+    for edit in read_json(answer.text, Edits).edits:
+        number = re.fullmatch(r"[OCQA]?(\d{1,4})", edit.item)
+        if has_words(edit.text):
+            rulings.append(Ruling(edit.verb, gist(edit.text), int(number[1]) if number else None))
+    return rulings
 
 
 def allowed(meeting: Meeting, occasion: Occasion, rulings: list[Ruling]) -> tuple[Ruling, ...]:

@@ -15,15 +15,16 @@ from tertulia.models.base import (
     Finish,
     ModelError,
     ProgressSink,
-    Request,
     Traits,
     Usage,
+    cannot_see,
     odds_in,
 )
 from tertulia.models.embedded.process import WorkerDiedError, WorkerProcess
 from tertulia.models.embedded.server import LlamaServer, ServerError, ServerGoneError
 from tertulia.models.embedded.sources import HubSource, locate
 from tertulia.models.options import ModelOptions
+from tertulia.models.request import Request
 
 # In llama.cpp's names. DRY penalises only the continuation of a run of tokens that the prompt or
 # the reply already holds, so it discourages copying the transcript and spares common words.
@@ -59,13 +60,17 @@ class EmbeddedModel:
         return traits
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+        if request.has_images:
+            raise cannot_see(self.spec)
         server, traits = await self._load(lambda _: None)
         with self._explaining_failures():
             prompt = await server.prompt_tokens(request, fold_system=self._options.fold_system)
             self._check_fit(len(prompt) + request.reply_tokens, traits.window)
             space_is_given = request.opening.endswith(" ")
             odds: tuple[tuple[str, float], ...] = ()
-            async with aclosing(server.complete(self._completion(request, prompt))) as events:
+            async with aclosing(
+                server.complete(self._completion(request, prompt, traits))
+            ) as events:
                 async for event in events:
                     # Usage goes first, as the reader may stop at any piece of text.
                     if usage := _usage(event, len(prompt)):
@@ -109,15 +114,18 @@ class EmbeddedModel:
             except BaseException:
                 self._unload()
                 raise
+            is_small = facts.parameters < _SMALL_BELOW_PARAMETERS
             traits = Traits(
                 window=min(window, facts.window),
-                small=facts.parameters < _SMALL_BELOW_PARAMETERS,
+                small=is_small,
+                tool_style="separate_call" if is_small else "tag",
+                items_an_answer=1 if is_small else Traits.items_an_answer,
                 english_only="smollm2" in self._name.lower(),
             )
             self._loaded = server, traits
             return self._loaded
 
-    def _completion(self, request: Request, prompt: list[int]) -> dict[str, Any]:
+    def _completion(self, request: Request, prompt: list[int], traits: Traits) -> dict[str, Any]:
         body = SAMPLING | {
             "prompt": prompt,
             "n_predict": request.reply_tokens,
@@ -128,8 +136,10 @@ class EmbeddedModel:
             body["dry_multiplier"] = 0
         if request.wants_odds:
             body["n_probs"] = ODDS_ASKED
-        if request.grammar:
+        if request.grammar and (traits.small or request.wants_odds):
             body["grammar"] = request.grammar
+        elif request.output:
+            body["json_schema"] = request.output.for_a_model()
         for temperature in (self._options.temperature, request.temperature):
             if temperature is not None:
                 body["temperature"] = temperature

@@ -10,11 +10,12 @@ from typing import Protocol
 
 import filelock
 
-from tertulia.models.base import Fault, ModelError, Progress, ProgressSink
+from tertulia.models.base import Fault, ModelError, ProgressSink
 from tertulia.models.embedded import hub
 from tertulia.models.embedded.convert import DESCRIPTION_FILES, Converter, UnsupportedError
 from tertulia.models.embedded.selection import select_files
 from tertulia.models.embedded.sources import HubSource
+from tertulia.room.signals import Progress
 
 _SPARE_BYTES = 50_000_000
 

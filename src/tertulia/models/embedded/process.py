@@ -10,7 +10,8 @@ import weakref
 from contextlib import suppress
 from typing import IO
 
-from tertulia.models.base import Fault, ModelError, Progress, ProgressSink
+from tertulia.models.base import Fault, ModelError, ProgressSink
+from tertulia.room.signals import Progress
 
 
 class WorkerDiedError(Exception):

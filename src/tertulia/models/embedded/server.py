@@ -9,7 +9,7 @@ from typing import Any
 
 import httpx2
 
-from tertulia.models.base import Request
+from tertulia.models.request import Request
 
 
 class ServerError(Exception):

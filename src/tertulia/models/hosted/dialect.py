@@ -1,17 +1,21 @@
 """What to send to one model, and how that changes when its server objects."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from tertulia.models.base import ODDS_ASKED, Fault, Request
+from tertulia.models.base import ODDS_ASKED, Fault, ModelError, cannot_see
 from tertulia.models.hosted.diagnosis import classify
 from tertulia.models.hosted.endpoint import Endpoint
 from tertulia.models.hosted.rejection import Rejection
 from tertulia.models.options import ModelOptions
+from tertulia.models.request import Request
 
 THINKING_ROOM = 4_096
 
 _THINKING = r"reasoning|think|effort"
+# Two fields that pydantic-ai spells for each provider: its `thinking` setting, and the schema.
+LEVEL, SCHEMA = "thinking_level", "output_schema"
 # The fields that a call can do without, and the words in which servers object to them.
 _OPTIONAL = {
     "temperature": r"temperature",
@@ -21,12 +25,15 @@ _OPTIONAL = {
     "reasoning_effort": _THINKING,
     "reasoning": _THINKING,
     "thinking": _THINKING,
-    "output_config": r"output_config|effort",
+    SCHEMA: r"response_format|schema|structured|output_config.format|grammar",
+    LEVEL: rf"{_THINKING}|output_config",
 }
 _NO_SYSTEM_ROLE = (
     r"system\W{1,3}(role|message|prompt|instruction)|role\b.{0,60}\bsystem\b"
     r"|developer instruction|roles must alternate|only user and assistant"
 )
+_NO_TOOLS = r"\btools?(?:\b|_)|function.?call"
+_NO_IMAGES = r"image|vision|multi.?modal"
 _CAP_TOO_HIGH = r"too large|at most|range|less than|maximum|exceed|<="
 
 
@@ -36,6 +43,30 @@ class Thinking:
 
     switch: dict[str, object] = field(default_factory=dict)
     remains: bool = True
+
+
+def least_thinking(
+    vendor: str | None, name: str, profile: Mapping[str, object], *, listed: bool
+) -> Thinking:
+    """How to make a model answer soonest. `listed` says that the vendor's price list has it."""
+    thinks = profile.get("thinking_enabled_by_default")
+    match vendor:
+        case "openai" | "anthropic" if thinks and (listed or vendor == "anthropic"):
+            must = bool(profile.get("thinking_always_enabled"))
+            return Thinking({LEVEL: "low" if must and vendor == "openai" else False}, remains=must)
+        case "openai" | "anthropic" if listed:
+            return Thinking(remains="gpt-oss" in name)
+        case "gemini" if "2.5-flash" in name:
+            return Thinking({"reasoning_effort": "none"}, remains=False)
+        case "gemini":
+            return Thinking({"reasoning_effort": "low"})
+        case "deepseek" if "reasoner" not in name:
+            return Thinking({"thinking": {"type": "disabled"}}, remains=False)
+        case "openrouter":
+            return Thinking({"reasoning": {"effort": "none"}})
+        case "ollama":
+            return Thinking({"reasoning_effort": "low" if "gpt-oss" in name else "none"})
+    return Thinking()
 
 
 @dataclass(frozen=True)
@@ -49,12 +80,20 @@ class Call:
 
 class Dialect:
     def __init__(
-        self, endpoint: Endpoint, options: ModelOptions, thinking: Thinking, window: int
+        self,
+        endpoint: Endpoint,
+        options: ModelOptions,
+        thinking: Thinking,
+        window: int,
+        profile: Mapping[str, object] = {},
     ) -> None:
-        self.window = window
+        self.window, self._spec = window, endpoint.spec
+        self.takes_tools = bool(profile.get("supports_tools", True))
         self._thinking = thinking
         self._output_limit: int | None = None
         self._refused = {"system"} if options.fold_system else set()
+        if not profile.get("supports_json_schema_output"):
+            self._refused.add(SCHEMA)
         self._fields = dict(thinking.switch)
         if options.temperature is not None:
             self._fields["temperature"] = options.temperature
@@ -73,7 +112,8 @@ class Dialect:
     def output_cap(self, request: Request) -> int:
         thinks = self._thinking.remains or not self._refused.isdisjoint(self._thinking.switch)
         # Three bytes a token is too many tokens for English, and about right for Chinese.
-        prompt = len((request.system + request.user).encode(errors="replace")) // 3 + 32
+        text = request.system + request.user + str(request.later or "")
+        prompt = len(text.encode(errors="replace")) // 3 + 32
         spare = max(0, self.window - prompt - request.reply_tokens)
         cap = request.reply_tokens + (min(THINKING_ROOM, spare) if thinks else 0)
         return min(cap, self._output_limit or cap, request.output_limit or cap)
@@ -82,6 +122,8 @@ class Dialect:
         fields = {k: v for k, v in self._fields.items() if k not in self._refused}
         if request.temperature is not None and "temperature" not in self._refused:
             fields["temperature"] = request.temperature
+        if request.output and SCHEMA not in self._refused:
+            fields[SCHEMA] = True
         if request.wants_odds and "logprobs" not in self._refused:
             fields |= {"logprobs": True, "top_logprobs": ODDS_ASKED}
         return Call(
@@ -100,8 +142,11 @@ class Dialect:
         fault = classify(rejection)
         if fault is Fault.OVERFLOW:
             return self._fit_window(sent, rejection)
-        # llama.cpp reports a chat template's objection as 500.
-        if fault is not Fault.SETUP and (fault, rejection.status) != (Fault.UNAVAILABLE, 500):
+        # llama.cpp reports a template's objection as 500, and OpenRouter a lack of tools as 404.
+        is_objection = fault is Fault.SETUP or (fault, rejection.status) == (Fault.UNAVAILABLE, 500)
+        if is_objection or rejection.status == 404:
+            self._check_abilities(sent.request, rejection)
+        if not is_objection:
             return None
         if rejection.says(sent.cap_field) and (limit := _stated_limit(sent, rejection)):
             self._output_limit = limit
@@ -115,7 +160,18 @@ class Dialect:
             if rejection.says(words):
                 self._refused.add(name)
                 return self.call(sent.request, sent.cap)
+        # Whatever the server's words, the prompt alone can ask for a form.
+        if SCHEMA in sent.fields and fault is Fault.SETUP:
+            return self.call(replace(sent.request, output=None), sent.cap)
         return None
+
+    def _check_abilities(self, request: Request, rejection: Rejection) -> None:
+        """Raises if the server says that it takes no tools, or no pictures."""
+        if request.tools and rejection.says(_NO_TOOLS):
+            self.takes_tools = False
+            raise ModelError(Fault.NO_TOOLS, f"{self._spec} takes no tools.")
+        if request.has_images and rejection.says(_NO_IMAGES):
+            raise cannot_see(self._spec)
 
     def _fit_window(self, sent: Call, rejection: Rejection) -> Call | None:
         window, prompt = rejection.window, rejection.prompt_tokens

@@ -5,14 +5,15 @@ from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from tertulia.models.base import Chunk, ProgressSink, Request, Traits, Usage
+from tertulia.models.base import Chunk, ProgressSink, Traits, Usage
 from tertulia.models.hosted import diagnosis, prices
-from tertulia.models.hosted.dialect import THINKING_ROOM, Dialect
+from tertulia.models.hosted.dialect import THINKING_ROOM, Dialect, least_thinking
 from tertulia.models.hosted.endpoint import Endpoint, find_provider, locate
 from tertulia.models.hosted.providers import Provider
 from tertulia.models.hosted.rejection import Rejection
 from tertulia.models.keys import SavedKey
 from tertulia.models.options import ModelOptions, Server
+from tertulia.models.request import Request
 from tertulia.models.turnstile import Turnstile, limit_for
 
 if TYPE_CHECKING:
@@ -52,7 +53,8 @@ class HostedModel:
     async def prepare(self, progress: ProgressSink) -> Traits:
         link = await self._connect()
         leaks = self._provider.open_models or not link.endpoint.official
-        return Traits(window=link.dialect.window, leaks_thoughts=leaks)
+        traits = Traits(window=link.dialect.window, leaks_thoughts=leaks)
+        return traits if link.dialect.takes_tools else replace(traits, tool_style="tag")
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
         link = await self._connect()
@@ -109,16 +111,17 @@ class HostedModel:
             return self._link
 
     def _build_link(self, endpoint: Endpoint) -> _Link:
-        from tertulia.models.hosted.wire import Wire, least_thinking
+        from tertulia.models.hosted.wire import Wire
 
         listed = prices.listed_window(self._provider.price_list, self._name)
         assumed = self._provider.window
         if not endpoint.official:
             assumed = min(assumed, Provider.window)
-        thinking = least_thinking(self._vendor, self._name, listed=listed is not None)
+        wire = Wire(endpoint, self._name)
+        thinking = least_thinking(self._vendor, self._name, wire.profile, listed=listed is not None)
         window = self._options.window or listed or assumed
-        dialect = Dialect(endpoint, self._options, thinking, window)
-        return _Link(endpoint, dialect, Wire(endpoint, self._name))
+        dialect = Dialect(endpoint, self._options, thinking, window, wire.profile)
+        return _Link(endpoint, dialect, wire)
 
 
 async def _converse(link: _Link, request: Request, deliver: Callable[[Chunk], None]) -> None:

@@ -2,17 +2,25 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from pydantic import Field, create_model
 
 from tertulia.errors import TertuliaError
 from tertulia.exchange.transcripts.message import Message
-from tertulia.fence.forms import Malformed, read_object, without_thoughts
-from tertulia.models.base import LASTING_FAULTS, Finish, Model, ModelError, Request
-from tertulia.models.caller import Caller, Collector
+from tertulia.fence.thoughts import without_thoughts
+from tertulia.models.ask import Answer, Malformed, ask, read_json
+from tertulia.models.base import LASTING_FAULTS, Model, ModelError
+from tertulia.models.caller import Caller
+from tertulia.models.request import Form, Request
 from tertulia.prompts.templates import render
 from tertulia.studies.judging.axes import axes
-from tertulia.text.length import clipped
+from tertulia.text.fitting import clipped
+
+T = TypeVar("T")
 
 _FIRST_IS_BETTER = {"A": 1.0, "B": 0.0, "T": 0.5}
 _SCORES = {str(score): float(score) for score in range(1, 6)}
@@ -53,8 +61,7 @@ class Judge:
 
     async def scores(self, context: str, turn: str, names: Sequence[str]) -> dict[str, float]:
         claims = {name: axes()[name].claim for name in names}
-        # A small model cannot fill in a form, and its calls are free.
-        if len(claims) == 1 or (await self._caller.prepare(self._model)).small:
+        if min(len(claims), (await self._caller.prepare(self._model)).items_an_answer) == 1:
             return {
                 name: await self._choice(
                     await self._request(context, {"turn": turn}, {name: claim}), _SCORES
@@ -62,16 +69,18 @@ class Judge:
                 for name, claim in claims.items()
             }
         request = replace(await self._request(context, {"turn": turn}, claims), reply_tokens=400)
-        await self._call(request, reply := Collector())
-        try:
-            given = read_object(reply.text)
-            return {name: _SCORES[str(given[name]).removesuffix(".0")] for name in claims}
-        except (Malformed, KeyError):
-            raise NoVerdict(f"{self._model.spec} did not score every axis from 1 to 5.") from None
+        fields: dict[str, Any] = dict.fromkeys(claims, (int, Field(ge=1, le=5)))
+        schema = create_model("Scores", __base__=Form, **fields)
+        form = await self._ask(request, schema, lambda answer: read_json(answer.text, schema))
+        return {name: float(score) for name, score in form}
 
-    async def _call(self, request: Request, reply: Collector) -> Finish | None:
+    async def _ask(
+        self, request: Request, schema: type[Form] | None, read: Callable[[Answer], T]
+    ) -> T:
         try:
-            return await self._caller.call(self._model, request, reply)
+            return await ask(self._caller, self._model, request, schema, read)
+        except Malformed as error:
+            raise NoVerdict(f"{self._model.spec} gave no verdict, as {error}.") from None
         except ModelError as error:
             raise NoVerdict(str(error)) if error.fault in LASTING_FAULTS else error from None
 
@@ -86,21 +95,20 @@ class Judge:
         labelled = [(label, fitted(text)) for label, text in turns.items()]
         shown = render("judged", "en", context=fitted(context), turns=labelled) + "\n\n"
         task = render("judge_task", "en", claims=claims)
-        return Request(render("judge", "en"), (shown,), task, 16, copies=True, is_form=True)
+        return Request(render("judge", "en"), (shown,), task, 16, copies=True)
 
     async def _choice(self, request: Request, values: Mapping[str, float]) -> float:
-        """The mean of the values by their odds; with no odds, that of the one given."""
         asked = replace(request, wants_odds=True, grammar=f"root ::= [{''.join(values)}]")
-        finish = await self._call(asked, reply := Collector())
-        odds = (
-            [(token.strip(), math.exp(min(0, each))) for token, each in finish.odds]
-            if finish
-            else []
-        )
-        mass = sum(chance for token, chance in odds if token in values)
-        if mass >= _LEAST_MASS:
-            return sum(values.get(token, 0) * chance for token, chance in odds) / mass
-        said = re.sub(r"(?i)\btie\b", "T", without_thoughts(reply.text))
-        if found := re.match(rf"\W*(?:(?i:turn|answer|score)\W+)*([{''.join(values)}])\b", said):
-            return values[found[1]]
-        raise NoVerdict(f"{self._model.spec} did not answer with one of {', '.join(values)}.")
+        return await self._ask(asked, None, partial(_value_of, values))
+
+
+def _value_of(values: Mapping[str, float], answer: Answer) -> float:
+    """The mean of the values by their odds; with no odds, that of the one given."""
+    odds = [(token.strip(), math.exp(min(0, each))) for token, each in answer.finish.odds]
+    mass = sum(chance for token, chance in odds if token in values)
+    if mass >= _LEAST_MASS:
+        return sum(values.get(token, 0) * chance for token, chance in odds) / mass
+    said = re.sub(r"(?i)\btie\b", "T", without_thoughts(answer.text))
+    if found := re.match(rf"\W*(?:(?i:turn|answer|score)\W+)*([{''.join(values)}])\b", said):
+        return values[found[1]]
+    raise Malformed(f"it is not one of {', '.join(values)}")

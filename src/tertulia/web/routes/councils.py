@@ -44,6 +44,7 @@ class RecordView:
 
 @router.post("", status_code=201)
 async def convene_council(lobby: OwnedLobby, live: OwnedRoom, new: NewCouncil) -> Called:
+    await live.files_read()
     async with live.acting:
         council = await councils.convene(live.room, new.terms, lobby.home.models)
         live.run()

@@ -14,12 +14,12 @@ from tertulia.exchange.sheets import Sheet
 from tertulia.exchange.transcripts.message import Message
 from tertulia.exchange.transcripts.reading import read_transcript
 from tertulia.exchange.transcripts.rooms import messages_of
+from tertulia.files import decode
 from tertulia.review.measures import Measures
 from tertulia.review.page import review_html, review_page
 from tertulia.review.report import review_report
 from tertulia.studies.replays.study import Studies, Vote
 from tertulia.studies.replays.table import study_sheet
-from tertulia.text.encoding import decode
 from tertulia.web.access import OwnedLobby, OwnedRoom
 from tertulia.web.bodies import RAW_BODY, Body, Text, download
 

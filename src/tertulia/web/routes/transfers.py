@@ -8,7 +8,7 @@ from tertulia.api import transfers
 from tertulia.casts.cards.album import Imported
 from tertulia.casts.cards.containers import CardFormat, media_type
 from tertulia.errors import NotFound
-from tertulia.text.encoding import decode
+from tertulia.files import decode
 from tertulia.web.access import Looking, OwnedLobby, TheSite
 from tertulia.web.bodies import RAW_BODY, Text, download
 

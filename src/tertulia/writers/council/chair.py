@@ -15,7 +15,6 @@ from tertulia.room.deliberation import Proposal, StageClosed, Submitted
 from tertulia.room.events import PersonaSpoke
 from tertulia.room.proceedings import MODERATOR
 from tertulia.room.state import RoomState
-from tertulia.text.encoding import printable
 from tertulia.writers.council.findings import announcement
 from tertulia.writers.council.outlook import models_of, outlook
 
@@ -55,8 +54,7 @@ async def _check_means(
         error = checks[specs.index(spec)]
         if isinstance(error, TertuliaError) and not isinstance(error, OverBudget):
             fault = error.fault if isinstance(error, ModelError) else Fault.SETUP
-            why = printable(str(error))
-            caller.log(Submitted(council.number, founder, "proposal", None, (), fault, why))
+            caller.log(Submitted(council.number, founder, "proposal", None, (), fault, str(error)))
         elif error:
             raise error
 

@@ -6,7 +6,8 @@ from tertulia.formats.council.blinding import Blind
 from tertulia.formats.council.protocol import order_shown
 from tertulia.formats.council.verdict import count_of, decision
 from tertulia.formats.steps import Ask
-from tertulia.models.base import ProgressSink, Request, Traits
+from tertulia.models.base import ProgressSink, Traits
+from tertulia.models.request import Request
 from tertulia.prompts.templates import render, today
 from tertulia.room.card import Card
 from tertulia.room.cast import Persona
@@ -14,7 +15,8 @@ from tertulia.room.council import Council
 from tertulia.room.deliberation import Ballot, Implementation, Proposal, Review
 from tertulia.room.events import Noticed
 from tertulia.room.state import RoomState
-from tertulia.text.length import clipped, estimate_tokens
+from tertulia.text.fitting import clipped, fit_all, fit_first
+from tertulia.text.length import estimate_tokens
 from tertulia.writers.briefing import Briefing, Cue
 from tertulia.writers.evidence import Evidence, as_evidence, shared_documents
 
@@ -71,7 +73,7 @@ class Dossier:
             room, self._documents, _space(traits, _FILES), edition, progress, call.text
         )
         situation = clipped(room.brief, _space(traits, _PERSONA))[0]
-        question = self._fitted(call.text, _space(traits, _QUESTION), "The question")
+        question = self._fitted([call.text], _space(traits, _QUESTION), "The question")[0]
         context = self._context(_space(traits, _CONTEXT))
         matter = render("matter", "en", brief=situation, context=context, question=question)
         system, shared = render("council", edition, today=today()), (files.text, f"{matter}\n\n")
@@ -97,25 +99,22 @@ class Dossier:
                 if each.proposal == count.winner.proposal
                 and critic != council.authors[each.proposal]
             ]
-            each = tokens // 2 // max(1, len(critiques))
-            texts = [self._fitted(text, each, "A critique") for text in critiques]
+            texts = self._fitted(critiques, tokens // 2, "A critique")
             return {"proposal": self._shown(decided, tokens // 2), "critiques": texts}
         draft = "".join(work.text for _, work in council.works(Implementation)[-1:])
         findings = "".join(work.findings for _, work in council.works(Review)[-1:])
         return {
             "proposal": self._shown(decided, tokens // 3),
-            "draft": as_evidence(self._fitted(draft, tokens, "The implementation")),
-            "findings": self._fitted(findings, tokens // 6, "The review"),
+            "draft": as_evidence(self._fitted([draft], tokens, "The implementation")[0]),
+            "findings": self._fitted([findings], tokens // 6, "The review")[0],
         }
 
     def _shown(self, proposal: Proposal, tokens: int) -> dict[str, str]:
         veil = self._blind if self._ask.round == "ballot" else str
         fields = {key: veil(text) for key, text in asdict(proposal).items() if key != "kind"}
-        # Short fields leave their space to the long ones.
-        for at, key in enumerate(sorted(fields, key=lambda key: len(fields[key]))):
-            fields[key] = self._fitted(fields[key], tokens // (len(fields) - at), "A proposal")
-            tokens -= estimate_tokens(fields[key])
-        return fields
+        return dict(
+            zip(fields, self._fitted([*fields.values()], tokens, "A proposal"), strict=True)
+        )
 
     def _context(self, tokens: int) -> list[str]:
         """A meeting's items, then as much of the latest talk as fits."""
@@ -126,17 +125,12 @@ class Dossier:
             f"{line.name if line.role == 'human' else 'Adviser'}: {line.text}"
             for line in reversed(self._talk)
         ]
-        kept, each = [], tokens // 3
-        for text in (*minutes, *talk):
-            text = " ".join(self._blind(clipped(text, each)[0]).split())
-            if (tokens := tokens - estimate_tokens(text)) < 0:
-                break
-            kept.append(text)
+        blinded = (self._blind(clipped(text, tokens // 3)[0]) for text in (*minutes, *talk))
+        kept = fit_first((" ".join(text.split()) for text in blinded), tokens)
         return [*kept[: len(minutes)], *reversed(kept[len(minutes) :])]
 
-    def _fitted(self, text: str, tokens: int, what: str) -> str:
-        fitted, left_out = clipped(text, tokens)
-        if left_out:
+    def _fitted(self, texts: list[str], tokens: int, what: str) -> list[str]:
+        if (fitted := fit_all(texts, tokens)) != texts:
             notice = f"{what} was too long for a founder's model, and lost some of its middle."
             self.notices.append(Noticed(f"{notice} Choose a model with a larger window."))
         return fitted

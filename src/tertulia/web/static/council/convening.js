@@ -55,6 +55,7 @@ export function askCouncil(session) {
   }
 
   async function submit() {
+    await session.uploaded();
     const { number } = await api.post(path, terms());
     navigate(`${session.path}/councils/${number}`);
   }

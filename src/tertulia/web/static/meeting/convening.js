@@ -16,6 +16,7 @@ export function askToConvene(session) {
   const turns = turnsField(session, USUAL_TURNS);
   async function submit() {
     const body = { topic: topic.value, turns: turns.value() };
+    await session.uploaded();
     const room = await api.post(`${session.path}/meeting`, body);
     if (room.id !== session.room.id) navigate(url`/rooms/${room.id}`);
   }

@@ -112,13 +112,17 @@ export class Session {
     }
   }
 
+  uploaded() {
+    return Promise.all(this.#uploads);
+  }
+
   async edit(item, text) {
-    await Promise.all(this.#uploads);
+    await this.uploaded();
     showNotices(await api.put(`${this.path}/messages/${item.id}`, { text }));
   }
 
   async turn(kind, personas) {
-    await Promise.all(this.#uploads);
+    await this.uploaded();
     return api.post(`${this.path}/turns`, { kind, personas });
   }
 

@@ -1,6 +1,4 @@
 import asyncio
-import gc
-import os
 import socket
 import subprocess
 import sys
@@ -9,49 +7,18 @@ from dataclasses import replace
 import pytest
 
 from tertulia.errors import InputError
-from tertulia.models.base import Fault, Finish, ModelError, Request, Usage
+from tertulia.models.base import Fault, Finish, ModelError, Usage
 from tertulia.models.hosted.dialect import THINKING_ROOM, Dialect, Thinking
 from tertulia.models.hosted.endpoint import locate
 from tertulia.models.hosted.model import HostedModel
 from tertulia.models.hosted.providers import PROVIDERS
 from tertulia.models.options import ModelOptions, Server
-from tests.provider_server import HANG, Body, ProviderServer, Reply, error
+from tertulia.models.request import Request
+from tests.provider_server import BOTH, HANG, KEY, Body, Reply, error
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 REQUEST = Request("Be brief.", ("Mara: Hi.\n", "李明: 你好。\n"), "Now Zoë.", 100, 7, "Zoë:")
-KEY = "sk-proj-Zq81mXv04TbnW7eKd93LpQ"
-BOTH = pytest.mark.parametrize("spec", ["openai:m", "anthropic:claude-haiku-4-5"])
-
-
-@pytest.fixture(autouse=True)
-def server(monkeypatch):
-    """Every provider points here, so no test can reach a real one."""
-    prefixes = (*(name.upper() for name in PROVIDERS), "GOOGLE", "TERTULIA")
-    for variable in list(os.environ):
-        if variable.startswith(prefixes) or variable.lower().endswith("_proxy"):
-            monkeypatch.delenv(variable)
-    with ProviderServer() as server:
-        for name, provider in PROVIDERS.items():
-            url = server.origin if name == "anthropic" else server.url
-            monkeypatch.setenv(provider.url_variables[0], url)
-            if provider.key_variables:
-                monkeypatch.setenv(provider.key_variables[0], KEY + name[:5].upper())
-        yield server
-
-
-@pytest.fixture
-async def hosted():
-    made = []
-
-    def make(spec="openai:m", server=None, **options):
-        made.append(HostedModel(*spec.split(":", 1), ModelOptions(**options), server))
-        return made[-1]
-
-    yield make
-    for model in made:
-        await model.close()
-    gc.collect(1)
 
 
 async def chunks(model, request=REQUEST):
@@ -123,7 +90,11 @@ class TestRequests:
             ("openai:olmo-3", {}, THINKING_ROOM),
             ("anthropic:claude-opus-4-0", {}, 0),
             ("anthropic:claude-sonnet-5", {"thinking": {"type": "disabled"}}, 0),
-            ("anthropic:claude-fable-5", {"output_config": {"effort": "low"}}, THINKING_ROOM),
+            (
+                "anthropic:claude-fable-5",
+                {"thinking": {"type": "adaptive"}, "output_config": {"effort": "low"}},
+                THINKING_ROOM,
+            ),
             ("gemini:gemini-2.5-flash", {"reasoning_effort": "none"}, 0),
             ("gemini:gemini-2.5-pro", {"reasoning_effort": "low"}, THINKING_ROOM),
             ("deepseek:deepseek-v4-flash", {"thinking": {"type": "disabled"}}, 0),
