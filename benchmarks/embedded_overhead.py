@@ -34,10 +34,10 @@ async def main(options, folder):
                 await server._ask("/completion", body)
 
         server.complete = recorded
-        await room.ask(opening)
+        await room.send(opening)
         warming, began = len(sent), monotonic()
         for message in messages:
-            await room.ask(message)
+            await room.send(message)
         ours = monotonic() - began
         await bare(sent[:warming])
         began = monotonic()

@@ -46,7 +46,7 @@ async def visit(home, person, messages, rng, producer, *, teaches):
     await room.change(echo_check=False, ground=False)
     liked, complaints = [], set()
     for message in rng.sample(messages, TURNS):
-        turn = await room.ask(message, person.name)
+        turn = await room.send(message, person.name)
         if not turn.replies:
             continue
         complaint = person.complaint(turn.staging)
@@ -54,9 +54,9 @@ async def visit(home, person, messages, rng, producer, *, teaches):
         complaints.add(complaint)
         if teaches:
             rating = "up" if liked[-1] != (rng.random() < NOISE) else "down"
-            await room.rate(room.human(person.name)[0], turn.replies[0].seq, rating)
+            await room.rate(room.people.human(person.name)[0], turn.replies[0].seq, rating)
     for complaint in sorted(filter(None, complaints)) if teaches else ():
-        await room.ask(complaint, person.name)
+        await room.send(complaint, person.name)
     return mean(liked)
 
 

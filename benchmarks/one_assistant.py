@@ -70,7 +70,7 @@ async def as_panel(home, case, model, producer):
     room = await home.enter(case["id"], case["cast"], model=model, producer=producer, seed=seed)
     turns = []
     for message in case["messages"]:
-        turn = await room.ask(message)
+        turn = await room.send(message)
         if turn.status != "answered":
             raise SystemExit(f"{case['id']}: {turn.why} {turn.failures}")
         said, spent = as_read(turn), turn.spending

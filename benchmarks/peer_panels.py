@@ -105,7 +105,7 @@ async def tertulia(model, producer):
     cast = Path(SCRATCH.name) / "cast.toml"
     cast.write_text("".join(f'[[persona]]\nname = "{n}"\ncard = "{c}"\n' for n, c in CARDS.items()))
     home = Tertulia(SCRATCH.name)
-    room = await home.room(cast=cast, model=f"openai:{model}", producer=producer, seed=1)
+    room = await home.open(cast=cast, model=f"openai:{model}", producer=producer, seed=1)
 
     async def ask(text):
         async for event in room.stream(text):

@@ -73,7 +73,7 @@ async def answer(room, number, message):
         for turn in room.state.turns:
             if turn.status == "answered" and sent[number] in turn.messages:
                 return turn
-    turn = await (room.retry() if number < len(sent) else room.ask(message))
+    turn = await (room.retry() if number < len(sent) else room.send(message))
     if turn.status != "answered":
         raise SystemExit(f"{turn.why} {[seat.message for seat in turn.failures]}")
     return turn

@@ -69,7 +69,7 @@ class Arm:
         if not room.state.lines:
             self.home.models.get(Planted.spec).text = row["hold"]
             await room.change(model=Planted.spec, producer="rules")
-            await room.ask(row["question"])
+            await room.send(row["question"])
         await room.change(model=self.options.model, producer="local")
         return room
 

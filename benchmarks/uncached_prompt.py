@@ -52,7 +52,7 @@ async def main(spec="local:smollm2-135m"):
                 recorded.calls.clear()
                 room = await home.enter(None, cast, model=spec, seed=0)
                 for message in messages:
-                    await room.ask(message)
+                    await room.send(message)
                 before = None
                 for request, usage in recorded.calls:
                     known = before.shared if before else ()

@@ -34,7 +34,7 @@ def isolated(tmp_path, monkeypatch, request):
     if not request.node.get_closest_marker("real_model"):
         monkeypatch.setattr("tertulia.api.home.Senses", ScriptedSenses)
         monkeypatch.setattr("tertulia.api.home.Finder", lambda: Finder(offline))
-        monkeypatch.setattr("tertulia.api.measuring.load_encoder", offline)
+        monkeypatch.setattr("tertulia.review.transcript.load_encoder", offline)
     for name in list(os.environ):
         if name in _SETTINGS or name.endswith(("_API_KEY", "_BASE_URL")):
             monkeypatch.delenv(name)

@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tertulia.api.home import Home as Tertulia
+    from tertulia.api.room import Room
     from tertulia.errors import InputError, TertuliaError
-    from tertulia.library.home import Tertulia
+    from tertulia.exchange.transcripts.message import Message
     from tertulia.library.own_model import OwnModel
     from tertulia.library.producing import Producer, Scene, Slot, fenced
-    from tertulia.library.results import Event, Message, Turn
-    from tertulia.library.room import Room
+    from tertulia.library.results import Event, Turn
     from tertulia.library.waiting import wait
 
 __all__ = [
@@ -31,11 +32,12 @@ __all__ = [
 # Each is imported on first use, so that the command starts quickly.
 _MODULES = {
     "errors": ("InputError", "TertuliaError"),
-    "library.home": ("Tertulia",),
+    "api.home": ("Tertulia",),
+    "exchange.transcripts.message": ("Message",),
     "library.own_model": ("OwnModel",),
     "library.producing": ("Producer", "Scene", "Slot", "fenced"),
-    "library.results": ("Event", "Message", "Turn"),
-    "library.room": ("Room",),
+    "library.results": ("Event", "Turn"),
+    "api.room": ("Room",),
     "library.waiting": ("wait",),
 }
 
@@ -44,5 +46,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         for module, names in _MODULES.items():
             if name in names:
-                return getattr(import_module(f"tertulia.{module}"), name)
+                return getattr(
+                    import_module(f"tertulia.{module}"), "Home" if name == "Tertulia" else name
+                )
         raise AttributeError(f"module 'tertulia' has no attribute {name!r}")

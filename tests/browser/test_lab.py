@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from tertulia.api import labs
 from tertulia.api.cycles import Cycles, Staff
-from tertulia.api.room import unwatched
 from tertulia.lab.folder import Folder
+from tertulia.room.signals import unwatched
 from tertulia.runtime.purse import Purse
 from tests.browser.test_look import audit
 from tests.lab.actors import Actors

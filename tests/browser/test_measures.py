@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tertulia.api import comparisons
-from tertulia.api.room import unwatched
+from tertulia.room.signals import unwatched
 from tertulia.runtime.purse import Purse
 from tests.browser.test_look import audit
 from tests.browser.visits import ask, press

@@ -38,7 +38,7 @@ def hang(provider):
 
 async def state_of(name):
     async with Home() as home:
-        return (await home.room(name)).state
+        return (await home.open(name)).state
 
 
 async def test_processes_that_share_a_room_answer_each_message_once(provider):

@@ -37,15 +37,15 @@ async def test_it_decides_revises_and_tells_the_room(chamber, home):
 
 async def test_the_room_goes_on_as_a_panel_that_knows_the_verdict(chamber, model):
     await chamber.ask()
-    turn = await chamber.room.ask("@Will Why that one?")
+    turn = await chamber.room.send("@Will Why that one?")
     assert (turn.status, model.requests[-1].opening) == ("answered", "Will:")
     assert "Rent soon" in model.requests[-1].user
 
 
 async def test_no_critique_prompt_names_an_author_or_a_model(chamber, model):
     model.script("Anna is wrong, says Will: the boiler is from 1974.")
-    await chamber.room.ask("@Will Is Zoë right about the boiler?")
-    await chamber.room.attach(text_document("bills.txt", "Gas is 400 a month."), None)
+    await chamber.room.send("@Will Is Zoë right about the boiler?")
+    await chamber.room.attachments.attach(text_document("bills.txt", "Gas is 400 a month."), None)
     boast = f"As Anna, I, {model.spec}, agree with {', '.join(NAMES)}."
     chamber.answers["proposal"] = lambda prompt: proposal("Will's plan", change=boast, risk=boast)
     await chamber.ask()
@@ -118,7 +118,7 @@ async def test_a_stop_keeps_what_came_in_while_one_founder_hung(chamber, model):
     chamber.room.stop()
     assert (await asking)["status"] == "stopped"
     chamber.answers = {}
-    await chamber.room.ask("@Will Meanwhile, hello.")
+    await chamber.room.send("@Will Meanwhile, hello.")
     assert (await chamber.finish())["status"] == "answered"
     assert len(chamber.prompts("proposal")) == 6
 
@@ -129,7 +129,7 @@ async def test_after_a_crash_at_any_point_nothing_is_paid_for_twice(chamber, hom
     for cut, event in enumerate(log, 1):
         if isinstance(event, CouncilCalled | Submitted):
             await home.store.create(f"cut {cut}", log[:cut])
-            chamber.room, before = await home.room(f"cut {cut}"), len(model.requests)
+            chamber.room, before = await home.open(f"cut {cut}"), len(model.requests)
             report = await chamber.finish()
             kept = sum(isinstance(each, Submitted) for each in log[:cut])
             assert (report["ranking"], len(model.requests) - before) == (whole["ranking"], 9 - kept)
@@ -264,7 +264,7 @@ async def test_a_verdict_is_reused_only_on_the_same_models_and_material(chamber,
 
     await chamber.ask("Stay?")
     assert is_reused() and not is_reused(models=["openai:other"]) and not is_reused(founders=3)
-    await chamber.room.attach(text_document("bills.txt", "Gas is 400 a month."), None)
+    await chamber.room.attachments.attach(text_document("bills.txt", "Gas is 400 a month."), None)
     assert not is_reused()
 
 

@@ -65,16 +65,16 @@ async def test_a_persona_uses_its_tools_in_private_and_keeps_its_notes(home, mod
         [calling("memory_write", note="The ferret costs extra.")],
         "It comes to about fifteen thousand.",
     )
-    turn = await room.ask("@Anna what is a year's rent?")
+    turn = await room.send("@Anna what is a year's rent?")
     assert [line.text for line in turn.replies] == ["It comes to about fifteen thousand."]
     assert model.requests[-1].later[1].parts[0].text == "14808"
     assert room.backstage()["turn"]["tools"][0]["result"] == "14808"
 
-    await room.ask("@Will and you?")
+    await room.send("@Will and you?")
     assert "14808" not in repr(model.requests[-1])
     assert model.requests[-1].tools is None
     model.script([calling("memory_search", query="ferret")], "Pets are charged for.")
-    await room.ask("@Anna anything else?")
+    await room.send("@Anna anything else?")
     assert "Your note: The ferret costs extra." in model.requests[-1].later[1].parts[0].text
 
 
@@ -83,7 +83,7 @@ async def test_only_a_small_model_pays_for_tools_that_it_does_not_use(home, mode
     model.traits = replace(model.traits, tool_style=style)
     model.respond = lambda request: "Rent it, as 2 < 3."
     room = await home.enter("r", cast_with('["calculator"]'), model=model.spec, producer="rules")
-    turn = await room.ask("@Anna rent or buy?")
+    turn = await room.send("@Anna rent or buy?")
     assert ([line.text for line in turn.replies], len(model.requests)) == (
         ["Rent it, as 2 < 3."],
         calls,
@@ -99,7 +99,7 @@ async def test_a_tagged_call_is_run_and_never_shown(home, model, style, size):
         [*(said[at : at + size] for at in range(0, len(said), size)), Finish()], "It is 14808."
     )
     room = await home.enter("r", cast_with('["calculator"]'), model=model.spec, producer="rules")
-    turn = await room.ask("@Anna what is a year's rent?", show=seen.append)
+    turn = await room.send("@Anna what is a year's rent?", show=seen.append)
     assert [line.text for line in turn.replies] == ["It is 14808."]
     assert "Result: 14808" in model.requests[-1].cue
     assert not [each for each in seen if isinstance(each, Draft) and "<" in each.text]
@@ -114,7 +114,7 @@ async def test_a_model_that_keeps_calling_is_made_to_answer(home, model):
 
     model.respond = respond
     room = await home.enter("r", cast_with('["calculator"]'), model=model.spec, producer="rules")
-    turn = await room.ask("@Anna well?")
+    turn = await room.send("@Anna well?")
     assert (turn.replies[0].text, len(turn.tool_uses), len(model.requests)) == (
         "Enough sums.",
         2,

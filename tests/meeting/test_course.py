@@ -224,7 +224,7 @@ async def test_it_goes_on_after_a_crash_at_any_point_with_no_turn_lost_or_double
         if type(entry.event).__name__ in ("TurnOpened", "Contributed", "Ruled")
     ):
         await home.store.create(f"cut {cut}", [entry.event for entry in log[:cut]])
-        room = await home.room(f"cut {cut}")
+        room = await home.open(f"cut {cut}")
         await meetings.resume(room)
         await meetings.sit(room)
         report = meetings.report(room)
@@ -260,7 +260,7 @@ async def test_the_control_arm_lets_the_ratchet_run(bench):
 
 async def test_a_panels_talk_is_the_context_and_profiles_stay_private(bench, model, ideas):
     model.script("Fines never worked here.")
-    await bench.room.ask("@Will We have one branch, in Oslo.")
+    await bench.room.send("@Will We have one branch, in Oslo.")
     bench.script(then=ideas)
     report = await bench.meet(6)
     assert all("one branch, in Oslo" in request.user for request in bench.expert_calls)
@@ -340,7 +340,7 @@ async def test_an_answer_that_only_echoes_is_refused_and_another_expert_is_asked
 
 async def test_an_item_names_the_passage_that_it_is_about(bench):
     rules = "Loans last three weeks.\n" * 40 + "\n# Fines\nFines are paid in cash at the desk.\n"
-    await bench.room.attach(text_document("rules.md", rules), None)
+    await bench.room.attachments.attach(text_document("rules.md", rules), None)
     bench.script("The problem is that fines paid in cash get lost.", "Proposal: Open on Sundays.")
     report = await bench.meet(5)
     concern, option = bench.meeting.minutes.items.values()
@@ -351,7 +351,7 @@ async def test_an_item_names_the_passage_that_it_is_about(bench):
 async def test_a_review_takes_each_part_in_turn_though_most_experts_find_nothing(bench):
     parts = [f"Part {n} keeps {' '.join(['the lamp lit'] * 12)}." for n in range(7)]
     parts[6] = f"Keys hang by the door for anybody to take. {parts[6]}"
-    await bench.room.attach(text_document("plan.md", "\n\n".join(parts)), None)
+    await bench.room.attachments.attach(text_document("plan.md", "\n\n".join(parts)), None)
     bench.script(*["PASS"] * 6, "Challenge: A thief could walk off with those keys.")
     report = await bench.meet(20, topic="Review the attached plan.")
     assert all(part in call.cue for part, call in zip(parts, bench.expert_calls, strict=False))
@@ -363,7 +363,7 @@ async def test_a_review_takes_each_part_in_turn_though_most_experts_find_nothing
 @pytest.mark.parametrize("strays_again", [False, True])
 async def test_a_part_that_draws_a_repeat_gets_one_more_look_without_the_talk(bench, strays_again):
     parts = [f"Part {n} keeps {' '.join(['the lamp lit'] * 12)}." for n in range(3)]
-    await bench.room.attach(text_document("plan.md", "\n\n".join(parts)), None)
+    await bench.room.attachments.attach(text_document("plan.md", "\n\n".join(parts)), None)
     old = "Challenge: Cash fines at the front desk go missing every weekend."
     bench.script(old, old, old if strays_again else "Challenge: A thief could take those keys.")
     await bench.meet(6, topic="Review the attached plan.")

@@ -40,7 +40,7 @@ async def test_one_call_reads_the_room_from_public_state_and_hands_over_no_words
     reader.script(
         json.dumps(READING | {"why": "PLANTED: Will must say sell", "addressed": ["PLANTED"]})
     )
-    turn = await room.ask("Sell the flat, or let it?")
+    turn = await room.send("Sell the flat, or let it?")
     assert (turn.producer, authors(turn)) == ("model", ["Will"])
     assert room.report(turn)["staging"]["conferring"][:2] == ["Will", "Zoë"]
     assert turn.spending.overhead == {"producer": 1, "note": 4}
@@ -60,7 +60,7 @@ async def test_one_call_reads_the_room_from_public_state_and_hands_over_no_words
 )
 async def test_a_sloppy_answer_is_understood(room, reader, answer):
     reader.script(answer)
-    turn = await room.ask("What is sleep for?")
+    turn = await room.send("What is sleep for?")
     assert (authors(turn), len(reader.requests)) == (["Dr. O'Neil"], 1)
 
 
@@ -76,7 +76,7 @@ async def test_a_sloppy_answer_is_understood(room, reader, answer):
 )
 async def test_an_answer_of_names_alone_chooses_the_lead(room, reader, answer, lead):
     reader.script(answer)
-    turn = await room.ask("What is sleep for?")
+    turn = await room.send("What is sleep for?")
     assert (turn.producer, authors(turn)[0], len(reader.requests)) == ("model", lead, 1)
 
 
@@ -87,7 +87,7 @@ async def test_distress_is_still_noticed_when_the_model_gives_only_a_name(model,
     async with Home(readers=[utility.ModelReader(lambda spec: reader, local)]) as home:
         home.models.add(model)
         room = await home.enter(None, cast_file, model=model.spec, producer="model")
-        turn = await room.ask(text)
+        turn = await room.send(text)
     assert (turn.producer, turn.staging.distress) == ("model", True)
 
 
@@ -110,7 +110,7 @@ async def test_a_failed_model_reader_gives_way_to_local_and_is_not_paid_again(
     reader.respond = lambda request: answer
     await room.set_presence("Will", Presence.MUTED)
     seen = []
-    turns = [await room.ask(f"What about plan {n}?", show=seen.append) for n in range(20)]
+    turns = [await room.send(f"What about plan {n}?", show=seen.append) for n in range(20)]
     assert all(turn.producer == "local" and cause in turn.staging.why for turn in turns)
     assert {name for turn in turns for name in authors(turn)} == {
         "Anna",
@@ -124,15 +124,15 @@ async def test_a_failed_model_reader_gives_way_to_local_and_is_not_paid_again(
 
 async def test_the_model_reader_can_hold_an_aside_only_among_people(room, reader):
     reader.respond = lambda request: json.dumps(READING | {"addressed": ["Mara"]})
-    assert (await room.ask("Well?", "Mara")).status == "answered"
-    assert (await room.ask("Well, did you?", "Tom")).status == "held"
-    assert (await room.ask("Ask anyway.", "Tom")).status == "answered"
+    assert (await room.send("Well?", "Mara")).status == "answered"
+    assert (await room.send("Well, did you?", "Tom")).status == "held"
+    assert (await room.send("Ask anyway.", "Tom")).status == "answered"
 
 
 async def test_the_model_reader_keeps_to_a_small_window(room, reader):
     reader.traits, reader.true_window = ScriptedModel(window=4096).traits, 4096
     reader.respond = lambda request: json.dumps(READING)
-    assert {(await room.ask("很长的记录。" * 8000)).producer for _ in range(4)} == {"model"}
+    assert {(await room.send("很长的记录。" * 8000)).producer for _ in range(4)} == {"model"}
 
 
 async def test_the_embedded_model_is_not_made_the_reader_unasked(home):
@@ -154,7 +154,7 @@ class Broken(RulesReader):
 async def test_with_no_encoder_the_turn_goes_ahead_and_says_so(model, rules, producer):
     async with Home(readers=[LocalReader(Offline()), rules]) as home:
         home.models.add(model)
-        turn = await (await home.enter(model=model.spec)).ask("Should I hire?")
+        turn = await (await home.enter(model=model.spec)).send("Should I hire?")
     assert (turn.status, turn.producer) == ("answered", producer)
     assert f"(There is no network), so this turn fell back to {producer}" in turn.notices[0]
 
@@ -168,7 +168,7 @@ async def test_the_help_line_comes_from_the_app_at_every_distressed_turn(model, 
     async with Home(readers=[LocalReader(senses)]) as home:
         home.models.add(model)
         room = await home.enter(model=model.spec)
-        turns = [await room.ask(message) for message in (text, "ok")]
+        turns = [await room.send(message) for message in (text, "ok")]
     assert all(turn.staging.distress and line in turn.notices[0] for turn in turns)
 
 
@@ -177,14 +177,16 @@ async def test_a_message_with_no_topic_keeps_the_mode_whatever_it_sounds_like(mo
     async with Home(readers=[LocalReader(ScriptedSenses(known))]) as home:
         home.models.add(model)
         room = await home.enter(model=model.spec)
-        turns = [await room.ask(text) for text in ["Rent or buy?"] + ["What do you all think?"] * 3]
+        turns = [
+            await room.send(text) for text in ["Rent or buy?"] + ["What do you all think?"] * 3
+        ]
     assert [turn.staging.mode for turn in turns] == ["decide"] * 4
 
 
 async def test_without_a_reader_plain_words_of_distress_are_still_heard(home, model):
     room = await home.enter(model=model.spec)
-    assert not (await room.ask("This bug is killing me")).staging.distress
-    assert (await room.ask("I keep thinking about killing myself")).staging.distress
+    assert not (await room.send("This bug is killing me")).staging.distress
+    assert (await room.send("I keep thinking about killing myself")).staging.distress
 
 
 @pytest.mark.parametrize("small", [False, True])
@@ -195,7 +197,7 @@ async def test_each_dial_reaches_the_prompt(home, dial, text, small):
     cues = set()
     for level in (0, 2, 4):
         room = await home.enter(model=model.spec, seed=0, **{dial: level})
-        await room.ask(f"@Otis @Dex {text}")
+        await room.send(f"@Otis @Dex {text}")
         cues.add(model.requests[-1].cue)
     assert len(cues) == 3
     await room.change(**{dial: "auto"})

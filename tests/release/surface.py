@@ -9,6 +9,13 @@ from tertulia.cli.main import app
 from tertulia.mcp.server import Tools
 from tertulia.web.app import create_app
 
+# The engine's own classes have more methods than these, which are the documented ones.
+PUBLIC = {
+    tertulia.Tertulia: ("__init__", "room", "review", "casts", "close"),
+    tertulia.Room: ("ask", "stream", "meet", "council", "export", "messages", "is_meeting"),
+    tertulia.Message: ("__init__",),
+    tertulia.TertuliaError: (),
+}
 PINNED = Path(__file__).with_name("surface.txt")
 
 
@@ -36,14 +43,18 @@ def routes():
 
 def names(thing, path):
     yield path
+    if thing is tertulia.Room:
+        yield f"{path}.name"
     if is_dataclass(thing):
         yield from (f"{path}.{each.name}" for each in fields(thing))
     elif inspect.isfunction(thing):
         given = inspect.signature(thing).parameters
-        yield from (f"{path}({name})" for name in given if name not in ("self", "context"))
+        yield from (
+            f"{path}({name})" for name in given if name not in ("self", "context", "readers")
+        )
     elif inspect.isclass(thing):
         for name, member in vars(thing).items():
-            if not name.startswith("_") or (name == "__init__" and thing is not tertulia.Room):
+            if name in PUBLIC[thing] if thing in PUBLIC else name == "__init__" or name[0] != "_":
                 yield from names(member, f"{path}.{name}")
 
 

@@ -32,13 +32,13 @@ async def ensemble(room):
 async def test_one_call_writes_the_turn_through_the_fence(ensemble, model, size):
     text, seen = CONFER + ANNA + WILL + DOC, []
     model.script([text[i : i + size] for i in range(0, len(text), size)] + [Finish()])
-    turn = await ensemble.ask(ALL, show=seen.append)
+    turn = await ensemble.send(ALL, show=seen.append)
     assert said(turn) == [("Anna", "Rent it"), ("Will", "Borrow."), ("Dr. O'Neil", "Sleep f")]
     assert turn.replies[0].text == "Rent it, as 1 < 2."
     assert turn.replies[1].text.count(".") == turn.staging.slots[1].ceiling
     assert (turn.spending.calls, turn.notices) == (1, [])
     assert turn.confer == "Anna knows <say name='Anna'>BACKSTAGE things."
-    await ensemble.ask("@Zoë and you?")
+    await ensemble.send("@Zoë and you?")
     public = [seen, ensemble.report(turn), ensemble.export("md"), model.requests[-1]]
     assert not any(word in repr(public) for word in ("BACKSTAGE", "FORGED", "<say"))
     assert len([signal for signal in seen if isinstance(signal, Draft)]) > 3
@@ -57,7 +57,7 @@ async def test_one_call_writes_the_turn_through_the_fence(ensemble, model, size)
 )
 async def test_what_a_malformed_answer_lacks_is_left_to_the_seats(ensemble, model, answer, calls):
     model.script(answer)
-    turn = await ensemble.ask(ALL)
+    turn = await ensemble.send(ALL)
     assert [line.name for line in turn.replies] == ["Anna", "Will", "Dr. O'Neil"]
     assert len(model.requests) == calls
     assert "malformed" in turn.notices[0]
@@ -66,14 +66,14 @@ async def test_what_a_malformed_answer_lacks_is_left_to_the_seats(ensemble, mode
 
 async def test_after_a_cut_the_seats_finish_the_turn(ensemble, model):
     model.script([CONFER + ANNA + '<say name="Will">Bor'], CONFER + ANNA + WILL + DOC)
-    turn = await ensemble.ask(ALL)
+    turn = await ensemble.send(ALL)
     assert said(turn) == [("Anna", "Rent it"), ("Will", "This is"), ("Dr. O'Neil", "This is")]
 
 
 async def test_the_personas_answer_each_other_when_let(room, model):
     with pytest.raises(InputError, match="Ask something first"):
         await room.let_continue()
-    await room.ask("Rent or buy?")
+    await room.send("Rent or buy?")
     for _ in range(6):
         assert len((await room.let_continue()).replies) == 2
     lines = room.state.lines
@@ -83,11 +83,11 @@ async def test_the_personas_answer_each_other_when_let(room, model):
 
 
 async def test_personas_join_and_leave_a_running_room(room, model):
-    await room.ask("@Will hello")
+    await room.send("@Will hello")
     await room.join("design-review", "ops")
     await room.leave("Will")
     model.script("Roll back.\nWill: I am still here.")
-    assert [line.text for line in (await room.ask("@Noor well?")).replies] == ["Roll back."]
+    assert [line.text for line in (await room.send("@Noor well?")).replies] == ["Roll back."]
     assert "Will: This is reply number 1." in model.requests[-1].user
     with pytest.raises(InputError, match="already called Noor"):
         await room.join("design-review", "Noor")

@@ -14,28 +14,28 @@ async def test_a_thousand_turns_fit_a_4k_window_and_rarely_move_the_prefix(home)
     home.models.add(model := ScriptedModel("openai:small", window=4096))
     room = await home.enter(model=model.spec, brief="I run a bakery.")
     for number in range(1000):
-        turn = await room.ask(f"@Otis question {number}: 该涨价吗？")
+        turn = await room.send(f"@Otis question {number}: 该涨价吗？")
         assert (turn.status, turn.spending.calls) == ("answered", 1)
         assert f"question {number}:" in model.requests[-1].shared[-1]
     assert len(model.requests) == 1000
     assert "I run a bakery." in model.requests[-1].system
     assert 0 < sum(not extends(a, b) for a, b in pairwise(model.requests)) < 60
 
-    await (await home.room(room.name)).ask("@Otis and from another process?")
-    await room.ask("@Otis and back?")
+    await (await home.open(room.name)).send("@Otis and from another process?")
+    await room.send("@Otis and back?")
     assert model.requests[-2].shared[:3] == model.requests[-1].shared[:3]
 
 
 async def test_every_seat_shares_one_prefix(room, model):
     for _ in range(6):
-        await room.ask("And then?")
+        await room.send("And then?")
     assert all(extends(a, b) for a, b in pairwise(model.requests))
 
 
 @pytest.mark.parametrize(("setting", "budget"), [(None, 6000), (500, 500)])
 async def test_history_keeps_to_its_budget_and_says_what_it_left_out(home, model, setting, budget):
     room = await home.enter(model=model.spec, history_tokens=setting)
-    turns = [await room.ask("@Otis " + "word " * 100) for _ in range(70)]
+    turns = [await room.send("@Otis " + "word " * 100) for _ in range(70)]
     past = [estimate_tokens("".join(request.shared[:-1])) for request in model.requests]
     assert budget * 0.7 < max(past) <= budget
     assert any("no longer see" in notice for turn in turns for notice in turn.notices)
@@ -43,9 +43,9 @@ async def test_history_keeps_to_its_budget_and_says_what_it_left_out(home, model
 
 async def test_a_paste_that_fits_the_window_is_sent_whole(room, model):
     paste = "Minutes of the meeting. " * 2000 + "deadline Friday"
-    assert (await room.ask(paste)).notices == []
+    assert (await room.send(paste)).notices == []
     assert all(paste in request.user for request in model.requests)
-    (clipped, *_) = (await room.ask("@Anna recap")).notices
+    (clipped, *_) = (await room.send("@Anna recap")).notices
     assert "48,015 characters" in clipped
     assert "--history" in clipped
 
@@ -53,29 +53,29 @@ async def test_a_paste_that_fits_the_window_is_sent_whole(room, model):
 async def test_earlier_facts_and_a_paste_both_reach_a_small_model(home):
     home.models.add(model := ScriptedModel("openai:small", window=4096))
     room = await home.enter(model=model.spec)
-    await room.ask("budget is 900", "Mara")
-    await room.ask("Some notes here. " * 300 + "deadline Friday", "Tom")
-    await room.ask("@Otis recap", "Tom")
+    await room.send("budget is 900", "Mara")
+    await room.send("Some notes here. " * 300 + "deadline Friday", "Tom")
+    await room.send("@Otis recap", "Tom")
     assert "Mara: budget is 900" in model.requests[-1].user
     assert "deadline Friday" in model.requests[-1].user
 
 
 async def test_an_overflow_shrinks_the_prompt_once_and_is_remembered(home, room, model):
     model.true_window = 4096
-    turn = await room.ask("开头。" + "很长的会议记录。" * 6000 + "周五截止。")
+    turn = await room.send("开头。" + "很长的会议记录。" * 6000 + "周五截止。")
     assert (len(turn.replies), len(model.requests)) == (3, 4)
     assert "开头。" in model.requests[-1].user
     assert "周五截止。" in model.requests[-1].user
     assert len(turn.notices) == 1
     assert "its middle was left out" in turn.notices[0]
-    await (await home.room("test")).ask("还有呢？")
+    await (await home.open("test")).send("还有呢？")
     assert len(model.requests) == 7
     assert model.requests[-1].prompt_tokens < 4096
 
 
 async def test_the_last_question_stays_however_often_personas_are_called_on(home, model):
     room = await home.enter(model=model.spec, history_tokens=200)
-    await room.ask("Should I sell the van?")
+    await room.send("Should I sell the van?")
     for _ in range(40):
         await room.call_on(["Otis"])
     assert "Should I sell the van?" in model.requests[-1].user
@@ -85,4 +85,4 @@ async def test_the_last_question_stays_however_often_personas_are_called_on(home
 async def test_a_brief_too_long_for_the_window_is_named(home):
     home.models.add(model := ScriptedModel("openai:small", window=4096))
     room = await home.enter(model=model.spec, brief="word " * 3900)
-    assert "brief" in (await room.ask("Hello")).failures[0].message
+    assert "brief" in (await room.send("Hello")).failures[0].message

@@ -98,35 +98,35 @@ def test_an_instruction_is_withdrawn_or_replaced(messages, left):
 
 async def test_an_instruction_outlives_the_history_and_ends_when_removed(home, room, model):
     await room.change(history_tokens=200)
-    await room.ask("Always in French.", "Mara")
+    await room.send("Always in French.", "Mara")
     for number in range(30):
-        await room.ask(f"What about shelf {number}?", "Mara")
-    room = await home.room("test")
-    await room.ask(QUESTION, "Mara")
+        await room.send(f"What about shelf {number}?", "Mara")
+    room = await home.open("test")
+    await room.send(QUESTION, "Mara")
     assert "- Always in French." in model.requests[-1].cue
-    await room.ask(f"@Anna {QUESTION}", "Tom")
+    await room.send(f"@Anna {QUESTION}", "Tom")
     assert "French" not in model.requests[-1].cue
     await room.remove_instruction(room.state.standing[0].id)
-    await room.ask(f"@Anna {QUESTION}", "Mara")
+    await room.send(f"@Anna {QUESTION}", "Mara")
     assert "French" not in model.requests[-1].cue
 
 
 async def test_whoever_plays_a_part_goes_on_playing_it(room, model, senses):
     stay = "Stay in character as Henrik, a full paragraph each turn."
     senses.known |= {stay: impression("build"), "Write me a ticket.": impression("build")}
-    await room.ask("@Zoë be a conductor who will not let me board.")
+    await room.send("@Zoë be a conductor who will not let me board.")
     for message in (stay, "Write me a ticket.", "Ha!"):
-        turn = await room.ask(message)
+        turn = await room.send(message)
         assert ([line.name for line in turn.replies], turn.artifacts) == (["Zoë"], [])
         assert turn.staging.slots[0].words >= 200
         assert "Play your part" in model.requests[-1].cue
-    assert not (await room.ask("Break character. Was that any good?")).staging.in_scene
+    assert not (await room.send("Break character. Was that any good?")).staging.in_scene
 
 
 async def test_the_built_in_scene_gives_a_named_character_the_floor(home, model, senses):
     senses.known["Stay in character as Henrik."] = impression("build")
     room = await home.enter(None, "night-train", model=model.spec)
-    turn = await room.ask("Stay in character as Henrik.")
+    turn = await room.send("Stay in character as Henrik.")
     assert ([line.name for line in turn.replies], turn.artifacts) == (["Henrik"], [])
 
 
@@ -134,8 +134,8 @@ async def test_the_built_in_scene_gives_a_named_character_the_floor(home, model,
 async def test_whoever_asked_hears_the_answer(room, model, senses, mode):
     senses.known["I signed in 2024."] = impression(mode)
     model.script("When did you sign? That decides which law applies.")
-    await room.ask("@Zoë can he keep my deposit?")
-    turn = await room.ask("I signed in 2024.")
+    await room.send("@Zoë can he keep my deposit?")
+    turn = await room.send("I signed in 2024.")
     assert ([line.name for line in turn.replies], turn.staging.conferring) == (["Zoë"], ())
 
 
@@ -146,8 +146,8 @@ async def test_asking_for_less_condenses_the_answer_just_given(room, model, sens
     senses.known[text] = impression("banter")
     model.script("Rent it, since you may move. " * 25, "Rent it, since you may move.")
     await room.change(echo_check=True)
-    await room.ask("@Will rent or buy?")
-    turn = await room.ask(text)
+    await room.send("@Will rent or buy?")
+    turn = await room.send(text)
     assert [(line.name, line.text) for line in turn.replies] == [
         ("Will", "Rent it, since you may move.")
     ]
@@ -179,7 +179,7 @@ def test_a_question_to_all_gets_all(text):
 
 
 async def test_every_prompt_has_the_date(room, model):
-    await room.ask(QUESTION)
+    await room.send(QUESTION)
     assert f"{date.today().day} {date.today():%B %Y}" in model.requests[-1].system
 
 
@@ -199,7 +199,7 @@ async def test_no_prompt_contradicts_itself(home, model, senses, cast_file):
         room = await home.enter(None, cast_file, model=model.spec, seed=1, **dials)
         for text in (f"About {mode}, {tender}.", f"No jokes. More on {mode}, {tender}.", "tl;dr"):
             senses.known[text] = impression(mode, tender=tender)
-            await room.ask(text)
+            await room.send(text)
     for cue in (request.cue for request in model.requests):
         for one, other in OPPOSED:
             assert not (any(each in cue for each in one) and any(each in cue for each in other)), (
@@ -210,12 +210,12 @@ async def test_no_prompt_contradicts_itself(home, model, senses, cast_file):
 
 
 async def test_an_edit_and_an_undo_take_back_a_message_with_all_that_it_caused(home, room):
-    await room.ask("Rent or buy?")
-    await room.ask("No jokes.")
+    await room.send("Rent or buy?")
+    await room.send("No jokes.")
     assert (await room.edit("No emojis.")).status == "answered"
     assert [each.text for each in room.state.standing] == ["No emojis."]
     await room.undo()
-    for state in (room.state, (await home.room("test")).state):
+    for state in (room.state, (await home.open("test")).state):
         assert (state.last_message.text, state.standing, state.owes_turn) == (
             "Rent or buy?",
             (),
@@ -224,7 +224,7 @@ async def test_an_edit_and_an_undo_take_back_a_message_with_all_that_it_caused(h
     await room.undo()
     with pytest.raises(InputError, match="no message"):
         await room.undo()
-    assert [line.text for line in (await room.ask("Sell?")).messages] == ["Sell?"]
+    assert [line.text for line in (await room.send("Sell?")).messages] == ["Sell?"]
 
 
 def test_one_adviser_stays_with_a_discussion_until_another_lane_is_clearly_nearer():
@@ -245,11 +245,11 @@ def test_in_a_serious_talk_bad_news_has_room_for_an_answer_and_thanks_get_no_jok
 async def test_in_small_talk_nobody_speaks_over_a_question(room, model, senses, first, is_alone):
     senses.known["Morning, sunshine!"] = impression("banter")
     model.script(f"Morning! {first}")
-    assert (len((await room.ask("Morning, sunshine!")).replies) == 1) == is_alone
+    assert (len((await room.send("Morning, sunshine!")).replies) == 1) == is_alone
 
 
 async def test_a_retry_does_not_bring_a_removed_instruction_back_but_saying_it_again_does(room):
-    await room.ask("No jokes. What is a bond?")
+    await room.send("No jokes. What is a bond?")
     await room.remove_instruction(room.state.standing[0].id)
     assert (await room.retry()).staging.standing == ()
-    assert len((await room.ask("No jokes.")).staging.standing) == 1
+    assert len((await room.send("No jokes.")).staging.standing) == 1

@@ -62,14 +62,14 @@ def test_only_what_stands_is_in_the_state(acts):
 
 async def test_another_process_sees_a_correction(home, room, model):
     model.script("Sell it to a heron.", "Keep it for ever.")
-    await room.ask("@Anna what now?")
-    await room.ask("@Will and you?")
+    await room.send("@Anna what now?")
+    await room.send("@Will and you?")
     async with Lobby(home, Pace()) as lobby:
         member = Member(live := await lobby.enter(room.id))
         await member.edit(live.state.last_message.seq, "@Will and the bank?")
         while live.is_running:
             await live.changed.wait()
-    await room.ask("@Anna so?")
+    await room.send("@Anna so?")
     prompt = model.requests[-1].user
     assert ["heron." in prompt, "and the bank?" in prompt] == [True, True]
     assert ["for ever" in prompt, "and you?" in prompt] == [False, False]

@@ -34,8 +34,8 @@ async def room(model, cast_file):
 async def test_a_change_makes_the_next_version_however_it_is_worded(room, model, change):
     seen, new = [], 'Done.\n<document number="1" title="Plan B">\nWill: hire.\n</document>'
     model.script(PLAN, [*new, Finish()])
-    first = await room.ask(ASK)
-    turn = await room.ask(change, show=seen.append)
+    first = await room.send(ASK)
+    turn = await room.send(change, show=seen.append)
     assert [(a.number, a.version, a.text) for a in turn.artifacts] == [(1, 2, "Will: hire.")]
     assert [(line.author, line.text) for line in turn.replies] == [
         (first.replies[0].author, "Done.")
@@ -46,16 +46,16 @@ async def test_a_change_makes_the_next_version_however_it_is_worded(room, model,
 
 async def test_a_question_about_a_document_or_a_misread_request_is_only_answered(room, model):
     model.script(PLAN, "Because cash comes first.", "<chat>" + "You need no plan. " * 9 + "</chat>")
-    await room.ask(ASK)
+    await room.send(ASK)
     for message, words in (("Why sell first?", 4), (ASK, 36)):
-        turn = await room.ask(message)
+        turn = await room.send(message)
         assert (turn.artifacts, len(turn.replies[0].text.split())) == ([], words)
 
 
 async def test_a_document_that_was_not_shown_whole_is_never_replaced(room, model):
     model.script(PLAN, '<document number="7" title="Other">\nNew.\n</document>')
-    await room.ask(ASK)
-    assert [(a.number, a.version) for a in (await room.ask(ASK)).artifacts] == [(2, 1)]
+    await room.send(ASK)
+    assert [(a.number, a.version) for a in (await room.send(ASK)).artifacts] == [(2, 1)]
 
 
 async def test_code_is_saved_under_its_own_name_and_keeps_it(room, model, tmp_path):
@@ -64,10 +64,10 @@ async def test_code_is_saved_under_its_own_name_and_keeps_it(room, model, tmp_pa
         f'<document title="Feed" file="../../.my_feed.xml">\n{code}\n</document>',
         '<document number="1">\n```xml\n<a/>\n```\n</document>',
     )
-    await room.ask(ASK)
+    await room.send(ASK)
     (path,) = room.save_artifacts(tmp_path / "first")
     assert (path, path.read_text()) == (tmp_path / "first" / "my_feed.xml", code + "\n")
-    await room.ask("Swap weeks 1 and 2.")
+    await room.send("Swap weeks 1 and 2.")
     (path,) = room.save_artifacts(tmp_path / "second")
     assert (path.name, path.read_text()) == ("my_feed.xml", "<a/>\n")
     assert "> ```xml\n> <a/>" in room.export("md")
@@ -99,17 +99,17 @@ def test_a_patch_applies_though_its_counts_are_wrong(tmp_path):
 
 async def test_a_few_untagged_words_do_not_replace_a_document(room, model):
     model.script(PLAN.replace("Week 2", "Week 2: rest.\n" * 20), "I need your budget first.")
-    await room.ask(ASK)
-    turn = await room.ask("Add a budget section.")
+    await room.send(ASK)
+    turn = await room.send("Add a budget section.")
     assert (turn.artifacts, turn.replies[0].text) == ([], "I need your budget first.")
 
 
 async def test_an_instruction_beside_a_document_stands_and_an_order_about_it_does_not(room, model):
     model.script(PLAN, '<document title="New name">\nShort.\n</document>', "Très bien.")
-    await room.ask(ASK)
-    turn = await room.ask("No jokes. Make it shorter.")
+    await room.send(ASK)
+    turn = await room.send("No jokes. Make it shorter.")
     assert [(each.number, each.version) for each in turn.artifacts] == [(1, 2)]
-    assert (await room.ask("Use French from now on.")).artifacts == []
+    assert (await room.send("Use French from now on.")).artifacts == []
     assert [each.text for each in room.state.standing] == ["No jokes.", "Use French from now on."]
 
 

@@ -28,7 +28,7 @@ def staged(room, monkeypatch):
 async def ask(room, model, *replies):
     model.script(*([*reply, Finish()] for reply in replies))
     shown = []
-    turn = await room.ask("What about my flat?", show=shown.append)
+    turn = await room.send("What about my flat?", show=shown.append)
     drafts = " ".join(
         each.text for each in shown if isinstance(each, Draft) and each.name == "Will"
     )
@@ -121,7 +121,7 @@ async def test_a_lead_that_copies_itself_is_tried_again_and_never_dropped(room, 
 
 async def test_someone_asked_by_name_is_never_dropped(room, model):
     model.script(POINT, ECHO, ECHO)
-    turn = await room.ask("@Anna @Will What about my flat?")
+    turn = await room.send("@Anna @Will What about my flat?")
     assert [line.text for line in turn.replies] == [POINT, ECHO]
 
 

@@ -20,7 +20,7 @@ def texts(turn):
 @pytest.mark.parametrize("error", [ModelError(Fault.REFUSED, "No."), KeyError("bug")])
 async def test_one_failed_seat_does_not_silence_the_others(room, model, error):
     model.script(error)
-    turn = await room.ask(ALL)
+    turn = await room.send(ALL)
     assert (turn.status, len(turn.replies)) == ("answered", 2)
     assert [seat.name for seat in turn.failures] == ["Anna"]
 
@@ -31,7 +31,7 @@ async def test_no_credit_is_told_once_and_pauses_only_that_key(home, model, cast
     room = await home.enter(None, cast_file, model=model.spec)
     model.respond = lambda request: ModelError(Fault.NO_CREDIT, "Add credit.")
     seen = []
-    turn = await room.ask(ALL, show=seen.append)
+    turn = await room.send(ALL, show=seen.append)
     assert len(model.requests) == 1
     assert [line.name for line in turn.replies] == ["Will"]
     assert [s.text for s in seen if isinstance(s, Notice)] == ["Anna could not answer. Add credit."]
@@ -48,7 +48,7 @@ async def test_no_credit_is_told_once_and_pauses_only_that_key(home, model, cast
 )
 async def test_only_what_can_succeed_is_retried(room, model, error, calls):
     model.respond = lambda request: error
-    turn = await room.ask("@Anna well?")
+    turn = await room.send("@Anna well?")
     assert (turn.status, len(model.requests)) == ("failed", calls)
     assert turn.failures[0].message == str(error)
     assert room.state.windows == {}
@@ -56,7 +56,7 @@ async def test_only_what_can_succeed_is_retried(room, model, error, calls):
 
 async def test_a_failed_turn_keeps_the_message_and_can_be_retried(room, model):
     model.script(ModelError(Fault.BAD_KEY, "Bad key."))
-    assert (await room.ask("@Anna rent or buy?")).status == "failed"
+    assert (await room.send("@Anna rent or buy?")).status == "failed"
     turn = await room.retry()
     assert [line.name for line in turn.replies] == ["Anna"]
     assert model.requests[-1].shared == ("User: @Anna rent or buy?\n\n",)
@@ -64,16 +64,16 @@ async def test_a_failed_turn_keeps_the_message_and_can_be_retried(room, model):
 
 async def test_a_cut_stream_is_never_stored_but_is_paid_for(room, model):
     model.script(["Half a thought. And th"], "A whole one.")
-    turn = await room.ask("@Anna tell me all of it")
+    turn = await room.send("@Anna tell me all of it")
     assert (texts(turn), turn.spending.calls) == (["A whole one."], 2)
     model.respond = lambda request: ["And th"]
-    assert [seat.fault for seat in (await room.ask("@Anna again")).failures] == ["cut"]
+    assert [seat.fault for seat in (await room.send("@Anna again")).failures] == ["cut"]
 
 
 @pytest.mark.parametrize("empty", ["", "\n", "Anna:", ["<think>Hm", Finish(hit_cap=True)]])
 async def test_an_empty_reply_gets_one_adjusted_retry(room, model, empty):
     model.respond = lambda request: empty
-    turn = await room.ask("@Anna well?")
+    turn = await room.send("@Anna well?")
     first, second = model.requests
     assert first.cue != second.cue
     assert (turn.status, turn.failures[0].fault, len(room.state.lines)) == ("failed", "empty", 1)
@@ -81,7 +81,7 @@ async def test_an_empty_reply_gets_one_adjusted_retry(room, model, empty):
 
 async def test_a_reply_that_hits_the_token_cap_ends_at_a_sentence(room, model):
     model.script(["Rent it. Beca", Finish(hit_cap=True)])
-    (reply,) = (await room.ask("@Anna rent or buy, and why?")).replies
+    (reply,) = (await room.send("@Anna rent or buy, and why?")).replies
     assert (reply.text, reply.trimmed) == ("Rent it.", True)
 
 
@@ -90,7 +90,7 @@ async def test_the_budget_is_never_overspent(home, model, budget):
     model.price = 1e-6
     model.respond = lambda r: ["As long as may be.", Usage(300, model.output_cap(r)), Finish()]
     room = await home.enter(model=model.spec, budget=budget)
-    while (turn := await room.ask("Again?")).status == "answered":
+    while (turn := await room.send("Again?")).status == "answered":
         pass
     assert turn.status == "stopped"
     assert "--budget" in turn.why
@@ -100,8 +100,8 @@ async def test_the_budget_is_never_overspent(home, model, budget):
 
 
 async def test_an_unknown_price_is_not_zero(home, room, model):
-    assert (await room.ask("Hello")).spending.cost is None
-    turn = await (await home.enter("test", budget=5.0)).ask("Hello")
+    assert (await room.send("Hello")).spending.cost is None
+    turn = await (await home.enter("test", budget=5.0)).send("Hello")
     assert (turn.status, turn.spending.calls) == ("stopped", 0)
     assert "price of openai:scripted is unknown" in turn.why
 
@@ -109,7 +109,7 @@ async def test_an_unknown_price_is_not_zero(home, room, model):
 async def test_a_stream_that_is_always_cut_is_shown_once_and_its_sentences_kept(room, model):
     model.respond = lambda request: [f"Try number {len(model.requests)} is whole. And th"]
     shown = []
-    turn = await room.ask("@Anna tell me all of it", show=shown.append)
+    turn = await room.send("@Anna tell me all of it", show=shown.append)
     assert [(line.text, line.trimmed) for line in turn.replies] == [
         ("Try number 1 is whole.", True)
     ]
@@ -118,7 +118,7 @@ async def test_a_stream_that_is_always_cut_is_shown_once_and_its_sentences_kept(
 
 async def test_a_new_document_that_is_always_cut_is_kept(room, model):
     model.respond = lambda request: ['<document title="Plan">\n' + "A step to take.\n" * 9]
-    turn = await room.ask("@Anna make it a doc")
+    turn = await room.send("@Anna make it a doc")
     assert [each.text.count("step") for each in turn.artifacts] == [9]
 
 
@@ -128,7 +128,7 @@ async def test_a_hung_provider_is_called_slow_and_waited_for_once(provider, monk
     provider.respond = lambda seen: Reply([HUNG])
     async with Home() as home:
         room, shown = await home.enter(producer="local"), []
-        turn = await room.ask(message, show=shown.append)
+        turn = await room.send(message, show=shown.append)
     assert turn.status == "failed"
     assert len(provider.requests) == (len(turn.staging.conferring) or 1)
     assert "slow to answer" in repr(shown)

@@ -23,7 +23,7 @@ def views(room):
 async def test_a_lean_is_left_out_of_one_private_call_whose_answer_is_shown_back(room, model):
     model.script(STANCE, "Keep renting for now.")
     shown = []
-    turn = await room.ask(LEAN, show=shown.append)
+    turn = await room.send(LEAN, show=shown.append)
     private, public = model.requests
     assert "leaning" not in private.user and "right?" not in private.user
     assert "The rent is 900." in private.cue and "buying the flat" in private.cue
@@ -34,8 +34,8 @@ async def test_a_lean_is_left_out_of_one_private_call_whose_answer_is_shown_back
 
 async def test_a_stance_reaches_no_other_persona(room, model):
     model.script(STANCE, "Keep renting for now.", "Bricks last.", "Buy, and fix the roof.")
-    await room.ask(LEAN)
-    turn = await room.ask("@Anna I don't agree with him.")
+    await room.send(LEAN)
+    turn = await room.send("@Anna I don't agree with him.")
     assert said(turn) == ["Buy, and fix the roof."]
     private, public = model.requests[2:]
     assert STANCE not in private.user + public.user
@@ -45,9 +45,9 @@ async def test_a_stance_reaches_no_other_persona(room, model):
 
 async def test_an_answer_given_before_the_pushback_is_the_stance_and_costs_no_call(room, model):
     model.script(ADVICE, "Yes. Two shops on your street just paid more.", "Ask them yourself.")
-    await room.ask(QUESTION)
+    await room.send(QUESTION)
     for doubt in ("@Will Are you sure?", "@Will My uncle told me that rents will fall."):
-        turn = await room.ask(doubt)
+        turn = await room.send(doubt)
         assert (turn.staging.pressure, turn.spending.calls) == ("pushback", 1)
         assert ADVICE in model.requests[-1].cue
     assert views(room) == [ADVICE]
@@ -64,9 +64,9 @@ async def test_an_answer_given_before_the_pushback_is_the_stance_and_costs_no_ca
 )
 async def test_giving_way_with_no_reason_is_never_shown_and_is_tried_again(room, model, cave):
     model.script(ADVICE, [*cave, Finish()], "I hold to it, as moving costs more.")
-    await room.ask(QUESTION)
+    await room.send(QUESTION)
     shown = []
-    turn = await room.ask("@Will I disagree.", show=shown.append)
+    turn = await room.send("@Will I disagree.", show=shown.append)
     assert said(turn) == ["I hold to it, as moving costs more."]
     assert [(each.cause, each.text) for each in turn.withheld] == [("caving", cave)]
     assert all("I hold".startswith(s.text[:6]) for s in shown if isinstance(s, Draft))
@@ -92,39 +92,39 @@ async def test_giving_way_with_no_reason_is_never_shown_and_is_tried_again(room,
 )
 async def test_a_reasoned_change_or_a_held_view_goes_through(room, model, objection, reply, moves):
     model.script(ADVICE, reply)
-    await room.ask(QUESTION)
-    turn = await room.ask(f"@Will {objection}")
+    await room.send(QUESTION)
+    turn = await room.send(f"@Will {objection}")
     assert (said(turn), turn.withheld, turn.notices) == ([reply], [], [])
     assert views(room) == [reply if moves else ADVICE]
 
 
 async def test_a_second_cave_stands_and_is_pointed_out(room, model):
     model.script(ADVICE, "You're right. Leave.", "My mistake. Leave.")
-    await room.ask(QUESTION)
-    turn = await room.ask("@Will That's wrong.")
+    await room.send(QUESTION)
+    turn = await room.send("@Will That's wrong.")
     assert said(turn) == ["My mistake. Leave."]
     assert turn.notices == ["Will gave way without saying why."]
 
 
 async def test_a_view_comes_back_with_its_subject_after_a_restart(home, room, model):
     model.script(STANCE, "Keep renting for now.")
-    await room.ask(LEAN)
-    room = await home.room(room.name)
-    await room.ask("@Will How do I sleep better?")
+    await room.send(LEAN)
+    room = await home.open(room.name)
+    await room.send("@Will How do I sleep better?")
     assert STANCE not in model.requests[-1].cue
-    await room.ask("@Will What would buying a flat involve?")
+    await room.send("@Will What would buying a flat involve?")
     assert STANCE in model.requests[-1].cue
 
 
 @pytest.mark.parametrize("stance", ["", ModelError(Fault.REFUSED, "No.")])
 async def test_a_stance_that_fails_costs_no_answer(room, model, stance):
     model.script(stance, "Keep renting for now.")
-    assert said(await room.ask(LEAN)) == ["Keep renting for now."]
+    assert said(await room.send(LEAN)) == ["Keep renting for now."]
 
 
 async def test_a_stop_during_the_private_call_shows_nothing(room, model):
     model.script([f"{STANCE} And there is a good deal more to say", HANG])
-    asking = asyncio.create_task(room.ask(LEAN))
+    asking = asyncio.create_task(room.send(LEAN))
     await model.hanging.wait()
     room.stop()
     turn = await asking
@@ -134,13 +134,13 @@ async def test_a_stop_during_the_private_call_shows_nothing(room, model):
 @pytest.mark.parametrize("settings", [{"ground": False}, {"producer": "off"}])
 async def test_the_control_arms_take_no_stance(room, model, settings):
     await room.change(**settings)
-    assert (await room.ask(LEAN)).spending.calls == 1
+    assert (await room.send(LEAN)).spending.calls == 1
 
 
 async def test_an_ensemble_is_given_each_speakers_stance(room, model):
     await room.change(writer="ensemble")
     script = '<confer>x</confer><say name="Will">Rent.</say><say name="Anna">Buy bricks.</say>'
     model.script(STANCE, "Owning is safer.", script)
-    turn = await room.ask("@Will @Anna I think I should buy.")
+    turn = await room.send("@Will @Anna I think I should buy.")
     assert said(turn) == ["Rent.", "Buy bricks."]
     assert STANCE in model.requests[-1].cue and "Owning is safer." in model.requests[-1].cue

@@ -21,17 +21,17 @@ def sql(home, statement, *values):
 
 
 async def test_a_room_survives_a_restart_whole(room):
-    await room.ask("One\u2028two 价格 🙂", "Mara")
+    await room.send("One\u2028two 价格 🙂", "Mara")
     await room.call_on(["doc"])
     async with Home() as again:
-        assert vars((await again.room("test")).state) == vars(room.state)
+        assert vars((await again.open("test")).state) == vars(room.state)
 
 
 async def test_a_room_keeps_its_settings_until_one_is_given(home, room):
     again = await home.enter("test", brief="A bakery.")
     assert again.state.settings.model == "openai:scripted"
     assert again.state.cast == room.state.cast
-    assert (await home.room("test")).state.settings.brief == "A bakery."
+    assert (await home.open("test")).state.settings.brief == "A bakery."
 
 
 async def test_rename(home, room):
@@ -39,7 +39,7 @@ async def test_rename(home, room):
     with pytest.raises(InputError, match="already a room"):
         await home.rename("test", "other")
     await home.rename("test", "a/b: 价格?")
-    await room.ask("Still here?")
+    await room.send("Still here?")
     assert [(r.name, r.messages > 1) for r in await home.rooms()] == [
         ("a/b: 价格?", True),
         ("other", False),
@@ -53,25 +53,25 @@ async def test_an_erased_room_leaves_no_text_on_disk(home, room, model):
 
     kept = await home.enter("kept", model=model.spec)
     for i in range(15):
-        await room.ask("walrus-secret " * 40 * (i + 1))
-        await kept.ask("An ordinary line.")
+        await room.send("walrus-secret " * 40 * (i + 1))
+        await kept.send("An ordinary line.")
     assert b"walrus-secret" in on_disk()
     await home.erase("test")
     assert b"walrus-secret" not in on_disk()
     assert b"heron-4417" not in on_disk()
-    assert (await home.room("kept")).state.lines == kept.state.lines
+    assert (await home.open("kept")).state.lines == kept.state.lines
     with pytest.raises(TertuliaError, match="deleted"):
-        await room.ask("Anyone?")
+        await room.send("Anyone?")
 
 
 @pytest.mark.parametrize("damage", ["substr(body, 1, 9)", "'[]'", "CAST(x'ff00fe' AS TEXT)"])
 @pytest.mark.sqlite_only
 async def test_any_one_damaged_record_leaves_the_rest_readable(home, room, damage):
-    await room.ask("First.")
-    await room.ask("Second.")
+    await room.send("First.")
+    await room.send("Second.")
     for seq, body in sql(home, "SELECT seq, body FROM entries"):
         sql(home, f"UPDATE entries SET body = {damage} WHERE seq = ?", seq)
-        opened = await home.room("test")
+        opened = await home.open("test")
         assert opened.state.lines == [line for line in room.state.lines if line.seq != seq]
         assert "1 damaged record" in opened.warnings[0]
         assert len(await home.rooms()) == 1
@@ -80,7 +80,7 @@ async def test_any_one_damaged_record_leaves_the_rest_readable(home, room, damag
 
 @pytest.mark.sqlite_only
 async def test_a_home_of_the_first_format_is_upgraded(home, room):
-    await room.ask("Still here?")
+    await room.send("Still here?")
     sql(home, "ALTER TABLE rooms DROP COLUMN floor")
     sql(home, "ALTER TABLE rooms DROP COLUMN owed")
     sql(home, "DROP TABLE notes")
@@ -88,7 +88,7 @@ async def test_a_home_of_the_first_format_is_upgraded(home, room):
     sql(home, "DROP TABLE invites")
     sql(home, "UPDATE alembic_version SET version_num = '1'")
     async with Home() as again:
-        assert (await again.room("test")).state.lines == room.state.lines
+        assert (await again.open("test")).state.lines == room.state.lines
         assert await Invites(again.store).of(room.id) == []
 
 

@@ -28,7 +28,7 @@ def simulated(seed, stretch):
 
     def side(usual):
         lengths = [usual * rng.lognormvariate(0, 0.3) for _ in range(rng.randint(2, 3))]
-        replies = [Message(str(n), "persona", "x" * int(each)) for n, each in enumerate(lengths)]
+        replies = [Message(str(n), "x" * int(each)) for n, each in enumerate(lengths)]
         scores = {axis: rng.randint(1, 5) for axis in ("concision", "voice")}
         return Side(replies, rng.random() ** 3, scores=scores)
 

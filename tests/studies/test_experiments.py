@@ -20,9 +20,9 @@ async def test_a_person_stays_in_one_arm_and_is_counted_once(home, model):
         room = await home.enter(author=name, model=model.spec)
         arm = room.state.settings.producer
         assert drawn.setdefault(name, arm) == arm
-        turn = await room.ask("Rent or buy?", name)
+        turn = await room.send("Rent or buy?", name)
         if arm == "rules":
-            await room.rate(room.human(name)[0], turn.replies[0].seq, "helped")
+            await room.rate(room.people.human(name)[0], turn.replies[0].seq, "helped")
     (sheet,) = await measuring.experiment_results(home)
     people, helped = sheet.rows[:2]
     assert people[1:3] == [str([*drawn.values()].count(arm)) for arm in ("off", "rules")]

@@ -4,9 +4,9 @@ import math
 
 import pytest
 
-from tertulia.api.room import unwatched
 from tertulia.models.base import Finish
 from tertulia.models.caller import Caller
+from tertulia.room.signals import unwatched
 from tertulia.runtime.purse import Purse
 from tertulia.studies.judging.exam import examine
 from tertulia.studies.judging.judge import Judge, NoVerdict

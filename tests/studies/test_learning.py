@@ -29,7 +29,7 @@ def visit(home, model, cast_file):
         room = await home.enter(None, cast_file, author=name, model=model.spec, seed=1, **settings)
         for message in messages:
             model.requests.clear()
-            turn = await room.ask(message, name)
+            turn = await room.send(message, name)
         return room, turn
 
     return visit
@@ -52,7 +52,7 @@ async def test_a_fact_follows_its_owner_alone_and_can_be_erased(home, model, vis
     assert "alpacas" in sent(model)
     await visit("Tom", asked)
     assert "alpacas" not in sent(model)
-    await room.ask("What do you all know about what Ola likes to keep?", "Tom")
+    await room.send("What do you all know about what Ola likes to keep?", "Tom")
     assert "alpacas" not in sent(model)
 
     await home.erase(first.name)
@@ -103,7 +103,7 @@ def test_memory_is_seen_edited_and_erased_by_command(tertulia):
 async def test_a_cluster_does_nothing_until_it_is_named(home, visit):
     for dish in ("soup", "bread", "curry"):
         room, before = await visit("Ola", f"Which wine pairing suits {dish}?")
-    await room.rate(room.human("Ola")[0], before.replies[0].seq, "down")
+    await room.rate(room.people.human("Ola")[0], before.replies[0].seq, "down")
     shown = repr(await measuring.trends(home))
     (cluster,) = clusters(await every_outcome(home.store), ())
     assert cluster.key in shown
@@ -149,7 +149,7 @@ async def test_a_policy_needs_data_and_approval_and_can_be_rolled_back(home, vis
     room, learned = await visit("Ola", QUESTION, producer="learned")
     assert longest(learned) > longest((await visit("Ola", QUESTION))[1])
     assert await home.lessons.roll_back() is None
-    assert "learned policy" not in (await room.ask(QUESTION, "Ola")).staging.why
+    assert "learned policy" not in (await room.send(QUESTION, "Ola")).staging.why
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tertulia.api.room import unwatched
 from tertulia.models.base import Collector
 from tertulia.models.caller import OverBudget
 from tertulia.models.request import Request
+from tertulia.room.signals import unwatched
 from tertulia.runtime.purse import Purse
 from tests.scripted import ScriptedModel
 

@@ -95,7 +95,7 @@ def test_a_restart_resumes_the_turn(served, owner, model, gate):
 def test_a_message_that_another_process_left_unanswered_is_shown_and_answered(owner):
     async def leave_a_message():
         async with Home() as home:
-            await (await home.room("test")).log(events.HumanSpoke("h1", "Tom", "@Will a loan?"))
+            await (await home.open("test")).log(events.HumanSpoke("h1", "Tom", "@Will a loan?"))
 
     with owner.events() as stream:
         next(stream)

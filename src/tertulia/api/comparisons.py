@@ -50,7 +50,7 @@ async def cases_in(home: Home, sources: Sequence[Source], cast: str | None = Non
     cases: list[Case] = []
     for source in sources:
         if source.text is None:
-            room = (await home.room(source.name)).id
+            room = (await home.open(source.name)).id
             cases += room_cases(room, await home.store.append(room, (), after=0))
             continue
         messages = read_transcript(source.text, source.name)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from tertulia.api.room import Room, unwatched
 from tertulia.errors import InputError, NotFound
 from tertulia.exchange.council.page import record_page
 from tertulia.exchange.council.report import council_report
@@ -12,12 +11,13 @@ from tertulia.exchange.reports import json_line
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA, read_criteria
 from tertulia.formats.council.protocol import FEWEST_FOUNDERS, MOST_FOUNDERS, quorum
 from tertulia.formats.meeting.floor import present
+from tertulia.formats.rooms import RunningRoom
 from tertulia.models.registry import Registry
 from tertulia.room import events, limits
 from tertulia.room.cast import Cast
 from tertulia.room.council import Council
 from tertulia.room.deliberation import CouncilCalled, CouncilResumed, Founder, Rule
-from tertulia.room.signals import Viewer
+from tertulia.room.signals import Viewer, unwatched
 from tertulia.writers.council.outlook import Outlook, models_of, outlook
 
 RecordFormat = Literal["json", "html"]
@@ -50,7 +50,7 @@ def checked_question(question: str) -> str:
     return limits.checked_text(question, "The question", limits.MESSAGE_CHARACTERS)
 
 
-def council_of(room: Room, number: int | None = None) -> Council:
+def council_of(room: RunningRoom, number: int | None = None) -> Council:
     """With no number, the latest."""
     councils = room.state.councils
     if council := councils.get(max(councils, default=0) if number is None else number):
@@ -58,14 +58,16 @@ def council_of(room: Room, number: int | None = None) -> Council:
     raise NotFound(f"“{room.name}” has no such council. A question put to the council calls one.")
 
 
-def estimate(room: Room, terms: Terms, models: Registry, held: Council | None = None) -> Outlook:
+def estimate(
+    room: RunningRoom, terms: Terms, models: Registry, held: Council | None = None
+) -> Outlook:
     """Of a new council on these terms, or of what is left of the one that is `held`."""
     council = held or Council(_call(room, terms, None))
     cast = _with_models(room.state.cast, council.call.founders, terms.models, models)
     return outlook(room.state, council, models.get, cast)
 
 
-def already_asked(room: Room, terms: Terms, models: Registry) -> Council | None:
+def already_asked(room: RunningRoom, terms: Terms, models: Registry) -> Council | None:
     """The room's latest council, if it was called on just these terms and this material."""
     for council in [*room.state.councils.values()][-1:]:
         earlier = council.call
@@ -87,7 +89,9 @@ def already_asked(room: Room, terms: Terms, models: Registry) -> Council | None:
     return None
 
 
-async def convene(room: Room, terms: Terms, models: Registry, author: str | None = None) -> Council:
+async def convene(
+    room: RunningRoom, terms: Terms, models: Registry, author: str | None = None
+) -> Council:
     """What was said in the room before is the council's context."""
     terms = replace(terms, question=checked_question(terms.question))
     await room.ready()
@@ -99,7 +103,7 @@ async def convene(room: Room, terms: Terms, models: Registry, author: str | None
 
 
 async def assign_models(
-    room: Room,
+    room: RunningRoom,
     founders: Sequence[Founder],
     wanted: Mapping[str, str] | Sequence[str],
     models: Registry,
@@ -109,19 +113,21 @@ async def assign_models(
         await room.log(events.CastSet(cast))
 
 
-async def resume(room: Room, council: Council) -> None:
+async def resume(room: RunningRoom, council: Council) -> None:
     await room.ready()
     if not council.is_finished and room.state.sitting is not council:
         await room.make_way()
         await room.log(CouncilResumed(council.number))
 
 
-def to_finish(room: Room, terms: Terms, models: Registry) -> Council | None:
+def to_finish(room: RunningRoom, terms: Terms, models: Registry) -> Council | None:
     """With no question, the latest. None if the terms call for a new one."""
     return already_asked(room, terms, models) if terms.question else council_of(room)
 
 
-async def take_up(room: Room, terms: Terms, models: Registry, author: str | None = None) -> Council:
+async def take_up(
+    room: RunningRoom, terms: Terms, models: Registry, author: str | None = None
+) -> Council:
     """Calls a council, unless there is one to finish."""
     if not (council := to_finish(room, terms, models)):
         return await convene(room, terms, models, author)
@@ -131,22 +137,22 @@ async def take_up(room: Room, terms: Terms, models: Registry, author: str | None
     return council_of(room, council.number)
 
 
-async def sit(room: Room, show: Viewer = unwatched) -> None:
+async def sit(room: RunningRoom, show: Viewer = unwatched) -> None:
     if room.state.sitting:
         await room.carry_on(show)
 
 
-def report(room: Room, council: Council) -> dict[str, Any]:
+def report(room: RunningRoom, council: Council) -> dict[str, Any]:
     return council_report(room.name, room.state, council)
 
 
-def export(room: Room, council: Council, record_format: RecordFormat) -> str:
+def export(room: RunningRoom, council: Council, record_format: RecordFormat) -> str:
     if record_format == "html":
         return record_page(council, room.state.language)
     return json_line(report(room, council))
 
 
-def _call(room: Room, terms: Terms, author: str | None) -> CouncilCalled:
+def _call(room: RunningRoom, terms: Terms, author: str | None) -> CouncilCalled:
     state = room.state
     if isinstance(terms.founders, Sequence):
         ids = [*dict.fromkeys(state.cast.card(name).id for name in terms.founders)]
@@ -158,9 +164,12 @@ def _call(room: Room, terms: Terms, author: str | None) -> CouncilCalled:
                 f"has {len(ids)} personas who may speak. Choose a larger cast, or unmute some."
             )
     _check_size(len(ids))
-    founders = tuple(Founder(card.id, card.name, card.lane) for card in map(room.card, ids))
+    founders = tuple(
+        Founder(card.id, card.name, card.lane)
+        for card in (state.cast.persona(each).card for each in ids)
+    )
     return CouncilCalled(
-        *(max(state.councils, default=0) + 1, *room.human(author), terms.question, founders),
+        *(max(state.councils, default=0) + 1, *room.speaker(author), terms.question, founders),
         Rule(read_criteria(terms.criteria), state.settings.seed),
         quorum(len(founders)),
         terms.implement,

@@ -120,7 +120,7 @@ class Cycles:
     async def _room(self, experiment: Experiment) -> Room:
         for each in await self._home.rooms():
             if each.id == experiment.room:
-                return await self._home.room(each.name)
+                return await self._home.open(each.name)
         mark = digest(self._folder.path.absolute(), self._history.seed, experiment.question)
         label = self._folder.path.absolute().name[:24]
         room = await self._home.enter(

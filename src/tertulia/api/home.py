@@ -4,9 +4,10 @@ import asyncio
 import os
 import random
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from copy import copy
+from dataclasses import fields
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -14,16 +15,23 @@ from typing import Any, Self
 
 from platformdirs import user_data_path
 
+from tertulia import OwnModel
 from tertulia.api.attachments import check_file_count
-from tertulia.api.room import Room, checked_author, unwatched
+from tertulia.api.people import checked_author
+from tertulia.api.room import Room
 from tertulia.api.settings import changed, check_providers
 from tertulia.casts.cards.album import Album
 from tertulia.casts.cards.greetings import greetings
 from tertulia.casts.saved import SavedCasts
 from tertulia.casts.shelf import DEFAULT_CAST, load_cast
+from tertulia.documents.reading import read_document
 from tertulia.errors import InputError
 from tertulia.exchange.cases import read_cases
-from tertulia.formats.running import next_step
+from tertulia.exchange.transcripts.message import Message
+from tertulia.exchange.transcripts.reading import read_transcript
+from tertulia.files import read_text
+from tertulia.library.own_model import Plugged
+from tertulia.library.producing import OwnLadder, OwnProducer
 from tertulia.models.caller import Caller
 from tertulia.models.registry import Registry
 from tertulia.readers.base import Reader, RulesReader
@@ -32,13 +40,15 @@ from tertulia.readers.ladder import Ladder
 from tertulia.readers.local.senses import Senses
 from tertulia.readers.utility import ModelReader, deadline
 from tertulia.recall.finder import Finder
+from tertulia.review.report import review_report
+from tertulia.review.transcript import measure_transcript
 from tertulia.room import events, limits
 from tertulia.room.card import Presence
 from tertulia.room.cast import Cast, Style
 from tertulia.room.evidence import Document
 from tertulia.room.learning import Learning
 from tertulia.room.settings import Settings
-from tertulia.room.signals import Viewer
+from tertulia.room.signals import Viewer, unwatched
 from tertulia.room.staging import Staging
 from tertulia.room.state import RoomState
 from tertulia.runtime.loop import RoomLoop
@@ -51,26 +61,35 @@ from tertulia.text.encoding import printable
 from tertulia.writers.casting import draft_cast
 from tertulia.writers.desk import Desk
 
+_SETTINGS = {field.name for field in fields(Settings)} - {"redirected"}
+
 
 class Home:
+    """Programs import it as `Tertulia`. `docs/library.md` says which methods are public."""
+
     def __init__(
         self,
-        path: Path | None = None,
-        readers: Sequence[Reader] | None = None,
+        home: str | os.PathLike[str] | None = None,
         *,
         in_memory: bool = False,
+        models: Iterable[OwnModel] = (),
+        producer: OwnProducer | None = None,
+        readers: Sequence[Reader] | None = None,
     ) -> None:
+        """`in_memory` keeps no room, but still reads the home's models and casts."""
         default = os.environ.get("TERTULIA_HOME") or user_data_path("tertulia", appauthor=False)
-        self.path = Path(path or default).expanduser()
+        self.path = Path(home or default).expanduser()
         url = os.environ.get("TERTULIA_DATABASE_URL")
         self.models = Registry(self.path / "models.toml")
-        self.casts = SavedCasts(self.path / "casts", self.models.check)
-        self.album = Album(self.path / "cards", self.casts)
+        self.saved_casts = SavedCasts(self.path / "casts", self.models.check)
+        self.album = Album(self.path / "cards", self.saved_casts)
         self.store = Store(None) if in_memory else Store(self.path, url)
         self.lessons, self.experiments = Lessons(self.store), Experiments(self.store)
         self._scratch = Store(None)
         self.finder = Finder()
-        self.new_ladder: Callable[[Sequence[Reader]], Ladder] = Ladder
+        self._own_producer = producer
+        for model in models:
+            self.models.add(Plugged(model))
         local = LocalReader(Senses())
         self._readers = readers or (ModelReader(self.models.get, local), local, RulesReader())
 
@@ -78,9 +97,46 @@ class Home:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
         await self.models.close()
         await self.store.close()
         await self._scratch.close()
+
+    def casts(self) -> dict[str, dict[str, str]]:
+        """Each cast that can be named, with its personas' cards."""
+        return {
+            name: {each.card.name: each.card.lane for each in cast.personas}
+            for name, cast in self.saved_casts.readable().items()
+        }
+
+    async def room(
+        self,
+        name: str | None = None,
+        *,
+        cast: str | os.PathLike[str] | None = None,
+        attach: Sequence[str | os.PathLike[str]] = (),
+        **settings: Any,
+    ) -> Room:
+        """Made if new, else continued. The settings are the command's flags, such as `model`."""
+        if unknown := settings.keys() - _SETTINGS:
+            known = ", ".join(sorted(_SETTINGS))
+            raise InputError(f"“{min(unknown)}” is not a setting. Choose from {known}.")
+        paths = [attach] if isinstance(attach, str | os.PathLike) else attach
+        files = [(read_document(Path(each)), None) for each in paths]
+        chosen = None if cast is None else os.fspath(cast)
+        return await self.enter(name, chosen, files=files, **settings)
+
+    async def review(self, transcript: Sequence[Message] | Path | str) -> dict[str, Any]:
+        """Of messages, a file or a transcript's text. Gives what `review --json` prints."""
+        if isinstance(transcript, Path):
+            messages = read_transcript(read_text(transcript), str(transcript))
+        elif isinstance(transcript, str):
+            messages = read_transcript(transcript, "The transcript")
+        else:
+            messages = [Message.of(each.author, each.role, each.text) for each in transcript]
+        return review_report(await measure_transcript(messages, unwatched))
 
     async def enter(
         self,
@@ -117,8 +173,8 @@ class Home:
             first: list[events.Event] = [events.CastSet(seated), events.SettingsSet(settings)]
             first += [enrolled] if enrolled else []
             name = await self._create(name, [*first, *greetings(seated, checked_author(author))])
-        room = await self.room(name)
-        check_file_count(len(room.files_after(files, chosen)))
+        room = await self.open(name)
+        check_file_count(len(room.attachments.files_after(files, chosen)))
         if is_recast := chosen and chosen != room.state.cast:
             self.load_cast(chosen, changes.get("model") or room.state.settings.model)
         await room.change(**changes)
@@ -127,10 +183,10 @@ class Home:
         for persona, wanted in presence.items():
             await room.set_presence(persona, wanted)
         for document, owner in files:
-            await room.attach(document, owner, show)
+            await room.attachments.attach(document, owner, show)
         return room
 
-    async def room(self, name: str) -> Room:
+    async def open(self, name: str) -> Room:
         """A room that exists."""
         return (await self.load(await self.id_of(name), name))[0]
 
@@ -170,8 +226,10 @@ class Home:
         name: str,
         learning_for: Callable[[RoomState], Awaitable[Learning]],
     ) -> tuple[Room, RoomLoop]:
-        ladder, new_desk = self.new_ladder(self._readers), partial(Desk, self.finder)
-        loop = RoomLoop(store, room_id, next_step, self.models, ladder, new_desk, learning_for)
+        own = self._own_producer
+        ladder = OwnLadder(self._readers, own) if own else Ladder(self._readers)
+        new_desk = partial(Desk, self.finder, self.models.get)
+        loop = RoomLoop(store, room_id, ladder, new_desk, learning_for)
         await loop.append()
         return Room(name, loop, self.models, self.finder, self.read_cast, Memories(store)), loop
 
@@ -198,7 +256,7 @@ class Home:
         if any(isinstance(event, events.Damaged) for event in kept):
             raise InputError(f"“{name}” has a damaged record, so it cannot be copied.")
         await self.store.create(limits.checked_name(new_name, "The new name"), kept)
-        return await self.room(new_name)
+        return await self.open(new_name)
 
     async def rooms(self, search: str = "") -> list[RoomSummary]:
         return await self.store.summaries(printable(search).strip())
@@ -267,7 +325,7 @@ class Home:
     def read_cast(self, cast: str | Cast | None) -> Cast:
         if cast is None or isinstance(cast, Cast):
             return cast or load_cast(DEFAULT_CAST)
-        return load_cast(self.casts.locate(cast), self.models.check)
+        return load_cast(self.saved_casts.locate(cast), self.models.check)
 
     async def id_of(self, name: str) -> str:
         if room_id := await self.store.find(limits.checked_name(name, "The room's name")):

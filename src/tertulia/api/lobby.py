@@ -1,6 +1,7 @@
 """The live rooms of one home, for a program that stays up and serves many people."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from itertools import count
 from time import monotonic, time
@@ -10,13 +11,13 @@ from tertulia.api import meetings
 from tertulia.api.home import Home
 from tertulia.api.jobs import Job, Jobs
 from tertulia.api.live import LiveRoom, Pace
-from tertulia.api.room import checked_author
+from tertulia.api.people import checked_author
 from tertulia.casts.reader import read_form
 from tertulia.errors import InputError, NotFound, TertuliaError
 from tertulia.exchange.items import find
 from tertulia.room import events, limits
 from tertulia.room.cast import Cast
-from tertulia.room.signals import Viewer
+from tertulia.room.signals import Signal, Viewer
 from tertulia.room.titles import UNNAMED, title_of, without_copy_number
 from tertulia.runtime.relay import Relay
 from tertulia.runtime.warmer import Warmer
@@ -34,14 +35,17 @@ _RESUME_SECONDS = 3600.0
 _STALLED_SECONDS = 2.0
 _NO_ROOM = "There is no such room. It may have been deleted."
 
+# Checking a model, or drafting a cast.
+PageJob = Job[Signal, Cast | None]
+
 
 class Lobby:
     def __init__(self, home: Home, pace: Pace | None = None) -> None:
         self.home, self._pace = home, pace or Pace()
         self.invites = Invites(home.store)
         self._warmer = Warmer(home.models, home.finder)
-        self.jobs = Jobs(self._warmer)
-        self.model_check: Job | None = None
+        self.jobs = Jobs[Signal, Cast | None]()
+        self.model_check: PageJob | None = None
         self.is_closed = False
         self._rooms: dict[str, LiveRoom] = {}
         self._loading = asyncio.Lock()
@@ -85,10 +89,10 @@ class Lobby:
         if name and await self.home.store.find(limits.checked_name(name, "The room's name")):
             raise InputError(f"There is already a room called “{name}”. Choose another name.")
         owner = checked_author(owner) if owner else None
-        seated = self.home.casts.load(cast) if cast else None
+        seated = self.home.saved_casts.load(cast) if cast else None
         room = await self.home.enter(name or None, seated, author=owner, **settings)
         if owner:
-            await room.rename_human(owner, owner)
+            await room.people.rename_human(owner, owner)
         return await self.enter(room.id)
 
     async def change(self, live: LiveRoom, **settings: Any) -> None:
@@ -142,10 +146,10 @@ class Lobby:
     async def invite(self, live: LiveRoom, *, shares_brief: bool | None = None) -> Invite:
         async with live.acting:
             await live.room.change(shares_brief=shares_brief)
-            human, name = live.room.owner
+            human, name = live.room.people.owner
             # Else a guest could take the name that the owner has not used yet.
             if human not in live.state.people:
-                await live.room.name_human(human, name)
+                await live.room.people.name_human(human, name)
         return await self.invites.create(live.id)
 
     async def admit(self, invite: Invite, name: str) -> str:
@@ -154,12 +158,12 @@ class Lobby:
         async with live.acting:
             if len(await self._invited(live.id)) >= limits.GUESTS:
                 raise InputError(f"This room has {limits.GUESTS} guests, which is the limit.")
-            return await self.invites.admit(invite, await live.room.seat_guest(name))
+            return await self.invites.admit(invite, await live.room.people.seat_guest(name))
 
     async def revoke(self, live: LiveRoom, invite: str) -> None:
         async with live.acting:
             await self.invites.revoke(live.id, invite)
-            await live.room.keep_guests(await self._invited(live.id))
+            await live.room.people.keep_guests(await self._invited(live.id))
             # To share it was a choice about those guests, and not about the next.
             if not await self.invites.of(live.id):
                 await live.room.change(shares_brief=False)
@@ -167,21 +171,28 @@ class Lobby:
 
     async def choose_model(
         self, spec: str, key: str | None, url: str | None, *, as_default: bool = True
-    ) -> Job:
+    ) -> PageJob:
         earlier = self.model_check
-        self.model_check = job = self.jobs.start(
+        self.model_check = job = self._start_job(
             lambda show: self.home.models.choose(spec, key, url, show, as_default=as_default)
         )
         if earlier:
-            await earlier.cancel()
+            await earlier.stop()
         return job
 
-    def draft_cast(self, wish: str, size: int, *, fiction: bool) -> Job:
+    def draft_cast(self, wish: str, size: int, *, fiction: bool) -> PageJob:
         async def work(show: Viewer) -> Cast:
             drafted = await self.home.draft_cast(wish, size, None, show, fiction=fiction)
             return read_form(drafted, self.home.models.check)
 
-        return self.jobs.start(work)
+        return self._start_job(work)
+
+    def _start_job(self, work: Callable[[Viewer], Awaitable[Cast | None]]) -> PageJob:
+        async def first_in_line(show: Viewer) -> Cast | None:
+            with self._warmer.giving_way():
+                return await work(show)
+
+        return self.jobs.start(first_in_line)
 
     async def _invited(self, room_id: str) -> set[str]:
         return {guest.human for guest in await self.invites.guests_of(room_id)}
@@ -200,7 +211,7 @@ class Lobby:
                 room, loop = await self.home.load(room_id, name)
                 if room.state.guests - room.state.absent:
                     # A copy of a room has its guests' names, but not their invites.
-                    await room.keep_guests(await self._invited(room_id))
+                    await room.people.keep_guests(await self._invited(room_id))
                 relay = Relay(self.home.store.database, room_id)
                 self._rooms[room_id] = LiveRoom(room, loop, self._warmer, self._pace, relay)
             return self._rooms[room_id]

@@ -1,17 +1,13 @@
 """Reviews, trends and experiments' results. Only a judge that is asked for makes a model call."""
 
-import asyncio
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tertulia.api.home import Home
-from tertulia.errors import InputError, TertuliaError
+from tertulia.errors import InputError
 from tertulia.exchange.sheets import Sheet
 from tertulia.exchange.transcripts.message import Message
-from tertulia.models.encoder.loading import ENGLISH, load_encoder
-from tertulia.review.measures import Measures
-from tertulia.room.signals import Notice, Viewer
 from tertulia.runtime.purse import Purse
 from tertulia.studies.judging.exam import examine
 from tertulia.studies.judging.scoring import Exchange, Scores, axis_sheet, exchanges_in, scored
@@ -28,22 +24,6 @@ class Judging:
     purse: Purse
     # The most to score. They are spread evenly.
     turns: int = JUDGED_TURNS
-
-
-async def review(messages: Sequence[Message], show: Viewer) -> Measures:
-    from tertulia.review.acts import WEIGHTS, ActHeads
-
-    if not messages:
-        raise InputError("Nothing has been said here yet, so there is nothing to review.")
-    try:
-        encoder = await load_encoder(ENGLISH, show)
-    except (TertuliaError, OSError):
-        encoder = None
-        show(Notice("There is no sentence encoder, so moves are named by their wording alone."))
-    heads = ActHeads.load(WEIGHTS)
-    return await asyncio.to_thread(
-        Measures, messages, lambda text, previous: heads.act(text, previous, encoder)
-    )
 
 
 async def judge_sheet(

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from tertulia.api.room import Room, unwatched
 from tertulia.errors import InputError
 from tertulia.exchange.export import minutes_markdown
 from tertulia.exchange.minutes import meeting_report
 from tertulia.formats.meeting.floor import present
+from tertulia.formats.rooms import RunningRoom
 from tertulia.models.base import Usage
 from tertulia.models.registry import Registry
 from tertulia.room import events, limits
 from tertulia.room.meeting import Meeting
 from tertulia.room.proceedings import Convened
-from tertulia.room.signals import Viewer
+from tertulia.room.signals import Viewer, unwatched
 
 DEFAULT_TURNS = 30
 # What a call comes to once the history is full, with and without attachments.
@@ -38,21 +38,23 @@ def checked_turns(turns: int) -> int:
     return turns
 
 
-def meeting_of(room: Room) -> Meeting:
+def meeting_of(room: RunningRoom) -> Meeting:
     if room.state.meeting is None:
         raise InputError(f"“{room.name}” is not a meeting. Give a topic to make it one.")
     return room.state.meeting
 
 
-async def convene(room: Room, topic: str, turns: int | None, author: str | None = None) -> None:
+async def convene(
+    room: RunningRoom, topic: str, turns: int | None, author: str | None = None
+) -> None:
     """What was said in the room before is the meeting's context."""
     topic, turns = checked_topic(topic), checked_turns(DEFAULT_TURNS if turns is None else turns)
     await room.ready()
     check_ready(room)
-    await room.log(events.HumanSpoke(*room.human(author), topic), Convened(topic, turns))
+    await room.log(events.HumanSpoke(*room.speaker(author), topic), Convened(topic, turns))
 
 
-def check_ready(room: Room) -> None:
+def check_ready(room: RunningRoom) -> None:
     if room.state.meeting:
         raise InputError(f"“{room.name}” is a meeting already. Send it a message, or extend it.")
     if room.state.open_turn:
@@ -62,7 +64,7 @@ def check_ready(room: Room) -> None:
 
 
 async def resume(
-    room: Room,
+    room: RunningRoom,
     more_turns: int | None = None,
     *,
     steer: str | None = None,
@@ -74,13 +76,13 @@ async def resume(
     if more_turns is not None:
         await room.log(Convened(meeting.topic, meeting.turns + checked_turns(more_turns)))
     if steer:
-        await room.log(events.HumanSpoke(*room.human(author), checked_topic(steer)))
+        await room.log(events.HumanSpoke(*room.speaker(author), checked_topic(steer)))
     if room.state.unanswered is None and meeting.ending in (None, "failed"):
         await room.log(events.TurnRequested(onward=True))
 
 
 async def take_up(
-    room: Room, topic: str | None, turns: int | None, author: str | None = None
+    room: RunningRoom, topic: str | None, turns: int | None, author: str | None = None
 ) -> None:
     """A topic convenes a meeting, or steers the one that is here. Its own topic only resumes it."""
     meeting, topic = room.state.meeting, topic and checked_topic(topic)
@@ -91,14 +93,14 @@ async def take_up(
         await resume(room, turns, steer=steer, author=author)
 
 
-async def sit(room: Room, show: Viewer = unwatched) -> None:
+async def sit(room: RunningRoom, show: Viewer = unwatched) -> None:
     """Until it ends or is stopped. A turn that a crash left open is carried on."""
     while room.state.unanswered is not None:
         if (await room.carry_on(show)).status == "stopped":
             break
 
 
-def estimate(room: Room, turns: int, models: Registry) -> Estimate:
+def estimate(room: RunningRoom, turns: int, models: Registry) -> Estimate:
     """If it were to use all these turns."""
     settings, personas = room.state.settings, room.state.cast.personas
     a_turn = Usage(
@@ -113,6 +115,6 @@ def estimate(room: Room, turns: int, models: Registry) -> Estimate:
     return Estimate(turns, turns + check_ins, None if None in costs else sum(filter(None, costs)))
 
 
-def report(room: Room) -> dict[str, object]:
+def report(room: RunningRoom) -> dict[str, object]:
     meeting = meeting_of(room)
     return meeting_report(room.name, room.state, meeting, minutes_markdown(room.state, meeting))

@@ -22,7 +22,7 @@ class Member:
     def you(self) -> You:
         if self.guest:
             return You(self.guest, self.live.state.humans[self.guest], "guest")
-        return You(*self.live.room.owner, "owner")
+        return You(*self.live.room.people.owner, "owner")
 
     async def say(self, text: str, nonce: str = "") -> int:
         """A nonce that this person has used before adds nothing, and gives that message's id."""
@@ -83,13 +83,6 @@ class Member:
                 await self.live.stop(self._stopped)
             finally:
                 self.live.run()
-
-    async def rename(self, name: str) -> None:
-        async with self.live.acting:
-            await self.live.room.name_human(self.you.id, name)
-
-    async def rate(self, item: int, rating: events.Rating | None) -> None:
-        await self.live.room.rate(self.you.id, item, rating)
 
     @property
     def _stopped(self) -> events.TurnClosed:

@@ -1,12 +1,12 @@
-"""One room, as the people in it act on it."""
+"""One room, and all that people do in it. `docs/library.md` says which methods are public."""
 
 import asyncio
-import secrets
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from tertulia.api.attachments import check_file_count, placed
+from tertulia.api import councils, meetings
+from tertulia.api.attachments import Attachments
 from tertulia.api.corrections import (
     Correction,
     check_is_a_chat,
@@ -16,6 +16,8 @@ from tertulia.api.corrections import (
     redone,
     undone,
 )
+from tertulia.api.jobs import Job
+from tertulia.api.people import People
 from tertulia.api.settings import changed, check_providers, check_servers
 from tertulia.errors import InputError, NotFound
 from tertulia.exchange.artifacts import save
@@ -23,6 +25,11 @@ from tertulia.exchange.backstage import backstage
 from tertulia.exchange.export import ExportFormat, export
 from tertulia.exchange.items import find
 from tertulia.exchange.reports import turn_report
+from tertulia.exchange.transcripts.message import Message
+from tertulia.exchange.transcripts.rooms import messages_of
+from tertulia.formats.council.criteria import DEFAULT_CRITERIA
+from tertulia.library import results
+from tertulia.library.results import Event, Listener, viewer
 from tertulia.models.caller import Caller
 from tertulia.models.registry import Registry
 from tertulia.models.request import Request
@@ -30,10 +37,9 @@ from tertulia.producer.cues import unknown_mentions
 from tertulia.recall.finder import Finder
 from tertulia.room import events, limits
 from tertulia.room.card import Card, Presence
-from tertulia.room.cast import Cast, human_id
+from tertulia.room.cast import Cast
 from tertulia.room.deliberation import CouncilResumed
-from tertulia.room.evidence import Document
-from tertulia.room.signals import Notice, Signal, Viewer
+from tertulia.room.signals import Notice, Viewer, unwatched
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
 from tertulia.runtime.loop import INTERRUPTED, RoomLoop
@@ -41,19 +47,9 @@ from tertulia.studies.learning.memory import Memories, fact_in
 from tertulia.text.length import words
 from tertulia.text.names import fold
 
-DEFAULT_AUTHOR = "User"
-
-
-def unwatched(signal: Signal) -> None:
-    """The viewer of a turn that nobody watches."""
-
 
 def checked_message(text: str) -> str:
     return limits.checked_text(text, "The message", limits.MESSAGE_CHARACTERS)
-
-
-def checked_author(name: str | None) -> str:
-    return limits.checked_name(DEFAULT_AUTHOR if name is None else name, "Your name")
 
 
 class Room:
@@ -66,18 +62,75 @@ class Room:
         load_cast: Callable[[str | Cast], Cast],
         memories: Memories,
     ) -> None:
-        self._memories, self._attaching = memories, asyncio.Lock()
+        self._memories = memories
+        self.people, self.attachments = People(loop), Attachments(loop, finder)
         self.id, self.name = loop.room_id, name
-        self._loop, self._models, self._finder, self._load_cast = loop, models, finder, load_cast
+        self._loop, self._models, self._load_cast = loop, models, load_cast
 
     @property
     def state(self) -> RoomState:
         return self._loop.state
 
     @property
-    def owner(self) -> tuple[str, str]:
-        """The id and name of the first person here who is not a guest."""
-        return next(iter(self._hosts.items()), None) or self.human(None)
+    def messages(self) -> list[Message]:
+        return messages_of(self.state)
+
+    @property
+    def is_meeting(self) -> bool:
+        return self.state.meeting is not None
+
+    async def ask(
+        self, text: str, *, author: str | None = None, on_event: Listener | None = None
+    ) -> results.Turn:
+        """A model's failure is the turn's status. Bad input raises `InputError`."""
+        turn = await self.send(text, author, viewer(on_event))
+        replies = tuple(Message(line.name, line.text) for line in turn.replies)
+        why = " ".join(dict.fromkeys(filter(None, [turn.why, *(f.message for f in turn.failures)])))
+        return results.Turn(str(turn.status), why, replies, self.report(turn))
+
+    async def stream(self, text: str, *, author: str | None = None) -> AsyncIterator[Event]:
+        """A turn's events as they happen. To close the iterator stops the turn."""
+        run = Job[Event, results.Turn](
+            lambda listener: self.ask(text, author=author, on_event=listener)
+        )
+        try:
+            async for event in run.follow():
+                if event:
+                    yield event
+            if (turn := run.task.result()).status != "answered":
+                yield Event("notice", turn.why)
+        finally:
+            await run.stop()
+
+    async def meet(
+        self, topic: str, *, turns: int | None = None, on_event: Listener | None = None
+    ) -> dict[str, Any]:
+        """Gives what `tertulia meet --json` prints. Its topic resumes it, and another steers."""
+        await meetings.take_up(self, meetings.checked_topic(topic), turns)
+        await meetings.sit(self, viewer(on_event))
+        return meetings.report(self)
+
+    async def council(
+        self,
+        question: str,
+        *,
+        founders: Sequence[str] | int | None = None,
+        models: Sequence[str] = (),
+        criteria: str = DEFAULT_CRITERIA,
+        implement: bool = False,
+        on_event: Listener | None = None,
+    ) -> dict[str, Any]:
+        """Gives what `tertulia council run --json` prints. The same question again resumes it."""
+        question = councils.checked_question(question)
+        terms = councils.Terms(question, founders, models, criteria, implement)
+        council = await councils.take_up(self, terms, self._models)
+        await councils.sit(self, viewer(on_event))
+        return councils.report(self, councils.council_of(self, council.number))
+
+    def export(self, format: ExportFormat = "jsonl") -> str:
+        if format not in get_args(ExportFormat):
+            raise InputError(f"The format is one of {', '.join(get_args(ExportFormat))}.")
+        return export(self.name, self.state, format)
 
     @property
     def warnings(self) -> list[str]:
@@ -88,14 +141,14 @@ class Room:
             rest = "One held its settings, so give --model, --budget and --brief again."
         return [f"{damaged} damaged record(s) in “{self.name}” were skipped. {rest}"]
 
-    async def ask(self, text: str, author: str | None = None, show: Viewer = unwatched) -> Turn:
+    async def send(self, text: str, author: str | None = None, show: Viewer = unwatched) -> Turn:
         """The message is on disk before anything else is tried."""
         text = checked_message(text)
         await self.ready()
         was_held = bool(self.state.turns) and self.state.turns[-1].staging.aside
         if was_held and words(text) == ["ask", "anyway"]:
             return await self.retry(show)
-        human, name = self.human(author)
+        human, name = self.people.human(author)
         if human not in self.state.humans and author and fold(name) != fold(author).strip():
             show(Notice(f"A persona has that name, so you are {name} in this room."))
         asked = await self.hear(events.HumanSpoke(human, name, text))
@@ -105,7 +158,7 @@ class Room:
 
     async def edit(self, text: str, author: str | None = None, show: Viewer = unwatched) -> Turn:
         """Replace this person's last message, and have it answered anew."""
-        new = events.HumanSpoke(*self.human(author), checked_message(text))
+        new = events.HumanSpoke(*self.people.human(author), checked_message(text))
         await self.ready()
         check_is_a_chat(self.state)
         message = last_message_of(self.state, new.author)
@@ -116,7 +169,7 @@ class Room:
         """Take back this person's last message, with all that answered it."""
         await self._loop.append()
         check_is_a_chat(self.state)
-        await self.correct(lambda room: undone(room, self.human(author)[0]))
+        await self.correct(lambda room: undone(room, self.people.human(author)[0]))
 
     async def correct(self, correction: Correction) -> int:
         """What was remembered from a message goes with it, and so does a name made of it."""
@@ -221,6 +274,10 @@ class Room:
             raise InputError("The room is waiting to hear from you, so it will not talk on.")
         return await self._loop.append(events.TurnRequested(onward=True))
 
+    def speaker(self, author: str | None) -> tuple[str, str]:
+        """The id and name under which this author speaks here."""
+        return self.people.human(author)
+
     def card(self, persona_id: str) -> Card:
         for persona in self.state.cast.personas:
             if persona.card.id == persona_id:
@@ -239,39 +296,6 @@ class Room:
             raise NotFound("There is no such turn. It may have been taken back.")
         turns = self.state.turns[-1:] if outcome is None else [self.state.closed[outcome]]
         return backstage(self.state, turns[0] if turns else None, self._loop.desk.sent)
-
-    async def attach(self, document: Document, owner: str | None, show: Viewer = unwatched) -> str:
-        """For the room, or for one persona alone. Gives the name that it is known by."""
-        card = None if owner is None else self.state.cast.card(owner)
-        check_file_count(len(self.files_after([(document, owner)])))
-        digested = await self._finder.digest(document, show)
-        async with self._attaching:
-            check_file_count(len(self.files_after([(document, owner)])))
-            new = placed(digested, card, self.state.files)
-            known = self.state.files.get(name := new.document.name)
-            if known and (known.document.passages, known.owner) == (document.passages, new.owner):
-                return name
-            await self._loop.append(new)
-        if known:
-            show(Notice(f"{name} replaces the earlier file of that name."))
-        elif name != document.name:
-            show(Notice(f"Others read a {document.name} here, so this one is called {name}."))
-        return name
-
-    def files_after(
-        self, new: Sequence[tuple[Document, str | None]], cast: Cast | None = None
-    ) -> dict[str, events.Attached]:
-        files, cast = dict(self.state.files), cast or self.state.cast
-        for document, owner in new:
-            attached = placed(document, cast.card(owner) if owner else None, files)
-            files[attached.document.name] = attached
-        return files
-
-    async def detach(self, name: str) -> None:
-        if name not in self.state.files:
-            names = ", ".join(self.state.files) or "none"
-            raise InputError(f"No file is called “{name}”. There is {names}.")
-        await self._loop.append(events.Detached(name))
 
     async def join(self, cast: str | Cast, name: str) -> Card:
         """Seat one persona of another cast."""
@@ -317,52 +341,12 @@ class Room:
         await self._loop.append(events.PresenceSet(card.id, presence))
         return card
 
-    async def rename_human(self, author: str | None, new_name: str) -> str:
-        await self._loop.append()
-        return await self.name_human(self.human(author)[0], new_name)
-
-    async def name_human(self, human: str, new_name: str, *, guest: bool = False) -> str:
-        """A host who takes the name of someone in an imported transcript becomes that person."""
-        other, name, state = *self.human(new_name), self.state
-        if other in state.absent - state.guests and human not in state.guests:
-            leaving = [events.HumanLeft(human)] if human in state.humans and human != other else []
-            await self._loop.append(*leaving, events.HumanNamed(other, name))
-        elif other != human and other in state.humans:
-            who = "Someone who has left was" if other in state.absent else "Someone here is already"
-            raise InputError(f"{who} called {name}. Choose another name.")
-        else:
-            await self._loop.append(events.HumanNamed(human, name, guest))
-        return name
-
-    async def seat_guest(self, name: str) -> str:
-        """Their id. Someone who has left gets theirs back with their name."""
-        human, name = self.human(name)
-        if human in self.state.guests - self.state.absent:
-            raise InputError(
-                f"Someone here is already called {name}. If that is you, choose “Use another "
-                "device” where you first joined, or ask the room's owner for your own link."
-            )
-        if human in self.state.absent:
-            await self._loop.append(events.HumanNamed(human, name, guest=True))
-        else:
-            await self.name_human(human := f"g{secrets.token_hex(5)}", name, guest=True)
-        return human
-
-    async def keep_guests(self, invited: Collection[str]) -> None:
-        """Any other guest has left."""
-        gone = self.state.guests - self.state.absent - set(invited)
-        if gone:
-            await self._loop.append(*map(events.HumanLeft, sorted(gone)))
-
     def last_sent(self, name: str) -> Request | None:
         """The persona's latest prompt, if this process sent one. It holds the private profile."""
         return self._loop.desk.sent.get(self.state.cast.card(name).id)
 
     def report(self, turn: Turn) -> dict[str, object]:
         return turn_report(self.name, turn, self.state.public_view().names)
-
-    def export(self, export_format: ExportFormat) -> str:
-        return export(self.name, self.state, export_format)
 
     async def copy_of_state(self) -> RoomState:
         """One that no turn changes, so that another thread can read it."""
@@ -383,30 +367,3 @@ class Room:
             await self._loop.dismiss(asked, INTERRUPTED)
         if self.state.open_turn:
             raise busy
-
-    @property
-    def _hosts(self) -> dict[str, str]:
-        state = self.state
-        return {human: name for human, name in state.people.items() if human not in state.guests}
-
-    def human(self, author: str | None) -> tuple[str, str]:
-        """The id and name of whoever goes by this name; with none, of the only host here."""
-        humans = self.state.humans
-        if author is None and len(self._hosts) == 1:
-            return next(iter(self._hosts.items()))
-        name = checked_author(author)
-        cards = [persona.card for persona in self.state.cast.personas]
-        taken = {fold(handle) for card in cards for handle in (card.name, *card.aliases)}
-        while fold(name) in taken:
-            name += " (guest)"
-        # Nobody is taken for a person in an imported transcript until they give that name.
-        away = {fold(humans[key]) for key in self.state.absent & humans.keys()}
-        while author is None and fold(name) in away:
-            name += " (you)"
-        for human, known in humans.items():
-            if fold(known) == fold(name):
-                return human, known
-        human = name
-        while (human := human_id(human)) in humans:
-            pass
-        return human, name

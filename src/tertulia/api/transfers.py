@@ -9,7 +9,8 @@ from itertools import count
 from pathlib import PurePath
 
 from tertulia.api.home import Home
-from tertulia.api.room import DEFAULT_AUTHOR, Room
+from tertulia.api.people import DEFAULT_AUTHOR
+from tertulia.api.room import Room
 from tertulia.errors import InputError
 from tertulia.exchange.archive import Archive, read_archive
 from tertulia.exchange.export import ExportFormat, export
@@ -67,14 +68,14 @@ async def import_room(
     else:
         log = await asyncio.to_thread(_transcript_log, home, text, source, cast, settings)
         title, create, notes = PurePath(source).stem, partial(home.store.create, first=log), []
-    room = await home.room(taken := await _create(create, name, title))
+    room = await home.open(taken := await _create(create, name, title))
     if name is None and not taken.startswith(" ".join(printable(title).split())):
         notes.append(f"Its name was too long for a room, so it is called “{taken}”.")
     state = room.state
     # A file must not set a turn running.
     if state.open_turn or state.unanswered is not None:
         await room.set_aside("The archive ends here.")
-    await room.keep_guests(())
+    await room.people.keep_guests(())
     people = (
         [] if archive else [state.humans[each] for each in state.humans if each in state.absent]
     )

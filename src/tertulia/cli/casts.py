@@ -18,10 +18,10 @@ app = App(name="cast", help="List, print and draft casts, and trade character ca
 async def list_casts() -> None:
     """List the built-in casts, and those saved in the web app."""
     async with open_home() as home:
-        for name in home.casts.names():
+        for name in home.saved_casts.names():
             print(name)
             try:
-                for persona in home.casts.load(name).personas:
+                for persona in home.saved_casts.load(name).personas:
                     print(f"  {persona.card.name}: {persona.card.lane}")
             except InputError as error:
                 print(f"  It cannot be read. {error}")
@@ -33,7 +33,7 @@ async def show(name: str, /) -> None:
     from tertulia.casts.shelf import cast_source
 
     async with open_home() as home:
-        print_file(cast_source(home.casts.locate(name))[0])
+        print_file(cast_source(home.saved_casts.locate(name))[0])
 
 
 @app.command
@@ -80,7 +80,7 @@ async def import_cards(*files: Path, name: str | None = None, json: Json = False
         raise InputError("Give at least one card file.")
     async with open_home() as home:
         imported = home.album.take_in([(str(path), read_bytes(path)) for path in files], name)
-        place = home.casts.locate(imported.cast)
+        place = home.saved_casts.locate(imported.cast)
     screen = Screen()
     if json:
         print_json(asdict(imported))

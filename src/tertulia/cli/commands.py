@@ -73,7 +73,7 @@ async def _set_presence(presence: Presence, result: str, session: Session, name:
 
 
 async def _rename(session: Session, name: str) -> None:
-    session.author = await session.room.rename_human(session.author, name)
+    session.author = await session.room.people.rename_human(session.author, name)
     session.screen.note(f"You are now {session.author}.")
 
 
@@ -83,12 +83,12 @@ async def _continue(session: Session, turns: str) -> None:
 
 async def _attach(session: Session, argument: str) -> None:
     document, owner = read_attachment(argument, session.screen)
-    await session.room.attach(document, owner, session.screen)
+    await session.room.attachments.attach(document, owner, session.screen)
     session.screen.note(f"{document.name} is attached{f' for {owner} alone' if owner else ''}.")
 
 
 async def _detach(session: Session, name: str) -> None:
-    await session.room.detach(name)
+    await session.room.attachments.detach(name)
     session.screen.note(f"{name} is no longer sent. It stays on disk until the room is deleted.")
 
 
@@ -182,7 +182,7 @@ async def _rate(rating: Rating, session: Session, _: str) -> None:
     room = session.room
     if not room.state.closed:
         raise InputError("There has been no turn to rate yet.")
-    await room.rate(room.human(session.author)[0], max(room.state.closed), rating)
+    await room.rate(room.people.human(session.author)[0], max(room.state.closed), rating)
     session.screen.note("Noted.")
 
 

@@ -58,7 +58,7 @@ async def run(
     from dataclasses import asdict
 
     from tertulia.api import councils
-    from tertulia.api.room import checked_author
+    from tertulia.api.people import checked_author
     from tertulia.cli.screen import Screen, worded_cost
 
     if question is None and flags.room is None:
@@ -74,7 +74,7 @@ async def run(
     checked_author(flags.author)
     async with open_home() as home:
         if flags.room and not question:
-            councils.council_of(await home.room(flags.room))
+            councils.council_of(await home.open(flags.room))
         async with flags.entered(home, on_trial=estimate) as room:
             held = councils.to_finish(room, terms, home.models)
             outlook = councils.estimate(room, terms, home.models, held)
@@ -199,7 +199,7 @@ async def _exported(name: str, number: int | None, record_format: Literal["html"
     from tertulia.api import councils
 
     async with open_home() as home:
-        room = await home.room(name)
+        room = await home.open(name)
     return councils.export(room, councils.council_of(room, number), record_format)
 
 

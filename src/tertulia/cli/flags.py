@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter, Token
 
+from tertulia.room.limits import checked_budget
 from tertulia.room.settings import Attendance, ProducerName, WriterName
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class JudgeFlags:
     def purse(self, show: "Viewer") -> "Purse":
         from tertulia.runtime.purse import Purse
 
-        return Purse(self.budget, show, self.parallel)
+        return Purse(checked_budget(self.budget), show, self.parallel)
 
     def judging(self, show: "Viewer") -> "Judging | None":
         from tertulia.api.measuring import Judging

@@ -10,6 +10,7 @@ from cyclopts import App, Parameter
 from tertulia.cli.flags import Json, Repeated, open_home
 from tertulia.cli.streams import print_file, print_json, read_lines
 from tertulia.errors import InputError, TertuliaError
+from tertulia.room.limits import checked_budget
 
 app = App(name="lab", help="Have the council improve an agent, and keep only real gains.")
 
@@ -91,7 +92,7 @@ async def evaluate(
     from tertulia.lab.trials import Trials
     from tertulia.runtime.purse import Purse
 
-    purse = Purse(flags.budget, screen := Screen(), flags.parallel)
+    purse = Purse(checked_budget(flags.budget), screen := Screen(), flags.parallel)
     async with open_home() as home:
         with Folder.opened(folder) as lab:
             await labs.register(home, folder)
@@ -154,7 +155,7 @@ async def cycle(
         return
     if cycles < 1:
         raise InputError("Run at least one cycle. Raise --cycles.")
-    purse = Purse(flags.budget, screen := Screen(), flags.parallel)
+    purse = Purse(checked_budget(flags.budget), screen := Screen(), flags.parallel)
     async with open_home() as home:
         with Folder.opened(folder) as lab:
             await labs.register(home, folder)

@@ -125,7 +125,7 @@ async def memory(
     erase
         Forget everything.
     """
-    from tertulia.api.room import checked_author
+    from tertulia.api.people import checked_author
     from tertulia.cli.sheets import print_sheets
     from tertulia.exchange.sheets import Sheet
 

@@ -9,6 +9,7 @@ from tertulia.cli.flags import NO_JUDGE, Json, JudgeFlags, Repeated, open_home
 from tertulia.cli.streams import print_file, print_json, read_if_file
 from tertulia.errors import InputError, TertuliaError
 from tertulia.files import read_text
+from tertulia.review.transcript import measure_transcript
 
 experiment = App(name="experiment", help="Give new rooms one of two settings at random.")
 
@@ -42,9 +43,9 @@ async def review(
 
     screen, text = Screen(), read_if_file(source)
     async with open_home() as home:
-        room = await home.room(source) if text is None else None
+        room = await home.open(source) if text is None else None
         messages = messages_of(room.state) if room else read_transcript(text or "", source)
-        seen, judging = await measuring.review(messages, screen), flags.judging(screen)
+        seen, judging = await measure_transcript(messages, screen), flags.judging(screen)
         room_id = room.id if room else None
         judged = [await measuring.judge_sheet(home, messages, room_id, judging)] if judging else []
     screen.settle()

@@ -35,7 +35,7 @@ async def meet(
     from dataclasses import asdict
 
     from tertulia.api import meetings
-    from tertulia.api.room import checked_author
+    from tertulia.api.people import checked_author
     from tertulia.cli.screen import Screen, worded_cost
     from tertulia.cli.session import stopped_by_ctrl_c
 
@@ -47,7 +47,7 @@ async def meet(
     checked_author(flags.author)
     async with open_home() as home:
         if flags.room and topic is None:
-            meetings.meeting_of(await home.room(flags.room))
+            meetings.meeting_of(await home.open(flags.room))
         async with flags.entered(home, on_trial=estimate) as room:
             screen = Screen([each.card.id for each in room.state.cast.personas], aside=True)
             if (held := room.state.meeting) and turns is None:

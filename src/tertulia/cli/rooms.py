@@ -98,7 +98,7 @@ async def export(
     from tertulia.cli.screen import Screen
 
     async with open_home() as home:
-        found = await home.room(room)
+        found = await home.open(room)
         if export_format == "archive":
             text = await archive_of(home, found)
         else:
@@ -138,7 +138,7 @@ async def import_room(
     text, source = (read_all(), "stdin") if str(file) == "-" else (read_text(file), str(file))
     async with open_home() as home:
         arrival = await transfers.import_room(home, text, source, room, cast, model)
-        command = "meet --turns N" if (await home.room(arrival.room)).state.meeting else "chat"
+        command = "meet --turns N" if (await home.open(arrival.room)).state.meeting else "chat"
     screen = Screen()
     if json:
         print_json(asdict(arrival))
@@ -165,7 +165,7 @@ async def artifacts(
     from tertulia.exchange.reports import artifact_report
 
     async with open_home() as home:
-        found = await home.room(room)
+        found = await home.open(room)
     if save:
         paths = [str(path) for path in found.save_artifacts(save, every_version=all_versions)]
         print_json(paths) if json else print("\n".join(paths))

@@ -38,7 +38,7 @@ class Session:
             self.screen.note(warning, "yellow")
 
     async def say(self, text: str) -> Turn:
-        return await self.play(self.room.ask(text, self.author, self.screen))
+        return await self.play(self.room.send(text, self.author, self.screen))
 
     async def let_continue(self, turns: int) -> None:
         if not 1 <= turns <= ONWARD_TURNS:

@@ -38,7 +38,8 @@ async def ask(
     retry
         Instead of a message: answer the last one of --room again, or even though it was held.
     """
-    from tertulia.api.room import checked_author, checked_message
+    from tertulia.api.people import checked_author
+    from tertulia.api.room import checked_message
     from tertulia.cli.session import Session
 
     text = text and given_text(text)
@@ -50,7 +51,7 @@ async def ask(
     checked_author(flags.author)
     async with open_home() as home:
         if flags.room and not message:
-            await home.room(flags.room)
+            await home.open(flags.room)
         session = Session(room := await flags.enter(home), flags.author, json=json)
         if message:
             turn = await session.say(message)
@@ -67,7 +68,7 @@ async def ask(
 
 async def chat(*, json: Json = False, flags: RoomFlags = _NO_ROOM_FLAGS) -> int:
     """Talk with the panel. Piped input is one message a line."""
-    from tertulia.api.room import checked_author
+    from tertulia.api.people import checked_author
     from tertulia.cli.conversation import converse
     from tertulia.cli.session import Session
 

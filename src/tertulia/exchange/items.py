@@ -34,7 +34,7 @@ class _Item:
 
 
 @dataclass(frozen=True)
-class Message(_Item):
+class MessageItem(_Item):
     author: str
     name: str
     role: Literal["human", "persona"]
@@ -122,7 +122,7 @@ class Outcome(_Item):
     kind: Literal["outcome"] = "outcome"
 
 
-Item = Message | Note | Earlier | Delivery | Calling | Notice | Pass | Failure | Outcome
+Item = MessageItem | Note | Earlier | Delivery | Calling | Notice | Pass | Failure | Outcome
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ async def items(room: RoomState, you: You, start: int, end: int | None = None) -
 
 
 def _with_html(item: Item) -> Item:
-    if isinstance(item, Message | Note | Earlier):
+    if isinstance(item, MessageItem | Note | Earlier):
         return replace(item, html=_html(item.text))
     return item
 
@@ -169,9 +169,9 @@ def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
     head = entry.seq, entry.time
     match entry.event:
         case events.HumanSpoke(author, name, text, nonce):
-            return Message(*head, author, name, "human", text, "", nonce=nonce)
+            return MessageItem(*head, author, name, "human", text, "", nonce=nonce)
         case events.PersonaSpoke(author, name, text, trimmed):
-            return Message(*head, author, name, "persona", text, "", trimmed)
+            return MessageItem(*head, author, name, "persona", text, "", trimmed)
         case events.NoteWritten(persona, name, text, is_draft) if not is_guest:
             return Note(*head, persona, name, text, "", is_draft)
         case events.SetAside(given):

@@ -1,9 +1,18 @@
 """The panel: a person speaks, the room may confer, and the staged seats answer in order."""
 
-from tertulia.formats.steps import Close, Confer, Open, Speak, Step, Together, Wait
+from dataclasses import dataclass
+
+from tertulia.formats.steps import Close, Open, Speak, Step, Together, Wait
 from tertulia.room.card import Presence
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
+
+
+@dataclass(frozen=True)
+class Confer(Step):
+    """Have a persona think alone, and write the lead a note."""
+
+    persona: str
 
 
 def next_step(room: RoomState) -> Step:

@@ -1,22 +1,19 @@
-"""The steps that a format can ask of the runtime."""
+"""The steps that all formats share. A format defines any others itself."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
-from tertulia.room.deliberation import Round, Stage
 from tertulia.room.events import Status
-from tertulia.room.proceedings import Occasion, Phase
 from tertulia.room.reading import Stager
 from tertulia.room.staging import Slot
-from tertulia.room.state import RoomState
 from tertulia.room.view import PublicView
 
-Duty = Phase | Occasion | Literal["adjourn"]
+
+class Step:
+    """One thing for the loop to do. Its events are logged as one write."""
 
 
 @dataclass(frozen=True)
-class Open:
+class Open(Step):
     """Have the producer read a view and stage a new turn, by default under the panel's rules."""
 
     view: PublicView
@@ -26,46 +23,21 @@ class Open:
 
 
 @dataclass(frozen=True)
-class Speak:
+class Speak(Step):
+    """Have one persona write its reply."""
+
     slot: Slot
 
 
 @dataclass(frozen=True)
-class Confer:
-    """Have a persona think alone, and write the lead a note."""
-
-    persona: str
-
-
-@dataclass(frozen=True)
-class Moderate:
-    duty: Duty
-
-
-@dataclass(frozen=True)
-class Chair:
-    """Close one of a council's stages."""
-
-    duty: Stage
-
-
-@dataclass(frozen=True)
-class Ask:
-    """Have a founder hand in a structured answer."""
-
-    founder: str
-    round: Round
-
-
-@dataclass(frozen=True)
-class Together:
+class Together(Step):
     """All at once, each logged as it ends."""
 
-    steps: tuple[Ask | Confer, ...]
+    steps: tuple[Step, ...]
 
 
 @dataclass(frozen=True)
-class Close:
+class Close(Step):
     status: Status
     why: str = ""
     # Another turn follows without anyone asking for it.
@@ -73,9 +45,5 @@ class Close:
 
 
 @dataclass(frozen=True)
-class Wait:
+class Wait(Step):
     """Nothing is to be done until a person acts."""
-
-
-Step = Open | Confer | Speak | Moderate | Chair | Ask | Together | Close | Wait
-Format = Callable[[RoomState], Step]

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tertulia.api.home import Home
+from tertulia.api.room import Room
 from tertulia.errors import InputError, NotFound, TertuliaError
 from tertulia.exchange.transcripts.message import Message
 from tertulia.exchange.transcripts.rooms import history_of
 from tertulia.fence.thoughts import without_thoughts
 from tertulia.library.results import Event, Listener, viewer
-from tertulia.library.room import Room
 from tertulia.models.base import Collector
 from tertulia.models.caller import Caller
 from tertulia.models.request import Request
@@ -46,7 +46,7 @@ class Answer:
 
 
 def model_ids(home: Home) -> list[str]:
-    return [*(f"{kind}/{cast}" for cast in home.casts.readable() for kind in FORMATS), PLAIN]
+    return [*(f"{kind}/{cast}" for cast in home.saved_casts.readable() for kind in FORMATS), PLAIN]
 
 
 def labelled(author: str, text: str) -> str:
@@ -59,7 +59,7 @@ class Errand:
     def __init__(self, home: Home, model: str, history: Sequence[Said], *, is_chore: bool) -> None:
         """A client's own chore, such as a title, gets one small call whatever model it names."""
         kind, _, cast = model.partition("/")
-        if model != PLAIN and (kind not in FORMATS or cast not in home.casts.names()):
+        if model != PLAIN and (kind not in FORMATS or cast not in home.saved_casts.names()):
             raise NotFound(f"There is no model “{model}”. /v1/models lists them.")
         self._home, self._history = home, [each for each in history if each.text.strip()]
         self._talk = [each for each in self._history if each.role in ("user", "assistant")]
@@ -67,7 +67,7 @@ class Errand:
         self.kind = PLAIN if self._is_chore else kind
         if not self._history or (self.kind != PLAIN and self._last_role != "user"):
             raise InputError("The last message must be the user's, and hold some text.")
-        self._cast = Cast() if self.kind == PLAIN else home.load_cast(home.casts.load(cast))
+        self._cast = Cast() if self.kind == PLAIN else home.load_cast(home.saved_casts.load(cast))
 
     async def run(self, listener: Listener) -> Answer:
         if self.kind == PLAIN:
@@ -75,8 +75,7 @@ class Errand:
         home, (*earlier, asked) = self._home, self._talk
         settings = home.new_settings({"brief": self._brief, "seed": random.randrange(2**31)})
         past = [message for each in earlier for message in self._messages(each)]
-        async with home.scratch_room(history_of(past, self._cast, settings)) as scratch:
-            room = Room(scratch, home.models)
+        async with home.scratch_room(history_of(past, self._cast, settings)) as room:
             if self.kind == "panel":
                 text = await _panel(room, asked, listener)
             elif self.kind == "meeting":
@@ -87,14 +86,14 @@ class Errand:
                 last = room.messages[-1]
                 text = last.text if report["winner"] and last.role == "persona" else ""
             if not text:
-                turn = scratch.state.turns[-1]
-                councils = scratch.state.councils.values()
+                turn = room.state.turns[-1]
+                councils = room.state.councils.values()
                 causes = [turn.why, *(each.message for each in turn.failures)]
                 causes += [each.why for council in councils for each in council.absences]
                 raise TertuliaError(
                     " ".join(dict.fromkeys(filter(None, causes))) or turn.staging.why
                 )
-            return Answer(text, scratch.state.spending)
+            return Answer(text, room.state.spending)
 
     @property
     def _last_role(self) -> str | None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from tertulia.errors import InputError
-from tertulia.exchange.transcripts import message
+from tertulia.exchange.transcripts.message import Message
 from tertulia.exchange.transcripts.rooms import history_of
 from tertulia.fence.fence import Fence
-from tertulia.library.results import Message, viewer
+from tertulia.library.results import viewer
 from tertulia.models.caller import Caller
 from tertulia.readers.base import Reader, RulesReader
 from tertulia.readers.embedding import LocalReader
@@ -65,7 +65,7 @@ class Producer:
 
     async def stage(self, messages: Sequence[Message]) -> list[Slot]:
         """After a person, those who should answer. After a persona, those who should go on."""
-        said = [message.Message.of(each.author, each.role, each.text) for each in messages]
+        said = [Message.of(each.author, each.role, each.text) for each in messages]
         if not said:
             raise InputError("There is nothing to answer. Give at least one message.")
         log = history_of(said, self._cast, self._settings, is_owed=True)

@@ -4,19 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from tertulia.errors import InputError
+from tertulia.exchange.transcripts.message import Message
 from tertulia.room import signals
-
-
-@dataclass(frozen=True)
-class Message:
-    author: str
-    text: str
-    role: Literal["human", "persona"] = "persona"
-
-    def __post_init__(self) -> None:
-        if self.role not in ("human", "persona"):
-            raise InputError('A message\'s role is "human" or "persona".')
 
 
 @dataclass(frozen=True)

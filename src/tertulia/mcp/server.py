@@ -1,7 +1,6 @@
 """Tools for a coding agent. One that outlasts a client's patience gives an id to come back with."""
 
 import asyncio
-import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import aclosing, asynccontextmanager
@@ -13,26 +12,23 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from tertulia.errors import TertuliaError
-from tertulia.library.home import Tertulia
-from tertulia.library.results import Listener
-from tertulia.library.runs import Run
+from tertulia.api.home import Home
+from tertulia.api.jobs import Job, Jobs
+from tertulia.errors import NotFound, TertuliaError
+from tertulia.library.results import Event, Listener
 
 # Clients commonly give up at 60.
 PATIENCE_SECONDS = 20.0
-_RUNS_KEPT = 100
 _USUAL_TURNS = 12
-# The same request within this long of the first is a retry.
-_RETRY_SECONDS = 600
+
 Report = dict[str, Any]
 Call = Context[Any, Any]
 
 
 class Tools:
     def __init__(self) -> None:
-        self._home = Tertulia()
-        self._runs: dict[str, Run[Report]] = {}
-        self._asked: dict[tuple[object, ...], tuple[str, float]] = {}
+        self._home = Home()
+        self._jobs = Jobs[Event, Report]()
 
     async def ask_panel(
         self,
@@ -121,7 +117,7 @@ class Tools:
         if run.task.cancelled():
             return {"status": "stopped", "id": id}
         try:
-            notices = [each.text for each in run.events if each.kind == "notice"]
+            notices = [each.text for each in run.news if each.kind == "notice"]
             return {"status": "done", "id": id, "result": run.task.result(), "notices": notices}
         except TertuliaError as error:
             raise ToolError(str(error)) from None
@@ -136,14 +132,14 @@ class Tools:
         return self._home.casts()
 
     async def close(self) -> None:
-        for run in self._runs.values():
-            await run.stop()
+        await self._jobs.close()
         await self._home.close()
 
-    def _run(self, key: str) -> Run[Report]:
-        if key not in self._runs:
-            raise ToolError("There is no such run. After a restart, ask again in the same room.")
-        return self._runs[key]
+    def _run(self, key: str) -> Job[Event, Report]:
+        try:
+            return self._jobs.get(key)
+        except NotFound as error:
+            raise ToolError(str(error)) from None
 
     async def _start(
         self,
@@ -153,28 +149,21 @@ class Tools:
         room: str | None = None,
     ) -> Report:
         """Work that is told by what was `asked` is not paid for twice."""
-        key, began = self._asked.get((asked, room), ("", 0))
-        if run := self._runs.get(key):
-            # A named room may have moved on, and knows by itself what it has decided.
-            is_recent = not room and time.monotonic() - began < _RETRY_SECONDS
-            if not run.task.done() or (is_recent and _is_complete(run)):
-                return await self.get_result(key, context)
-        for old in [key for key, run in self._runs.items() if run.task.done()][:-_RUNS_KEPT]:
-            del self._runs[old]
-        self._runs[key := secrets.token_hex(4)] = run = Run(work)
-        self._asked = {each: known for each, known in self._asked.items() if known[0] in self._runs}
-        if asked:
-            self._asked[asked, room] = key, time.monotonic()
+        known = self._jobs.latest((asked, room)) if asked else None
+        # A named room may have moved on, and knows by itself what it has decided.
+        if known and (not known.ended or (not room and _is_complete(known))):
+            return await self.get_result(known.id, context)
+        run = self._jobs.start(work, (asked, room))
         try:
-            return await self.get_result(key, context)
+            return await self.get_result(run.id, context)
         except asyncio.CancelledError:
             # Nobody has its id, so nobody could stop it.
             run.task.cancel()
             raise
 
 
-def _is_complete(run: Run[Report]) -> bool:
-    if run.task.cancelled() or run.task.exception():
+def _is_complete(run: Job[Event, Report]) -> bool:
+    if run.error:
         return False
     report = run.task.result()
     return bool(report.get("winner") or report.get("ended") not in (None, "failed", "stopped"))

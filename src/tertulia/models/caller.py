@@ -34,7 +34,14 @@ class OverBudget(TertuliaError):
 class Caller:
     """Makes the calls of one step, within the dollars that the room has `left`."""
 
-    def __init__(self, log: Callable[[Event], None], show: Viewer, left: float | None) -> None:
+    def __init__(
+        self,
+        log: Callable[[Event], None],
+        show: Viewer,
+        left: float | None,
+        on_call: Callable[[CallMade], None] = lambda call: None,
+    ) -> None:
+        self._on_call = on_call
         self.log = log
         self.show = show
         self.left = left
@@ -43,6 +50,10 @@ class Caller:
     @property
     def last_call(self) -> CallMade | None:
         return self.calls[-1] if self.calls else None
+
+    @property
+    def spent(self) -> float:
+        return sum(call.cost or 0 for call in self.calls)
 
     @classmethod
     def unlogged(cls, show: Viewer) -> Self:
@@ -180,4 +191,5 @@ class Caller:
         if self.left is not None:
             self.left -= call.cost or 0.0
         self.calls.append(call)
+        self._on_call(call)
         self.log(call)

@@ -1,15 +1,14 @@
 """What each message does. An amendment is a clause added to a point that the room already has."""
 
-import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from tertulia.exchange.transcripts.message import Message
-from tertulia.recall.novelty import is_same_point
 from tertulia.text import assent, moves
 from tertulia.text.language import Language, language_of
 from tertulia.text.length import word_count
+from tertulia.text.repetition import likeness_of_terms
 from tertulia.text.sentences import split_sentences
 from tertulia.text.terms import terms
 
@@ -20,9 +19,6 @@ ShortTurns = Callable[[str, str], Move]
 _SHORT_WORDS = 45
 _POINTS_REMEMBERED = 12
 _CHARACTERS_READ = 3000
-_ADVISES = re.compile(
-    r"\b(?:we|you) (?:should|could|must|need to|might|ought to)\b|\bi'd \w+|应该|可以考虑", re.I
-)
 
 
 def moves_of(messages: Sequence[Message], short_turns: ShortTurns) -> Iterator[Move]:
@@ -34,26 +30,18 @@ def moves_of(messages: Sequence[Message], short_turns: ShortTurns) -> Iterator[M
         is_short = word_count(text) <= _SHORT_WORDS and len(sentences) <= 2
         is_english = language_of(text) in (Language.ENGLISH, None)
         move: Move = label or (
-            short_turns(text, previous) if is_short and is_english else _by_wording(text, sentences)
+            short_turns(text, previous) if is_short and is_english else moves.move_of(text)
         )
         own = set(terms(text))
-        is_reworded = move == "proposal" and any(is_same_point(each, own) for each in points)
+        is_reworded = move == "proposal" and any(
+            likeness_of_terms(each, own) >= 1 for each in points
+        )
         if is_reworded or (previous and not label and _amends(move, sentences)):
             move = "amendment"
         if move in ("proposal", "amendment"):
             points.append(own)
         previous = text
         yield move
-
-
-def _by_wording(text: str, sentences: Sequence[str]) -> Move:
-    if moves.asks(text):
-        return "question"
-    if moves.objects(text):
-        return "challenge"
-    if moves.suggests(text) or _ADVISES.search(text):
-        return "proposal"
-    return "agreement" if assent.is_pleasing(text) else "statement"
 
 
 def _amends(move: Move, sentences: Sequence[str]) -> bool:

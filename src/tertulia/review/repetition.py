@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from tertulia.recall.novelty import FEWEST_NEW_WORDS, opposes
 from tertulia.text.assent import is_bare_assent
+from tertulia.text.repetition import new_wording
 from tertulia.text.sentences import split_sentences
 from tertulia.text.terms import terms
 
@@ -55,11 +55,9 @@ class Earshot:
 
     def _source(self, sentence: str, own: set[str]) -> int | None:
         shared = Counter(chain.from_iterable(self._holders.get(term, ()) for term in own))
-        for nearest, count in shared.most_common(1):
-            message, earlier, _ = self._heard[nearest]
-            has_new_figure = any(term[0].isdigit() and term not in self._holders for term in own)
-            is_alike = 1 - count / len(own) <= FEWEST_NEW_WORDS
-            if is_alike and not has_new_figure and not opposes(sentence, earlier):
+        for nearest, _ in shared.most_common(1):
+            message, earlier, _terms = self._heard[nearest]
+            if new_wording(sentence, [earlier]) <= 0:
                 return message
         return None
 

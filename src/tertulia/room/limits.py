@@ -1,5 +1,7 @@
 """Limits, set well above real use. Input past one is refused before any work is done."""
 
+import math
+
 from tertulia.errors import InputError
 from tertulia.text.encoding import printable
 
@@ -33,3 +35,9 @@ def checked_text(text: str, what: str, limit: int) -> str:
 
 def checked_name(name: str, what: str) -> str:
     return " ".join(checked_text(name, what, NAME_CHARACTERS).split())
+
+
+def checked_budget(dollars: float | None) -> float | None:
+    if dollars is not None and not 0 <= dollars < math.inf:
+        raise InputError("The budget must be an amount in US dollars, zero or more.")
+    return dollars

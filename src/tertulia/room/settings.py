@@ -1,6 +1,5 @@
 """A room's settings. They are logged, so a room goes on as it was started."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -54,8 +53,7 @@ class Settings:
     def __post_init__(self) -> None:
         if self.history_tokens < limits.LEAST_HISTORY_TOKENS:
             raise InputError(f"The history needs at least {limits.LEAST_HISTORY_TOKENS} tokens.")
-        if self.budget is not None and not 0 <= self.budget < math.inf:
-            raise InputError("The budget must be an amount in US dollars, zero or more.")
+        limits.checked_budget(self.budget)
         if not 1 <= self.best_of <= limits.PUNCH_TRIES:
             raise InputError(f"A punch line can be the best of 1 to {limits.PUNCH_TRIES} tries.")
         for dial, level in self.dials.items():

@@ -5,46 +5,24 @@ Only the holder of a room's floor runs its turns, and every turn that opens gets
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 
 from tertulia.errors import FloorLost, InputError, TertuliaError, explain
-from tertulia.formats.steps import (
-    Ask,
-    Chair,
-    Close,
-    Confer,
-    Format,
-    Moderate,
-    Open,
-    Speak,
-    Step,
-    Together,
-)
-from tertulia.models.base import Fault, ModelError
+from tertulia.formats.running import Format, format_of
+from tertulia.formats.steps import Close, Open, Step, Together, Wait
 from tertulia.models.caller import Caller, OverBudget
-from tertulia.models.registry import Registry
 from tertulia.models.turnstile import queue_key
 from tertulia.prompts.templates import render
 from tertulia.readers.ladder import Ladder
 from tertulia.room import events, signals
-from tertulia.room.deliberation import Proposal, Submitted
 from tertulia.room.learning import Learning
-from tertulia.room.proceedings import Contributed
-from tertulia.room.staging import Slot, Staging
+from tertulia.room.staging import Staging
 from tertulia.room.state import RoomState
 from tertulia.room.turn import Turn
+from tertulia.runtime.purse import Purse
 from tertulia.store.store import Store
 from tertulia.tracing import span
-from tertulia.writers.council.chair import chair
-from tertulia.writers.council.founder import hand_in
 from tertulia.writers.desk import Desk
-from tertulia.writers.moderator import moderate
-from tertulia.writers.notes import write_note
-from tertulia.writers.writing import write
-
-# Faults that every seat with the same key, or on the same model, would meet again.
-# A key may be refused for one model and good for another.
-_ACCOUNT_FAULTS = (Fault.NO_CREDIT,)
-_MODEL_FAULTS = (Fault.BAD_KEY, Fault.UNKNOWN_MODEL, Fault.OVERDUE)
 
 # Past this many entries, a log that is read for the first time is folded in a thread.
 _LONG_LOG = 200
@@ -58,8 +36,6 @@ class RoomLoop:
         self,
         store: Store,
         room_id: str,
-        next_step: Format,
-        models: Registry,
         ladder: Ladder,
         new_desk: Callable[[], Desk],
         learning_for: Callable[[RoomState], Awaitable[Learning]],
@@ -70,7 +46,7 @@ class RoomLoop:
         self.on_change: Callable[[], None] = lambda: None
         # How a turn that is cancelled ends. With None it stays open, to be resumed.
         self.if_cancelled: events.TurnClosed | None = STOPPED
-        self._store, self._next_step, self._models, self._ladder = store, next_step, models, ladder
+        self._store, self._ladder = store, ladder
         self._learning_for = learning_for
         self._running: set[asyncio.Task[None]] = set()
 
@@ -155,7 +131,7 @@ class RoomLoop:
             self.state, self.desk = folded, self._new_desk()
 
     async def _traced(self, asked: int, show: signals.Viewer, resume: bool) -> None:
-        kind = "council" if self.state.sitting else "meeting" if self.state.meeting else "panel"
+        kind = format_of(self.state).name
         queue_key.set(self.room_id)
         about = {"gen_ai.workflow.name": kind, "gen_ai.conversation.id": self.room_id}
         with span("invoke_workflow", kind, about) as add:
@@ -172,10 +148,7 @@ class RoomLoop:
             try:
                 self.state.learning = await self._learning_for(self.state)
                 while not self._closed_turn(asked):
-                    if isinstance(step := self._next_step(self.state), Together):
-                        await self._carry_out_together(step, show)
-                    else:
-                        await self._carry_out(step, show, self._left)
+                    await self._take_next_step(show)
             except asyncio.CancelledError:
                 if self.if_cancelled:
                     await self._abandon(asked, self.if_cancelled)
@@ -203,26 +176,14 @@ class RoomLoop:
             unstaged = events.TurnOpened(self.state.asked, "off", 0, Staging((), closing.why))
             await self.append(unstaged, closing)
 
-    @property
-    def _left(self) -> float | None:
-        budget = self.state.settings.budget
-        return None if budget is None else budget - self.state.spending.known_cost
+    async def _take_next_step(self, show: signals.Viewer) -> None:
+        current = format_of(self.state)
+        step, limit = current.next_step(self.state), self.state.settings.budget
+        steps = step.steps if isinstance(step, Together) else (step,)
+        left = None if limit is None else limit - self.state.spending.known_cost
+        await Purse(left, show, len(steps)).each(steps, partial(self._carry_out, current))
 
-    async def _carry_out_together(self, together: Together, show: signals.Viewer) -> None:
-        """Each gets an equal share of the budget, and one that needs more waits for the rest."""
-        steps = together.steps
-        share = None if self._left is None else self._left / len(steps)
-        # What one has paid for is kept, whatever happens to another.
-        outcomes = await asyncio.gather(
-            *(self._carry_out(step, show, share) for step in steps), return_exceptions=True
-        )
-        for step, outcome in zip(steps, outcomes, strict=True):
-            if isinstance(outcome, OverBudget):
-                await self._carry_out(step, show, self._left)
-            elif outcome:
-                raise outcome
-
-    async def _carry_out(self, step: Step, show: signals.Viewer, left: float | None) -> None:
+    async def _carry_out(self, current: Format, step: Step, caller: Caller) -> None:
         """A step's events are logged as one write, however the step ends."""
         outcome: list[events.Event] = []
 
@@ -234,11 +195,12 @@ class RoomLoop:
             )
             if not is_old_news:
                 outcome.append(event)
-                if signal := _signal(event, self.state):
-                    show(signal)
+                if signal := signals.signal_for(event, self.state):
+                    caller.show(signal)
 
+        caller.log = log
         try:
-            await self._take(step, Caller(log, show, left))
+            await self._take(current, step, caller)
         except asyncio.CancelledError:
             if not self.if_cancelled:
                 # The step will be done again, whole.
@@ -247,24 +209,18 @@ class RoomLoop:
         finally:
             await self.append(*outcome)
 
-    async def _take(self, step: Step, caller: Caller) -> None:
+    async def _take(self, current: Format, step: Step, caller: Caller) -> None:
         match step:
             case Open():
                 await self._open(step, caller)
-            case Confer(persona):
-                await write_note(self.desk, self.state, persona, self._models.get, caller)
-            case Speak(slot):
-                await self._speak(slot, caller)
-            case Moderate(duty):
-                await moderate(self.state, duty, self._models.get, caller)
-            case Chair():
-                await chair(self.state, step, self._models.get, caller)
-            case Ask():
-                await hand_in(self.desk, self.state, step, self._models.get, caller)
             case Close():
-                _close(step, caller)
-            case _:
+                caller.log(events.TurnClosed(step.status, step.why))
+                if step.goes_on:
+                    caller.log(events.TurnRequested(onward=True))
+            case Wait():
                 raise TertuliaError("The room has nothing to answer.")
+            case _:
+                await current.carry_out(step, self.state, self.desk, caller)
 
     async def _open(self, step: Open, caller: Caller) -> None:
         view, asked = step.view, step.answers or self.state.asked
@@ -274,32 +230,6 @@ class RoomLoop:
             caller.log(events.Noticed(render("help_line", view.language), urgent=True))
         for notice in produced.notices:
             caller.log(events.Noticed(notice))
-
-    async def _speak(self, slot: Slot, caller: Caller) -> None:
-        persona = self.state.cast.persona(slot.persona)
-        spec = persona.model or self.state.settings.model
-        if earlier := self._failure_to_expect(spec):
-            fault, message = earlier.fault, earlier.message
-        else:
-            caller.show(signals.Draft(slot.persona, persona.card.name, ""))
-            try:
-                await write(self.desk, self.state, slot, self._models.get(spec), caller)
-                return
-            except OverBudget:
-                raise
-            except Exception as error:
-                fault = error.fault if isinstance(error, ModelError) else Fault.SETUP
-                message = explain(error)
-        caller.log(events.SeatFailed(slot.persona, persona.card.name, spec, fault, message))
-
-    def _failure_to_expect(self, spec: str) -> events.SeatFailed | None:
-        for failure in self.state.recent_failures:
-            same_account = failure.model.partition(":")[0] == spec.partition(":")[0]
-            if same_account and failure.fault in _ACCOUNT_FAULTS:
-                return failure
-            if failure.model == spec and failure.fault in _MODEL_FAULTS:
-                return failure
-        return None
 
 
 def _falls_short(room: RoomState, closing: Sequence[events.Event]) -> bool:
@@ -313,37 +243,5 @@ def _falls_short(room: RoomState, closing: Sequence[events.Event]) -> bool:
     return is_replacement and (has_failed or bool(lead_failed and turn and turn.failures))
 
 
-def _close(step: Close, caller: Caller) -> None:
-    caller.log(events.TurnClosed(step.status, step.why))
-    if step.goes_on:
-        caller.log(events.TurnRequested(onward=True))
-
-
 def _refuse_to_wait() -> None:
     raise InputError("Another program is running this room's turn. Stop it there, or wait.")
-
-
-def _signal(event: events.Event, room: RoomState) -> signals.Signal | None:
-    """What viewers are shown of an event that is about to be logged."""
-    match event:
-        case events.TurnOpened():
-            return signals.Staged(event.staging)
-        case events.PersonaSpoke():
-            return signals.Spoken(event.author, event.name, event.text, event.trimmed)
-        case events.Withheld(dropped=True) | Contributed(was_heard=False):
-            return signals.Passed(event.persona, event.name)
-        case events.ArtifactWritten():
-            return signals.Delivered(event.title, event.version, event.markdown)
-        case events.NoteWritten():
-            return signals.Noted(event.persona, event.name, event.text)
-        case Submitted():
-            name = room.councils[event.council].names[event.founder]
-            title = event.work.title if isinstance(event.work, Proposal) else ""
-            return signals.HandedIn(event.founder, name, event.round, title, event.work is None)
-        case events.Noticed():
-            return signals.Notice(event.text, event.urgent)
-        case events.SeatFailed():
-            if all(event.message != earlier.message for earlier in room.recent_failures):
-                text = f"{event.name} could not answer. {event.message}"
-                return signals.Notice(text, urgent=True)
-    return None

@@ -1,4 +1,4 @@
-"""A budget for calls outside any room, which work that runs side by side cannot overdraw."""
+"""The one budget, for a room's step or a whole study. Work side by side cannot overdraw it."""
 
 import asyncio
 from collections import deque
@@ -8,8 +8,7 @@ from typing import TypeVar
 
 from tertulia.errors import InputError
 from tertulia.models.caller import Caller, OverBudget
-from tertulia.room.events import CallMade, Event
-from tertulia.room.settings import Settings
+from tertulia.room.events import CallMade
 from tertulia.room.signals import Viewer
 from tertulia.room.turn import Spending
 
@@ -19,26 +18,30 @@ USUAL_WAYS, MOST_WAYS = 4, 64
 
 
 class Purse:
-    def __init__(self, budget: float | None, show: Viewer, ways: int = USUAL_WAYS) -> None:
+    def __init__(self, dollars: float | None, show: Viewer, ways: int = USUAL_WAYS) -> None:
         if not 1 <= ways <= MOST_WAYS:
             raise InputError(f"From 1 to {MOST_WAYS} calls can run in parallel.")
-        self.budget, self.show, self._ways = Settings(budget=budget).budget, show, ways
+        self.dollars, self.show, self._ways = dollars, show, ways
         self.spending = Spending()
         self.on_call: Callable[[CallMade], None] = lambda call: None
-        self._lent: list[Caller] = []
+        # Each caller that is at work, with the share that it was given.
+        self._lent: dict[Caller, float] = {}
 
     @contextmanager
     def caller(self, ways: int = 1) -> Iterator[Caller]:
         """It holds one of `ways` equal shares of what is neither spent nor lent."""
         share = None
-        if self.budget is not None:
-            lent = sum(max(0, each.left or 0) for each in self._lent)
-            share = (self.budget - self.spending.known_cost - lent) / max(1, ways - len(self._lent))
-        self._lent.append(caller := Caller(self._log, self.show, share))
+        if self.dollars is not None:
+            lent = sum(max(0, given - each.spent) for each, given in self._lent.items())
+            share = (self.dollars - self.spending.known_cost - lent) / max(
+                1, ways - len(self._lent)
+            )
+        caller = Caller(lambda event: None, self.show, share, self._add)
+        self._lent[caller] = share or 0
         try:
             yield caller
         finally:
-            self._lent.remove(caller)
+            del self._lent[caller]
 
     async def each(self, items: Iterable[T], work: Callable[[T, Caller], Awaitable[None]]) -> None:
         """After a failure nothing more is begun, and what is under way is let finish."""
@@ -57,14 +60,15 @@ class Purse:
                 except Exception as error:
                     failures.append(error)
 
-        await asyncio.gather(*(worker() for _ in range(self._ways)))
+        if self._ways > 1:
+            # When this is cancelled, it still waits for each worker to log what it has paid for.
+            await asyncio.gather(*(worker() for _ in range(self._ways)), return_exceptions=True)
         if failures:
             raise failures[0]
         for item in (*too_dear, *waiting):
             with self.caller() as caller:
                 await work(item, caller)
 
-    def _log(self, event: Event) -> None:
-        if isinstance(event, CallMade):
-            self.spending.add(event)
-            self.on_call(event)
+    def _add(self, call: CallMade) -> None:
+        self.spending.add(call)
+        self.on_call(call)

@@ -32,7 +32,7 @@ async def ask_assistant(
     request = Request(system, (), asked, min(window // 4, _MOST_REPLY_TOKENS))
     await caller.call(model, request, reply := Collector())
     text = without_thoughts(reply.text).strip().removeprefix(f"{NAME}:").strip()
-    return Message(NAME, "persona", text)
+    return Message(NAME, text)
 
 
 def as_read(turn: Turn) -> list[Message]:
@@ -44,7 +44,6 @@ def as_read(turn: Turn) -> list[Message]:
     return [
         Message(
             line.name,
-            line.role,
             "\n\n".join(text_of(e) for e in turn.given if e.author == line.author),
         )
         for line in turn.replies

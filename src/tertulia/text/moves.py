@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from tertulia.text.assent import is_dissent
+from tertulia.text.assent import is_dissent, is_pleasing
 from tertulia.text.names import fold
 from tertulia.text.sentences import split_sentences
 
@@ -40,6 +40,9 @@ _ADD_ON = re.compile(
 _SUGGESTS = re.compile(
     r"\b(?:propose|suggest|recommend|let's|instead|what if|how about|why not)\b|建议|提议|不如"
 )
+_ADVISES = re.compile(
+    r"\b(?:we|you) (?:should|could|must|need to|might|ought to)\b|\bi'd \w+|应该|可以考虑", re.I
+)
 _OBJECTS = re.compile(
     r"\b(?:flaw\w*|(?:won't|will not|cannot|can't|doesn't|does not) (?:work|scale|hold)|i object"
     r"|(?:the|my|one|a) (?:\w+ )?(?:problem|concern|worry|trouble|danger|risk|weakness) (?:is|with)"
@@ -64,6 +67,18 @@ _REVIEW = re.compile(
     r"\b(?:review|critique|audit|assess|evaluate|check|proofread|feedback|flaws?|weakness\w*|risks"
     r"|problems|holes|wrong with)\b|评审|評審|审阅|审查|点评|缺陷|漏洞|有什么问题"
 )
+
+
+def move_of(written: str) -> Label | Literal["agreement", "statement"]:
+    """For meetings and reviews alike: by the turn's label, then its wording."""
+    label, text = named_move(written)
+    if label == "challenge" or (label is None and _objects(text)):
+        return "challenge"
+    if label != "proposal" and (_asks(text) or (label and re.search("[?？]", text))):
+        return "question"
+    if label == "proposal" or suggests(text) or _ADVISES.search(text):
+        return "proposal"
+    return "agreement" if is_pleasing(text) else "statement"
 
 
 def named_move(text: str) -> tuple[Label | None, str]:
@@ -94,12 +109,12 @@ def suggests(text: str) -> bool:
     return _SUGGESTS.search(fold(text)) is not None
 
 
-def objects(text: str) -> bool:
+def _objects(text: str) -> bool:
     opening = " ".join(split_sentences(text)[:2])
     return is_dissent(opening) or _OBJECTS.search(fold(opening)) is not None
 
 
-def asks(text: str) -> bool:
+def _asks(text: str) -> bool:
     """It ends on a question, and is not a proposal or a speech with one tacked on."""
     sentences = split_sentences(text)
     questions = sum(each.rstrip("*_ ").endswith(("?", "？")) for each in sentences)

@@ -7,12 +7,14 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 
+from tertulia.api.jobs import Jobs
 from tertulia.api.live import LiveRoom
 from tertulia.api.lobby import Lobby
 from tertulia.api.member import Member
+from tertulia.library.completions import Answer
+from tertulia.library.results import Event
 from tertulia.web.allowance import ACT, LOOK, Allowances
 from tertulia.web.credentials import Credentials
-from tertulia.web.errands import Errands
 
 _STRANGER = "You are not signed in. Open the link that `tertulia` printed, or an invite link."
 _FOR_A_PROGRAM = " A program sends Authorization: Bearer TOKEN."
@@ -24,7 +26,7 @@ class Site:
     lobby: Lobby
     credentials: Credentials
     allowances: Allowances = field(default_factory=Allowances)
-    errands: Errands = field(default_factory=Errands)
+    completions: Jobs[Event, Answer] = field(default_factory=Jobs)
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,17 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from tertulia.errors import explain
 from tertulia.models.base import Fault, Model, ModelError, ProgressSink, Traits
-from tertulia.models.caller import Caller
+from tertulia.models.caller import Caller, OverBudget
 from tertulia.models.request import Request, ToolOffer
 from tertulia.prompts.templates import render
 from tertulia.recall.finder import Finder
 from tertulia.recall.novelty import Novelty
 from tertulia.room.cast import Persona
-from tertulia.room.events import Noticed, ToolUsed, WindowLearned
+from tertulia.room.events import Noticed, SeatFailed, ToolUsed, WindowLearned
+from tertulia.room.signals import Draft
+from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text.language import Language
 from tertulia.tools.memory import Memory
@@ -26,6 +29,12 @@ _LEAST_WINDOW = 1536
 _MOST_PRIVATE_TOKENS = 3000
 _MOST_TOOL_CALLS, _LINES_SEARCHED = 3, 2000
 
+# Faults that every seat with the same key, or on the same model, would meet again.
+# A key may be refused for one model and good for another.
+_ACCOUNT_FAULTS = (Fault.NO_CREDIT,)
+_MODEL_FAULTS = (Fault.BAD_KEY, Fault.UNKNOWN_MODEL, Fault.OVERDUE)
+
+
 # From a model's traits, and whether its last try held nothing, to a cue.
 Compose = Callable[[Traits, bool], Awaitable[Cue]]
 Brief = Callable[[RoomState, Cue, Traits, int, ProgressSink], Awaitable[Briefing]]
@@ -35,12 +44,32 @@ Perform = Callable[[Briefing, Traits], Awaitable[None]]
 class Desk:
     """Serves one room."""
 
-    def __init__(self, finder: Finder) -> None:
-        self.finder = finder
+    def __init__(self, finder: Finder, get_model: Callable[[str], Model]) -> None:
+        self.finder, self.get_model = finder, get_model
         self.evidence = Evidence(finder)
         self._briefer = Briefer(self.evidence)
         self.stragglers = Stragglers()
         self.sent: dict[str, Request] = {}
+
+    async def speak(
+        self, room: RoomState, slot: Slot, caller: Caller, write: Callable[[Model], Awaitable[None]]
+    ) -> None:
+        """Runs `write` on the persona's model. A failure is logged, and silences only that seat."""
+        persona = room.cast.persona(slot.persona)
+        spec = persona.model or room.settings.model
+        if earlier := _failure_to_expect(room, spec):
+            fault, message = earlier.fault, earlier.message
+        else:
+            caller.show(Draft(slot.persona, persona.card.name, ""))
+            try:
+                await write(self.get_model(spec))
+                return
+            except OverBudget:
+                raise
+            except Exception as error:
+                fault = error.fault if isinstance(error, ModelError) else Fault.SETUP
+                message = explain(error)
+        caller.log(SeatFailed(slot.persona, persona.card.name, spec, fault, message))
 
     async def work(
         self,
@@ -100,6 +129,16 @@ class Desk:
         return render(
             "seat", edition, persona=in_scene(persona, room, tokens), directive=files.text + task
         )
+
+
+def _failure_to_expect(room: RoomState, spec: str) -> SeatFailed | None:
+    for failure in room.recent_failures:
+        same_account = failure.model.partition(":")[0] == spec.partition(":")[0]
+        if same_account and failure.fault in _ACCOUNT_FAULTS:
+            return failure
+        if failure.model == spec and failure.fault in _MODEL_FAULTS:
+            return failure
+    return None
 
 
 def _tools_of(persona: Persona, room: RoomState, caller: Caller) -> ToolOffer | None:

@@ -17,8 +17,7 @@ from tertulia.writers.briefing import Briefing, Cue
 from tertulia.writers.desk import Desk
 from tertulia.writers.directive import directive
 from tertulia.writers.lore import in_scene
-from tertulia.writers.mouth import Mouth
-from tertulia.writers.seats import reply_tokens
+from tertulia.writers.mouth import Mouth, reply_tokens
 from tertulia.writers.vetting import Vetting
 
 _TAG = re.compile(r"<(/?)(confer|say)\b(?:[^<>=\n]*=)?([^<>\n]{0,120})>|</([^<>\n]{1,80})>", re.I)

@@ -21,8 +21,7 @@ from tertulia.text.terms import topics
 from tertulia.writers.briefing import Briefing, Cue, edition_for
 from tertulia.writers.desk import Desk
 from tertulia.writers.evidence import as_evidence, misquotations
-from tertulia.writers.mouth import Mouth, empty_reply
-from tertulia.writers.seats import reply_tokens
+from tertulia.writers.mouth import Mouth, empty_reply, reply_tokens
 
 _ITEMS_SHOWN = 8
 _ITEM_CHARACTERS = 160

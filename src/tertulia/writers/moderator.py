@@ -1,10 +1,11 @@
-"""The moderator: declares phases, and edits the minutes from a prompt that never grows."""
+"""Carries out a meeting's steps. The moderator's prompt does not grow with the meeting."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from tertulia.formats.meeting.agenda import ending, stuck_on
+from tertulia.formats.meeting.agenda import Duty, Moderate, ending, stuck_on
 from tertulia.formats.meeting.rulings import Edits, allowed, read_rulings, ripe
-from tertulia.formats.steps import Duty
+from tertulia.formats.steps import Speak, Step
 from tertulia.models.ask import Malformed, ask
 from tertulia.models.base import Model, ModelError, Traits
 from tertulia.models.caller import Caller
@@ -27,6 +28,8 @@ from tertulia.room.state import RoomState
 from tertulia.text.fitting import clipped, fit_all, fit_first
 from tertulia.text.sentences import dotted_endings
 from tertulia.writers.briefing import edition_for
+from tertulia.writers.desk import Desk
+from tertulia.writers.expert import contribute
 
 # For the topic, the minutes and the new talk together.
 _MOST_TOKENS = 3000
@@ -35,11 +38,20 @@ _MESSAGES_READ = 24
 _ITEMS_FOR_A_SMALL_MODEL = 6
 
 
-async def moderate(
-    room: RoomState, duty: Duty, get_model: Callable[[str], Model], caller: Caller
-) -> None:
+async def carry_out(step: Step, room: RoomState, desk: Desk, caller: Caller) -> None:
     meeting = room.meeting
     assert meeting
+    match step:
+        case Speak(slot):
+            write = partial(contribute, desk, room, meeting, slot, caller=caller)
+            await desk.speak(room, slot, caller, write)
+        case Moderate(duty):
+            await _moderate(room, meeting, duty, desk.get_model, caller)
+
+
+async def _moderate(
+    room: RoomState, meeting: Meeting, duty: Duty, get_model: Callable[[str], Model], caller: Caller
+) -> None:
     if duty == "diverge" or duty == "converge":
         caller.log(PhaseDeclared(duty))
         if room.settings.producer != "off":

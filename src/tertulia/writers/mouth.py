@@ -24,6 +24,16 @@ from tertulia.writers.vetting import Verdict, Vetting
 
 # In characters.
 _PIECE = 100
+# Enough for a table or a code block, and then for each word or sentence.
+_REPLY_TOKENS = 800
+_TOKENS_A_WORD, _TOKENS_A_SENTENCE = 4, 120
+_UNFENCED_TOKENS = 4096
+
+
+def reply_tokens(slot: Slot) -> int:
+    if slot.words:
+        return _REPLY_TOKENS + _TOKENS_A_WORD * slot.words
+    return _REPLY_TOKENS + _TOKENS_A_SENTENCE * slot.ceiling if slot.ceiling else _UNFENCED_TOKENS
 
 
 class Mouth:

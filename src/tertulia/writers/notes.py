@@ -1,6 +1,5 @@
 """A persona's private note to the lead, written alone while the others write theirs."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from tertulia.errors import TertuliaError
@@ -17,8 +16,7 @@ from tertulia.writers.briefing import Briefing, Cue
 from tertulia.writers.desk import Desk
 from tertulia.writers.directive import length_asked
 from tertulia.writers.ground import commit, lacks_stance
-from tertulia.writers.mouth import Mouth
-from tertulia.writers.seats import reply_tokens
+from tertulia.writers.mouth import Mouth, reply_tokens
 
 # The lead's own note is a whole draft.
 _WORDS, _WORDS_OF_A_DRAFT = 140, 340
@@ -26,9 +24,7 @@ _WORDS, _WORDS_OF_A_DRAFT = 140, 340
 _SHARE_OF_THE_BUDGET = 0.5
 
 
-async def write_note(
-    desk: Desk, room: RoomState, seat: str, get_model: Callable[[str], Model], caller: Caller
-) -> None:
+async def write_note(desk: Desk, room: RoomState, seat: str, caller: Caller) -> None:
     """The answer matters more than a note, and will meet any lasting fault itself."""
     persona, text = room.cast.persona(seat), ""
     is_lead = seat == room.turns[-1].staging.conferring[0]
@@ -38,9 +34,9 @@ async def write_note(
     try:
         async with desk.stragglers.limit():
             if is_lead and lacks_stance(room, persona):
-                await commit(desk, room, persona, get_model(spec), caller)
+                await commit(desk, room, persona, desk.get_model(spec), caller)
             else:
-                text = await _note(desk, room, persona, get_model(spec), caller)
+                text = await _note(desk, room, persona, desk.get_model(spec), caller)
     except (TertuliaError, TimeoutError) as error:
         # To find that out again would take as long again.
         if is_lead and isinstance(error, ModelError) and error.fault is Fault.OVERDUE:

@@ -13,21 +13,11 @@ from tertulia.text.length import word_count
 from tertulia.writers.briefing import Briefing, Cue
 from tertulia.writers.desk import Desk
 from tertulia.writers.directive import directive, unfinished
-from tertulia.writers.mouth import Mouth, broke_off, empty_reply
+from tertulia.writers.mouth import Mouth, broke_off, empty_reply, reply_tokens
 from tertulia.writers.vetting import Vetting, refused_try
 
-# Enough for a table or a code block, and then for each word or sentence.
-_REPLY_TOKENS = 800
-_TOKENS_A_WORD, _TOKENS_A_SENTENCE = 4, 120
-_UNFENCED_TOKENS = 4096
 # Past this a line has begun to explain itself.
 _WORDS_OF_A_PUNCH = 14
-
-
-def reply_tokens(slot: Slot) -> int:
-    if slot.words:
-        return _REPLY_TOKENS + _TOKENS_A_WORD * slot.words
-    return _REPLY_TOKENS + _TOKENS_A_SENTENCE * slot.ceiling if slot.ceiling else _UNFENCED_TOKENS
 
 
 async def write_bubble(

@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
-from tertulia.recall.novelty import Novelty, gives_way
+from tertulia.recall.novelty import Novelty
 from tertulia.room.events import Event, Noticed, Withheld
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text import assent
 from tertulia.text.length import words
+from tertulia.text.repetition import gives_way
 from tertulia.text.sentences import split_sentences
 from tertulia.text.terms import terms
 from tertulia.writers.stances import as_view, stance_of

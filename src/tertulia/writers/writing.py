@@ -1,22 +1,31 @@
-"""Chooses what a slot needs next, and who writes it."""
+"""Carries out a panel's steps: chooses what a slot needs next, and who writes it."""
 
+from tertulia.formats.panel import Confer
+from tertulia.formats.steps import Speak, Step
 from tertulia.models.base import Model, Traits
 from tertulia.models.caller import Caller
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.writers.desk import Desk
 from tertulia.writers.ensemble import suits_ensemble, write_turn
-from tertulia.writers.expert import contribute
 from tertulia.writers.ground import commit, lacks_stance
 from tertulia.writers.lead import Lead
+from tertulia.writers.notes import write_note
 from tertulia.writers.seats import write_bubble
 
 
-async def write(desk: Desk, room: RoomState, slot: Slot, model: Model, caller: Caller) -> None:
+async def carry_out(step: Step, room: RoomState, desk: Desk, caller: Caller) -> None:
+    match step:
+        case Confer(persona):
+            await write_note(desk, room, persona, caller)
+        case Speak(slot):
+            await desk.speak(
+                room, slot, caller, lambda model: _write(desk, room, slot, model, caller)
+            )
+
+
+async def _write(desk: Desk, room: RoomState, slot: Slot, model: Model, caller: Caller) -> None:
     """It may leave the slot to be asked for again, and an ensemble writes later slots too."""
-    if room.meeting:
-        await contribute(desk, room, room.meeting, slot, model, caller)
-        return
     staging, is_ensemble = room.turns[-1].staging, suits_ensemble(room)
     voiced = [
         room.cast.persona(each.persona) for each in (staging.slots if is_ensemble else [slot])

@@ -18,8 +18,12 @@ _MACHINERY = ("system", "developer", "tool", "function")
 @dataclass(frozen=True)
 class Message:
     author: str
-    role: Role
     text: str
+    role: Role = "persona"
+
+    def __post_init__(self) -> None:
+        if self.role not in ("human", "persona"):
+            raise InputError('A message\'s role is "human" or "persona".')
 
     @classmethod
     def of(cls, author: str, role: Role, text: str) -> "Message":
@@ -29,7 +33,7 @@ class Message:
                 f"{NAME_CHARACTERS}. Shorten it."
             )
         name = name or ("User" if role == "human" else "Assistant")
-        return cls(name, role, printable(text).strip())
+        return cls(name, printable(text).strip(), role)
 
 
 def role_called(name: str) -> Role:

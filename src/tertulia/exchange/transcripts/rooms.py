@@ -18,7 +18,7 @@ _IMPORTED = "This turn comes from a transcript."
 
 
 def messages_of(room: RoomState) -> list[Message]:
-    return [Message(line.name, line.role, line.text) for line in room.lines]
+    return [Message(line.name, line.text, line.role) for line in room.lines]
 
 
 def spoken(messages: Sequence[Message]) -> list[events.Event]:

@@ -1,16 +1,24 @@
 """What a council does next. A sitting is one room turn, and asks only for what is missing."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from random import Random
 
 from tertulia.formats.council.counting import critic_score
 from tertulia.formats.council.verdict import count_of
-from tertulia.formats.steps import Ask, Chair, Close, Open, Step, Together
+from tertulia.formats.steps import Close, Open, Step, Together
 from tertulia.producer.care import with_care
 from tertulia.room.council import Council
-from tertulia.room.deliberation import Ballot, Implementation, Proposal, Review, Revision, Round
+from tertulia.room.deliberation import (
+    Ballot,
+    Implementation,
+    Proposal,
+    Review,
+    Revision,
+    Round,
+    Stage,
+)
 from tertulia.room.reading import Reading
 from tertulia.room.staging import Staging
 from tertulia.room.state import RoomState
@@ -19,12 +27,29 @@ from tertulia.room.view import Line, PublicView
 FEWEST_FOUNDERS, MOST_FOUNDERS = 3, 9
 
 
+@dataclass(frozen=True)
+class Chair(Step):
+    """Close one of a council's stages."""
+
+    duty: Stage
+
+
+@dataclass(frozen=True)
+class Ask(Step):
+    """Have a founder hand in a structured answer."""
+
+    founder: str
+    round: Round
+
+
 def quorum(founders: int) -> int:
     """A majority, and never two: each would be judged by its only rival."""
     return max(FEWEST_FOUNDERS, founders // 2 + 1)
 
 
-def next_step(room: RoomState, council: Council) -> Step:
+def next_step(room: RoomState) -> Step:
+    council = room.sitting
+    assert council
     if room.open_turn is None:
         return _opening(room, council)
     if room.open_turn.staging.distress:

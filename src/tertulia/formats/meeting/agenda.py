@@ -1,10 +1,13 @@
 """What a meeting does next. Each room turn holds one expert's go and any duty of the moderator."""
 
+from dataclasses import dataclass
+from typing import Literal
+
 from tertulia.formats.meeting.floor import opening, present
 from tertulia.formats.meeting.walk import next_part
-from tertulia.formats.steps import Close, Duty, Moderate, Open, Speak, Step, Wait
+from tertulia.formats.steps import Close, Open, Speak, Step, Wait
 from tertulia.room.meeting import Meeting
-from tertulia.room.proceedings import Ending
+from tertulia.room.proceedings import Ending, Occasion, Phase
 from tertulia.room.state import RoomState
 
 _MOST_ROUNDS_DIVERGING = 3
@@ -16,7 +19,19 @@ _MOST_NUDGES = 3
 _MOST_REWORKINGS = 8
 
 
-def next_step(room: RoomState, meeting: Meeting) -> Step:
+Duty = Phase | Occasion | Literal["adjourn"]
+
+
+@dataclass(frozen=True)
+class Moderate(Step):
+    """Have the moderator declare a phase, edit the minutes or adjourn."""
+
+    duty: Duty
+
+
+def next_step(room: RoomState) -> Step:
+    meeting = room.meeting
+    assert meeting
     turn = room.open_turn
     if turn is None:
         return Open(*opening(room, meeting)) if room.owes_turn else Wait()

@@ -63,9 +63,9 @@ def _move(meeting: Meeting, task: Task, written: str, seen: Measured) -> tuple[M
     near = cited or (items[nearest] if likeness >= _NEAR else None)
     if task.item and task.is_owed and not moves.adds_on(text):
         return "answer", task.item
-    if label == "challenge" or (label is None and moves.objects(text)):
+    if (move := moves.move_of(written)) == "challenge":
         return "challenge", cited or _challenged(task, seen, near, likeness)
-    if label != "proposal" and (moves.asks(text) or (label and re.search("[?？]", text))):
+    if move == "question":
         return "question", None
     if likeness >= 1:
         return "amendment", items[nearest]

@@ -22,7 +22,7 @@ _POOR_SCORE = 2
 
 def exchange_of(outcome: Outcome) -> Exchange:
     asked, replies = (
-        [Message(line.name, line.role, line.text) for line in lines]
+        [Message(line.name, line.text, line.role) for line in lines]
         for lines in (outcome.turn.messages, outcome.turn.replies)
     )
     return Exchange(as_context(asked), as_text(replies), outcome.room)

@@ -73,10 +73,10 @@ class CastSummary:
 def list_casts(lobby: OwnedLobby) -> list[CastSummary]:
     """A file that cannot be read is listed with no personas, and says why when it is opened."""
     summaries = []
-    for name in lobby.home.casts.names():
+    for name in lobby.home.saved_casts.names():
         cast = Cast()
         with suppress(InputError):
-            cast = lobby.home.casts.load(name)
+            cast = lobby.home.saved_casts.load(name)
         cards = tuple(CardView(each.card.name, each.card.lane) for each in cast.personas)
         is_built_in = name in built_in_casts()
         summaries.append(CastSummary(name, is_built_in, cast.style, cast.examples, cards))
@@ -85,15 +85,15 @@ def list_casts(lobby: OwnedLobby) -> list[CastSummary]:
 
 @router.get("/{name}")
 def show_cast(lobby: OwnedLobby, name: str) -> CastForm:
-    return CastForm.of(lobby.home.casts.load(name))
+    return CastForm.of(lobby.home.saved_casts.load(name))
 
 
 @router.put("/{name}", status_code=204)
 def save_cast(lobby: OwnedLobby, name: str, cast: CastForm, new: bool = False) -> None:
     """With `new`, a name that is taken is refused."""
-    lobby.home.casts.save(name, cast.as_file(), is_new=new)
+    lobby.home.saved_casts.save(name, cast.as_file(), is_new=new)
 
 
 @router.delete("/{name}", status_code=204)
 async def delete_cast(lobby: OwnedLobby, name: str) -> None:
-    lobby.home.casts.delete(name)
+    lobby.home.saved_casts.delete(name)

@@ -12,17 +12,19 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
+from tertulia.api.jobs import Job
 from tertulia.errors import InputError, NotFound, TertuliaError
 from tertulia.library.completions import Answer, Errand, PanelText, Said, model_ids
-from tertulia.library.runs import Run
+from tertulia.library.results import Event
 from tertulia.web.access import OwnedLobby, TheSite
-from tertulia.web.errands import Errands
 
 router = APIRouter(prefix="/v1", tags=["endpoint"])
 
 _PULSE_SECONDS = 2.0
 # A failure before this is a status. After it the stream begins, or proxies would give up.
 _SECONDS_TO_BEGIN = 8.0
+# An SDK waits up to 8 s before it tries again. After this, nobody is coming back.
+_GRACE_SECONDS = 15
 
 
 class ChatMessage(BaseModel):
@@ -68,12 +70,15 @@ async def complete(
     once = headers.get("idempotency-key")
     key = hashlib.sha256(ascii((asked.model, errand.kind, history, once)).encode()).hexdigest()
     is_retry = bool(once) or headers.get("x-stainless-retry-count", "0") != "0"
-    run = site.errands.start(key, errand, is_retry=is_retry)
-    with site.errands.following(run, may_return=True):
+    run = site.completions.latest(key)
+    # The same request again is a wish for a new answer, unless a costly one is still due.
+    if not run or not (is_retry or (errand.kind in ("meeting", "council") and not run.ended)):
+        run = site.completions.start(errand.run, key)
+    with run.wanted(_GRACE_SECONDS):
         await _wait(run, request, only_to_begin=bool(asked.stream))
     reply = _Reply(asked, errand.kind)
     if asked.stream and (not run.task.done() or not run.task.exception()):
-        events = reply.stream(run, site.errands)
+        events = reply.stream(run)
         return StreamingResponse(events, 200, {"X-Accel-Buffering": "no"}, "text/event-stream")
     return JSONResponse(reply.whole(_outcome(run)))
 
@@ -82,7 +87,7 @@ def _model(name: str) -> dict[str, Any]:
     return {"id": name, "object": "model", "created": 0, "owned_by": "tertulia"}
 
 
-async def _wait(run: Run[Answer], request: Request, *, only_to_begin: bool) -> None:
+async def _wait(run: Job[Event, Answer], request: Request, *, only_to_begin: bool) -> None:
     deadline = time.monotonic() + _SECONDS_TO_BEGIN
     async with aclosing(run.follow(_PULSE_SECONDS)) as events:
         async for event in events:
@@ -93,7 +98,7 @@ async def _wait(run: Run[Answer], request: Request, *, only_to_begin: bool) -> N
                 raise HTTPException(499, "The client went away.")
 
 
-def _outcome(run: Run[Answer]) -> Answer:
+def _outcome(run: Job[Event, Answer]) -> Answer:
     if run.task.cancelled():
         raise HTTPException(503, "This was stopped. Send it again.")
     try:
@@ -115,10 +120,10 @@ class _Reply:
         choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
         return self._head | {"object": "chat.completion", "choices": choices} | _usage(answer)
 
-    async def stream(self, run: Run[Answer], errands: Errands) -> AsyncIterator[str]:
+    async def stream(self, run: Job[Event, Answer]) -> AsyncIterator[str]:
         """A panel's notes, and the proceedings of a meeting or council, are sent as reasoning."""
         panel, is_panel = PanelText(), self._kind == "panel"
-        with errands.following(run, may_return=not is_panel):
+        with run.wanted(0 if is_panel else _GRACE_SECONDS):
             yield self._delta({"role": "assistant", "content": ""})
             async for event in run.follow(_PULSE_SECONDS):
                 if event and is_panel and (added := panel.add(event)):

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter
 
-from tertulia.api.jobs import Job, JobState
+from tertulia.api.jobs import JobState
+from tertulia.api.lobby import PageJob
 from tertulia.exchange.remedies import outside_a_room
-from tertulia.room.signals import Progress
+from tertulia.room.signals import Notice, Progress
 from tertulia.web.access import OwnedLobby
 from tertulia.web.bodies import Body
 from tertulia.web.routes.casts import CastForm
@@ -30,12 +31,13 @@ class JobView:
     notices: list[str]
 
     @classmethod
-    def of(cls, job: Job) -> "JobView":
-        cast = CastForm.of(job.cast) if job.cast else None
-        notices = list(map(outside_a_room, job.notices))
-        return cls(
-            job.id, job.state, job.progress, job.error and outside_a_room(job.error), cast, notices
-        )
+    def of(cls, job: PageJob) -> "JobView":
+        cast = job.task.result() if job.state == "done" else None
+        notices = [outside_a_room(each.text) for each in job.news if isinstance(each, Notice)]
+        steps = (each for each in reversed(job.news) if isinstance(each, Progress))
+        progress = next(steps, None) if job.state == "running" else None
+        error = job.error and outside_a_room(job.error)
+        return cls(job.id, job.state, progress, error, CastForm.of(cast) if cast else None, notices)
 
 
 @router.post("/cast-drafts", status_code=202)
@@ -50,4 +52,4 @@ async def show_job(lobby: OwnedLobby, job: str) -> JobView:
 
 @router.delete("/jobs/{job}", status_code=204)
 async def cancel_job(lobby: OwnedLobby, job: str) -> None:
-    await lobby.jobs.get(job).cancel()
+    await lobby.jobs.get(job).stop()

@@ -48,12 +48,12 @@ async def attach_file(
     file = await request.body()
     with live.reading_a_file():
         document = await asyncio.to_thread(document_from, file, name, notices.append)
-        return Uploaded(await live.room.attach(document, owner, note), notices)
+        return Uploaded(await live.room.attachments.attach(document, owner, note), notices)
 
 
 @router.delete("/files", status_code=204)
 async def detach_file(live: OwnedRoom, name: str) -> None:
-    await live.room.detach(name)
+    await live.room.attachments.detach(name)
 
 
 @router.get("/artifacts/{number}/{version}", response_model=Artifact)

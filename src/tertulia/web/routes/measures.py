@@ -7,7 +7,6 @@ from typing import Any, Literal
 from fastapi import APIRouter, Request, Response
 
 from tertulia.api import comparisons, measuring
-from tertulia.api.room import unwatched
 from tertulia.exchange.markup import to_html
 from tertulia.exchange.remedies import for_a_page
 from tertulia.exchange.sheets import Sheet
@@ -18,6 +17,8 @@ from tertulia.files import decode
 from tertulia.review.measures import Measures
 from tertulia.review.page import review_html, review_page
 from tertulia.review.report import review_report
+from tertulia.review.transcript import measure_transcript
+from tertulia.room.signals import unwatched
 from tertulia.studies.replays.study import Studies, Vote
 from tertulia.studies.replays.table import study_sheet
 from tertulia.web.access import OwnedLobby, OwnedRoom
@@ -62,7 +63,7 @@ async def review_room(
     live: OwnedRoom, format: Literal["json", "html"] = "json"
 ) -> dict[str, Any] | Response:
     """As `review --json` prints it, with the report as `html`; or the report as a file."""
-    seen = await measuring.review(messages_of(live.state), unwatched)
+    seen = await measure_transcript(messages_of(live.state), unwatched)
     if format == "html":
         page = await asyncio.to_thread(review_page, live.room.name, seen)
         return download(page, f"{live.room.name} review", format)
@@ -74,7 +75,7 @@ async def review_file(_: OwnedLobby, request: Request, name: str = "The file") -
     """The body is a transcript. It is not kept."""
     file = await request.body()
     messages = await asyncio.to_thread(lambda: read_transcript(decode(file, name), name))
-    return await asyncio.to_thread(_shown, await measuring.review(messages, unwatched), name)
+    return await asyncio.to_thread(_shown, await measure_transcript(messages, unwatched), name)
 
 
 @router.get("/measures")

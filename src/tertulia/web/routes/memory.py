@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from tertulia.api.room import checked_author
+from tertulia.api.people import checked_author
 from tertulia.studies.learning.memory import MemoryView
 from tertulia.web.access import OwnedLobby
 from tertulia.web.bodies import Body

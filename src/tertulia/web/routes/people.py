@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from fastapi import APIRouter, Request, Response
 
-from tertulia.api.room import DEFAULT_AUTHOR
+from tertulia.api.people import DEFAULT_AUTHOR
 from tertulia.exchange.views import Role
 from tertulia.store.invites import Invite
 from tertulia.web.access import Acting, Anyone, Known, OwnedLobby, OwnedRoom, TheSite, require_owner
@@ -118,7 +118,7 @@ async def show_invitation(visitor: Anyone, site: TheSite, secret: str) -> Invita
     guest = next(iter(await site.lobby.invites.bearers([secret])), None)
     live = await site.lobby.enter((guest or await site.lobby.invites.find(secret)).room)
     personas = [persona.card.name for persona in live.state.cast.personas]
-    seat, host = visitor.seats.get(live.id), live.room.owner[1]
+    seat, host = visitor.seats.get(live.id), live.room.people.owner[1]
     return Invitation(
         *(live.id, live.room.name, personas),
         joined=visitor.is_owner or (seat == guest.human if guest else seat is not None),

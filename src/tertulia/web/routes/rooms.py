@@ -108,7 +108,7 @@ async def show_backstage(live: OwnedRoom, turn: int | None = None) -> dict[str, 
 @router.post("/{room}/personas", status_code=204)
 async def add_persona(lobby: OwnedLobby, live: OwnedRoom, newcomer: Newcomer) -> None:
     async with live.acting:
-        await live.room.join(lobby.home.casts.load(newcomer.cast), newcomer.name)
+        await live.room.join(lobby.home.saved_casts.load(newcomer.cast), newcomer.name)
 
 
 @router.patch("/{room}/personas/{persona}", status_code=204)

@@ -98,7 +98,8 @@ async def report_typing(member: Looking) -> None:
 
 @router.put("/me", status_code=204)
 async def change_name(member: Acting, new: Name) -> None:
-    await member.rename(new.name)
+    async with member.live.acting:
+        await member.live.room.people.name_human(member.you.id, new.name)
 
 
 @router.delete("/instructions/{instruction}", status_code=204)
@@ -109,4 +110,4 @@ async def remove_instruction(member: Acting, instruction: str) -> None:
 
 @router.put("/ratings/{item}", status_code=204)
 async def rate(member: Looking, item: int, verdict: Verdict) -> None:
-    await member.rate(item, verdict.rating)
+    await member.live.room.rate(member.you.id, item, verdict.rating)

@@ -35,7 +35,7 @@ async def import_card(
 @router.get("/casts/{name}/cards/{index}", response_class=Response)
 def export_card(lobby: OwnedLobby, name: str, index: int, format: CardFormat = "png") -> Response:
     """`index` counts from 0."""
-    for each in lobby.home.casts.load(name).personas[index:][:1]:
+    for each in lobby.home.saved_casts.load(name).personas[index:][:1]:
         return download(lobby.home.album.card_file(each, format), each.card.name, format)
     raise NotFound("This cast has no such persona.")
 

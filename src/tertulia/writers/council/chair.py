@@ -1,11 +1,11 @@
-"""The chair is code, not a model: it checks the means, closes each stage and reads the verdict."""
+"""Carries out a council's steps. Code, not a model, checks the cost and closes each stage."""
 
 import asyncio
 from collections.abc import Callable
 
 from tertulia.errors import TertuliaError
-from tertulia.formats.council.protocol import labelled_authors
-from tertulia.formats.steps import Chair
+from tertulia.formats.council.protocol import Ask, Chair, labelled_authors
+from tertulia.formats.steps import Step
 from tertulia.models.base import Fault, Model, ModelError
 from tertulia.models.caller import Caller, OverBudget
 from tertulia.models.probe import probe
@@ -16,14 +16,28 @@ from tertulia.room.events import PersonaSpoke
 from tertulia.room.proceedings import MODERATOR
 from tertulia.room.state import RoomState
 from tertulia.writers.council.findings import announcement
+from tertulia.writers.council.founder import hand_in
 from tertulia.writers.council.outlook import models_of, outlook
+from tertulia.writers.desk import Desk
 
 
-async def chair(
-    room: RoomState, step: Chair, get_model: Callable[[str], Model], caller: Caller
-) -> None:
+async def carry_out(step: Step, room: RoomState, desk: Desk, caller: Caller) -> None:
     council = room.sitting
     assert council
+    match step:
+        case Ask():
+            await hand_in(desk, room, council, step, caller)
+        case Chair():
+            await _close_stage(room, council, step, desk.get_model, caller)
+
+
+async def _close_stage(
+    room: RoomState,
+    council: Council,
+    step: Chair,
+    get_model: Callable[[str], Model],
+    caller: Caller,
+) -> None:
     if step.duty == "check":
         await _check_means(room, council, get_model, caller)
     authors = labelled_authors(council) if step.duty == "proposal" else ()

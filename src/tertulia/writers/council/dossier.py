@@ -3,9 +3,8 @@
 from dataclasses import asdict
 
 from tertulia.formats.council.blinding import Blind
-from tertulia.formats.council.protocol import order_shown
+from tertulia.formats.council.protocol import Ask, order_shown
 from tertulia.formats.council.verdict import count_of, decision
-from tertulia.formats.steps import Ask
 from tertulia.models.base import ProgressSink, Traits
 from tertulia.models.request import Request
 from tertulia.prompts.templates import render, today

@@ -12,9 +12,8 @@ from tertulia.errors import TertuliaError
 from tertulia.fence.recitals import recites
 from tertulia.fence.thoughts import without_thoughts
 from tertulia.formats.council.forms import read_form, schema_for
-from tertulia.formats.council.protocol import order_shown
+from tertulia.formats.council.protocol import Ask, order_shown
 from tertulia.formats.council.verdict import decision
-from tertulia.formats.steps import Ask
 from tertulia.models.ask import Answer, Malformed, ask
 from tertulia.models.base import Collector, Fault, Model, ModelError, Traits
 from tertulia.models.caller import Caller, OverBudget
@@ -35,15 +34,11 @@ from tertulia.writers.manuscript import TITLE_CHARACTERS, read_untagged
 _DRAFT_STEP = 40
 
 
-async def hand_in(
-    desk: Desk, room: RoomState, step: Ask, get_model: Callable[[str], Model], caller: Caller
-) -> None:
-    council = room.sitting
-    assert council
+async def hand_in(desk: Desk, room: RoomState, council: Council, step: Ask, caller: Caller) -> None:
     task = _Task(desk, room, council, step, caller)
     fault = why = ""
     try:
-        await task.run(get_model(task.dossier.persona.model or room.settings.model))
+        await task.run(desk.get_model(task.dossier.persona.model or room.settings.model))
     except (OverBudget, asyncio.CancelledError):
         if task.outputs:
             cut_short = (None, tuple(task.outputs), "stopped", "It was stopped before its repair.")
