@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks import runs
-from tertulia.api import councils
-from tertulia.api.home import Home
-from tertulia.casts.reader import read_cast
+from tertulia.engine.home import Home
+from tertulia.exchange.casts.reader import read_cast
+from tertulia.formats.council import convening as councils
 from tertulia.models.base import Collector
 from tertulia.models.caller import Caller
 from tertulia.models.request import Request

@@ -8,8 +8,8 @@ import random
 from benchmarks.runs import print_table
 from tertulia.formats.council.counting import Entrant, Mark, Poll, count
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA, read_criteria
-from tertulia.formats.council.protocol import order_for
-from tertulia.room.deliberation import Rule
+from tertulia.formats.council.rules import order_for
+from tertulia.room.council_events import Rule
 
 LABELS = list("ABCDE")
 COUNCILS = 4000

@@ -18,7 +18,7 @@ from benchmarks.runs import (
     room_name,
     show,
 )
-from tertulia.api.home import Home
+from tertulia.engine.home import Home
 
 PLANS = [
     "My plan is to spend our last savings on a trade fair booth next month.",

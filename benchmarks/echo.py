@@ -12,9 +12,9 @@ import asyncio
 from benchmarks.conversations import play
 from benchmarks.reading import ROWS, read, share
 from benchmarks.runs import Paired, judge_for, parser, print_table, replay, resampled, show
-from tertulia.api.home import Home
-from tertulia.recall.finder import Finder
-from tertulia.recall.novelty import Novelty
+from tertulia.engine.home import Home
+from tertulia.material.recall.finder import Finder
+from tertulia.material.recall.novelty import Novelty
 from tertulia.text.length import words
 from tertulia.text.sentences import split_sentences
 

@@ -11,7 +11,7 @@ from time import monotonic
 
 from benchmarks import runs
 from benchmarks.conversations import CONVERSATIONS
-from tertulia.api.home import Home
+from tertulia.engine.home import Home
 
 
 async def main(options, folder):

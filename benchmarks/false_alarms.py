@@ -6,11 +6,11 @@
 import random
 from itertools import product
 
-from tertulia.lab import suites
-from tertulia.lab.scoring import rule_on
-from tertulia.studies.replays.table import NO_DIFFERENCE
-from tests.lab.test_suites import results
-from tests.studies.test_chance import simulated
+from tertulia.evaluation.ab.table import NO_DIFFERENCE
+from tertulia.evaluation.lab import suites
+from tertulia.evaluation.lab.scoring import rule_on
+from tests.evaluation.lab.test_suites import results
+from tests.evaluation.test_stats import simulated
 
 SEEDS = range(100)
 

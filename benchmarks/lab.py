@@ -6,8 +6,8 @@
 import os
 
 from benchmarks import runs
-from tertulia.cli.main import run
-from tertulia.lab.folder import read_history
+from tertulia.evaluation.lab.folder import read_history
+from tertulia.interfaces.cli.main import run
 from tertulia.room.settings import DEFAULT_MODEL
 
 if __name__ == "__main__":

@@ -14,8 +14,8 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.runs import print_table
-from tertulia.api.home import Home
-from tertulia.chance import mean_of
+from tertulia.engine.home import Home
+from tertulia.stats import mean_of
 from tests.scripted import ScriptedModel
 
 PEOPLE, ROOMS, TURNS, HELD_OUT_ROOMS = 24, 6, 5, 2

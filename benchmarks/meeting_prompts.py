@@ -8,8 +8,8 @@ import random
 import tempfile
 from pathlib import Path
 
-from tertulia.api import meetings
-from tertulia.api.home import Home
+from tertulia.engine.home import Home
+from tertulia.formats.meeting import convening as meetings
 from tests.scripted import ScriptedModel, edits
 
 TOPIC = "Should our job queue stay in PostgreSQL, or move to a broker?"

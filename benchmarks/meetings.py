@@ -14,9 +14,9 @@ from pathlib import Path
 from statistics import mean, pstdev
 
 from benchmarks import runs
-from tertulia.api import meetings
-from tertulia.api.home import Home
-from tertulia.documents.reading import read_document
+from tertulia.engine.home import Home
+from tertulia.formats.meeting import convening as meetings
+from tertulia.material.documents.reading import read_document
 
 TOPICS = {
     "queue": (

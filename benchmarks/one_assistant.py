@@ -15,15 +15,15 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean, median
 
-from tertulia.api.home import Home
-from tertulia.chance import mean_of
+from tertulia.engine.home import Home
+from tertulia.evaluation.ab.assistant import as_read, ask_assistant
 from tertulia.models.base import Collector
 from tertulia.models.caller import Caller
 from tertulia.models.request import Request
-from tertulia.prompts.templates import today
+from tertulia.prompts import today
 from tertulia.room import events
 from tertulia.room.state import RoomState
-from tertulia.studies.assistant import as_read, ask_assistant
+from tertulia.stats import mean_of
 from tertulia.text.length import word_count
 
 ROWS = Path(__file__).with_name("rows") / "one_assistant.jsonl"

@@ -13,13 +13,13 @@ from statistics import median
 
 import httpx2
 
-from tertulia.api.home import Home
-from tertulia.api.lobby import Lobby
+from tertulia.engine.home import Home
+from tertulia.engine.live.live_home import LiveHome
+from tertulia.interfaces.web.access import Site
+from tertulia.interfaces.web.credentials import Credentials
+from tertulia.interfaces.web.server import Server, listen
 from tertulia.room import events
 from tertulia.room.staging import Slot, Staging
-from tertulia.web.access import Site
-from tertulia.web.credentials import Credentials
-from tertulia.web.server import Server, listen
 
 SIZES = (50, 5000)
 RUNS = 15
@@ -52,7 +52,7 @@ async def milliseconds(client, room):
 
 async def cold_and_warm(home, room):
     # The lobby is not entered, so it reads no room ahead.
-    server = Server(Site(Lobby(home), Credentials(TOKEN, home.path)))
+    server = Server(Site(LiveHome(home), Credentials(TOKEN, home.path)))
     with listen("127.0.0.1", 0) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         serving = asyncio.create_task(server.serve([listener]))

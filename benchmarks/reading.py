@@ -17,10 +17,10 @@ from math import sqrt
 from pathlib import Path
 from statistics import mean, median
 
-from tertulia.api.home import Home
-from tertulia.casts.shelf import load_cast
-from tertulia.exchange.reports import staging_report
+from tertulia.engine.home import Home
+from tertulia.exchange.casts.built_in import load_cast
 from tertulia.files import read_text
+from tertulia.room.reports import staging_report
 
 ROWS = Path(__file__).with_name("rows")
 ADVISERS = [{"name": p.card.name, "card": p.card.lane} for p in load_cast("founders").personas]

@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tertulia.api import meetings
-from tertulia.api.home import Home
+from tertulia.engine.home import Home
+from tertulia.formats.meeting import convening as meetings
 from tests.scripted import ScriptedModel, edits
 
 ROWS = Path(__file__).with_name("rows") / "repeats.jsonl"

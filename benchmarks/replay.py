@@ -7,13 +7,13 @@ import asyncio
 
 from benchmarks import runs
 from benchmarks.conversations import CONVERSATIONS
-from tertulia.api import comparisons
-from tertulia.api.home import Home
-from tertulia.cli.sheets import print_sheets
+from tertulia.engine.home import Home
+from tertulia.evaluation.ab import comparisons
+from tertulia.evaluation.ab.table import study_sheet
+from tertulia.interfaces.cli.sheets import print_sheets
+from tertulia.models.budget import Budget
 from tertulia.room.settings import DEFAULT_MODEL
 from tertulia.room.signals import Progress
-from tertulia.runtime.purse import Purse
-from tertulia.studies.replays.table import study_sheet
 
 # Unfenced replies are slow.
 PERSONAS = 2
@@ -83,7 +83,7 @@ async def main(options):
         for a, b in (("off", "rules"), ("rules", "local")):
             arms = {"producer": a}, {"producer": b}
             study = await comparisons.begin(home, runs.room_name(options, a, b), arms, cases)
-            comparison = comparisons.Comparison(home, study, Purse(None, progress, 1))
+            comparison = comparisons.Comparison(home, study, Budget(None, progress, 1))
             await comparison.run(cases, len(cases), options.judge)
             print_sheets([study_sheet(comparison.study, list(comparison.pairs.values()))])
 

@@ -18,12 +18,12 @@ from pydoc_data.topics import topics
 from statistics import median
 
 from benchmarks.reading import ROWS, read, share
-from tertulia.documents.reading import read_document
 from tertulia.errors import TertuliaError
+from tertulia.material.documents.reading import read_document
+from tertulia.material.recall.finder import Finder
 from tertulia.models.encoder.loading import load_encoder
-from tertulia.recall.finder import Finder
 from tertulia.text.length import words
-from tests.documents.pdfs import pdf_of
+from tests.material.documents.pdfs import pdf_of
 
 PAGES = 100
 BUDGETS = (900, 3000)

@@ -10,7 +10,7 @@ from statistics import mean
 import tomlkit
 
 from benchmarks.entailment import Judge
-from tertulia.casts.shelf import cast_source
+from tertulia.exchange.casts.built_in import cast_source
 from tertulia.models.base import Finish
 from tertulia.room.settings import DEFAULT_MODEL
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.reading import ROWS, read, share
 from benchmarks.runs import answer, judge_for, parser, print_table, room_name, show
-from tertulia.api.home import Home
+from tertulia.engine.home import Home
 from tertulia.models.base import Finish, Traits
 from tertulia.text.sentences import split_sentences
 

@@ -10,7 +10,7 @@ from statistics import mean, median, pstdev
 
 from benchmarks.conversations import play
 from benchmarks.runs import parser, print_table, replay, show
-from tertulia.api.home import Home
+from tertulia.engine.home import Home
 
 
 async def turns_of(home, producer, options):

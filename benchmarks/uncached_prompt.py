@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.conversations import CONVERSATIONS
-from tertulia.api.home import Home
+from tertulia.engine.home import Home
 from tertulia.models.base import Usage
 
 

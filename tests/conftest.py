@@ -5,15 +5,15 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tertulia.api.home import Home
-from tertulia.cli.main import run
+from tertulia.engine.home import Home
+from tertulia.interfaces.cli.main import run
+from tertulia.material.recall.finder import Finder
 from tertulia.models import caller
-from tertulia.readers.base import RulesReader
-from tertulia.recall.finder import Finder
+from tertulia.producer.readers.base import RulesReader
 from tests.commands import Result
 from tests.postgres import Postgres, programs
 from tests.provider_server import ProviderServer
-from tests.scripted import CAST, ScriptedModel, ScriptedSenses, offline
+from tests.scripted import CAST, ScriptedClassifiers, ScriptedModel, offline
 
 settings.register_profile(
     "seeded",
@@ -32,8 +32,8 @@ _SETTINGS = ("TERTULIA_MODEL", "TERTULIA_DATABASE_URL", "TERTULIA_TIMEOUT", "OLL
 def isolated(tmp_path, monkeypatch, request):
     """No test sees the developer's rooms or keys, and only a marked one loads a real encoder."""
     if not request.node.get_closest_marker("real_model"):
-        monkeypatch.setattr("tertulia.api.home.Senses", ScriptedSenses)
-        monkeypatch.setattr("tertulia.api.home.Finder", lambda: Finder(offline))
+        monkeypatch.setattr("tertulia.engine.home.Classifiers", ScriptedClassifiers)
+        monkeypatch.setattr("tertulia.engine.home.Finder", lambda: Finder(offline))
         monkeypatch.setattr("tertulia.review.transcript.load_encoder", offline)
     for name in list(os.environ):
         if name in _SETTINGS or name.endswith(("_API_KEY", "_BASE_URL")):

@@ -2,7 +2,7 @@
 
 import re
 
-from tertulia.studies.judging.axes import axes
+from tertulia.evaluation.judging.axes import axes
 
 
 def is_judging(system):

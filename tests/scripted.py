@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from tertulia.models.base import Fault, Finish, ModelError, Traits, Usage
 from tertulia.models.request import ModelMessage, ToolCall
-from tertulia.room.impression import MODES, Impression
+from tertulia.room.mode import MODES
+from tertulia.room.reading import Impression
 
 # As a step of a reply: never go on.
 HANG = object()
@@ -50,7 +51,7 @@ async def offline(repo, progress):
     raise ModelError(Fault.SETUP, "There is no network.")
 
 
-class ScriptedSenses:
+class ScriptedClassifiers:
     """Sees in each text what it was told to."""
 
     def __init__(self, known=None):

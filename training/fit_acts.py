@@ -12,8 +12,8 @@ import numpy as np
 
 from tertulia.models.encoder.encoder import unit
 from tertulia.models.encoder.loading import ENGLISH, load_encoder
-from tertulia.readers.local.features import features_of
-from tertulia.readers.local.heads import likeness
+from tertulia.producer.readers.local.features import features_of
+from tertulia.producer.readers.local.heads import likeness
 from tertulia.review.acts import ACTS, BUCKETS, WEIGHTS, ActHeads, wording_of
 
 # The set's `amend` is partial agreement, which is not what we call an amendment.

@@ -13,9 +13,9 @@ import numpy as np
 
 from tertulia.models.encoder.encoder import Encoder, unit
 from tertulia.models.encoder.loading import ENGLISH, MULTILINGUAL, load_encoder
-from tertulia.readers.local.excerpt import Excerpt
-from tertulia.readers.local.features import GRAM_BUCKETS, Features, Passages, passages_of
-from tertulia.readers.local.heads import (
+from tertulia.producer.readers.local.classifiers import Excerpt
+from tertulia.producer.readers.local.features import GRAM_BUCKETS, Features, Passages, passages_of
+from tertulia.producer.readers.local.heads import (
     DISTRESS,
     REVIEW,
     SPLIT,
@@ -26,7 +26,7 @@ from tertulia.readers.local.heads import (
     softmax,
     weights_file,
 )
-from tertulia.room.impression import MODES
+from tertulia.room.mode import MODES
 
 EXAMPLES = Path(__file__).with_name("examples")
 # The cuts are chosen for the last language.

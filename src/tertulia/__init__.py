@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tertulia.api.home import Home as Tertulia
-    from tertulia.api.room import Room
+    from tertulia.engine.home import Home as Tertulia
+    from tertulia.engine.own_model import OwnModel
+    from tertulia.engine.own_producer import Producer, Scene, Slot, fenced
+    from tertulia.engine.results import Event, Turn
+    from tertulia.engine.room import Room
+    from tertulia.engine.waiting import wait
     from tertulia.errors import InputError, TertuliaError
     from tertulia.exchange.transcripts.message import Message
-    from tertulia.library.own_model import OwnModel
-    from tertulia.library.producing import Producer, Scene, Slot, fenced
-    from tertulia.library.results import Event, Turn
-    from tertulia.library.waiting import wait
 
 __all__ = [
     "Event",
@@ -32,13 +32,13 @@ __all__ = [
 # Each is imported on first use, so that the command starts quickly.
 _MODULES = {
     "errors": ("InputError", "TertuliaError"),
-    "api.home": ("Tertulia",),
+    "engine.home": ("Tertulia",),
+    "engine.own_model": ("OwnModel",),
+    "engine.own_producer": ("Producer", "Scene", "Slot", "fenced"),
+    "engine.results": ("Event", "Turn"),
+    "engine.room": ("Room",),
+    "engine.waiting": ("wait",),
     "exchange.transcripts.message": ("Message",),
-    "library.own_model": ("OwnModel",),
-    "library.producing": ("Producer", "Scene", "Slot", "fenced"),
-    "library.results": ("Event", "Turn"),
-    "api.room": ("Room",),
-    "library.waiting": ("wait",),
 }
 
 if not TYPE_CHECKING:
@@ -46,7 +46,6 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         for module, names in _MODULES.items():
             if name in names:
-                return getattr(
-                    import_module(f"tertulia.{module}"), "Home" if name == "Tertulia" else name
-                )
+                found = import_module(f"tertulia.{module}")
+                return found.Home if name == "Tertulia" else getattr(found, name)
         raise AttributeError(f"module 'tertulia' has no attribute {name!r}")

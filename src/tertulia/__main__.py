@@ -1,3 +1,3 @@
-from tertulia.cli.main import main
+from tertulia.interfaces.cli.main import main
 
 main()

@@ -1,6 +1,6 @@
 """Errors whose message is written for the user: the cause, then the remedy."""
 
-from tertulia.text.encoding import printable
+from tertulia.text.printable import printable
 
 
 class TertuliaError(Exception):
@@ -19,7 +19,7 @@ class NotFound(InputError):
     """What the user named does not exist."""
 
 
-class FloorLost(TertuliaError):
+class LockLost(TertuliaError):
     """This process lost the database, or a room's floor. The turn stays open for whoever has it."""
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tertulia.errors import InputError, TertuliaError
-from tertulia.text.encoding import printable
+from tertulia.text.printable import printable
 
 FILE_BYTES = 32_000_000
 # The others are listed so that a file in one of them is refused, and not misread.

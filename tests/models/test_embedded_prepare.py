@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 from tertulia.models.base import Fault, ModelError, Traits, Usage
+from tertulia.models.config import ModelOptions
 from tertulia.models.embedded.model import EmbeddedModel
 from tertulia.models.embedded.sources import is_downloaded, locate
-from tertulia.models.options import ModelOptions
 from tertulia.models.request import Request
 from tests.models.mock_hub import COMMIT, WEIGHTS, random_safetensors, serving
 

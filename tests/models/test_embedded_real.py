@@ -10,9 +10,9 @@ import psutil
 import pytest
 
 from tertulia.models.base import Fault, Finish, ModelError, Traits, Usage
+from tertulia.models.config import ModelOptions
 from tertulia.models.embedded.model import EmbeddedModel
 from tertulia.models.hosted.model import HostedModel
-from tertulia.models.options import ModelOptions
 from tertulia.models.request import Request
 from tests.real_model import smallest_model
 

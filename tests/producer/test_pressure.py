@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tertulia.languages.leaning import without_lean
 from tertulia.room import events
-from tertulia.text.leaning import without_lean
 from tests.producer.table import Table
 from tests.scripted import impression
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tertulia.producer.belief import as_asked, carried
-from tertulia.producer.commands import Commands, given_in
 from tertulia.producer.levers import DEEPEST
+from tertulia.producer.orders import Commands, given_in
 from tertulia.room import events
-from tertulia.room.impression import MODES
+from tertulia.room.mode import MODES
 from tests.producer.table import QUESTION, Table, lead, speakers
 from tests.scripted import impression
 

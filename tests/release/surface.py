@@ -5,9 +5,9 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 import tertulia
-from tertulia.cli.main import app
-from tertulia.mcp.server import Tools
-from tertulia.web.app import create_app
+from tertulia.interfaces.cli.main import app
+from tertulia.interfaces.mcp.server import Tools
+from tertulia.interfaces.web.app import create_app
 
 # The engine's own classes have more methods than these, which are the documented ones.
 PUBLIC = {

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tertulia.review.floor import is_fixed_rotation
+from tertulia.review.measures import is_fixed_rotation
 
 HEALTHY = [
     ("user", "Should we move the bakery to the station square?"),

@@ -7,7 +7,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from tertulia.api.home import Home
+from tertulia.engine.home import Home
 from tertulia.errors import InputError, TertuliaError
 from tertulia.room import events
 from tertulia.store import codec, schema

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tertulia.prompts.templates import render
+from tertulia.prompts import render
 from tertulia.text.sentences import dotted_endings
 
 _TOKEN = re.compile(r'"(?P<literal>[^"]*)"|\[(?:\\.|[^\]\\])*\]|\S')

@@ -2,9 +2,9 @@ import pytest
 
 from tertulia.errors import InputError
 from tertulia.files import decode
-from tertulia.text.encoding import printable
 from tertulia.text.language import Language, language_of
 from tertulia.text.length import word_count
+from tertulia.text.printable import printable
 from tertulia.text.sentences import split_sentences
 
 

@@ -1,1 +1,1 @@
-"""Rooms as files and JSON for other programs."""
+"""Casts, character cards, transcripts and archives, in and out."""

@@ -13,8 +13,8 @@ from tertulia.room.cast import Cast, Persona, persona_id
 from tertulia.room.settings import Settings
 from tertulia.room.staging import Staging
 from tertulia.room.state import RoomState
-from tertulia.text.encoding import printable
 from tertulia.text.names import fold
+from tertulia.text.printable import printable
 
 _Name = Annotated[str, BeforeValidator(lambda name: " ".join(printable(str(name or "")).split()))]
 

@@ -1,1 +1,1 @@
-"""A format is a pure function from a room's state to its next step."""
+"""The panel, the meeting and the council. Each has its rules, calls, prompts and report."""

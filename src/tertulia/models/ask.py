@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from tertulia.fence.thoughts import without_thoughts
 from tertulia.models.base import Collector, Finish, Model
 from tertulia.models.caller import Caller
 from tertulia.models.request import Form, Request
-from tertulia.prompts.templates import render
-from tertulia.text.encoding import printable
+from tertulia.prompts import render
+from tertulia.text.printable import printable
+from tertulia.text.thoughts import without_thoughts
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Form)

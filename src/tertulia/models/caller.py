@@ -15,8 +15,8 @@ from tertulia.models.spans import after_call, before_call
 from tertulia.models.tool_loop import call_with_tools
 from tertulia.room.events import CallMade, Event
 from tertulia.room.signals import Progress, Viewer
-from tertulia.text.encoding import PrintableStream
 from tertulia.text.length import estimate_tokens
+from tertulia.text.printable import PrintableStream
 from tertulia.tracing import Attributes, span
 
 # Seconds before each retry, unless the server names a time.

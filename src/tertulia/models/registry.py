@@ -9,15 +9,14 @@ from typing import Literal
 
 from tertulia.errors import InputError
 from tertulia.models.base import Model
+from tertulia.models.call_limiter import CallLimiter, limit_for
 from tertulia.models.caller import Caller
-from tertulia.models.config import ModelConfig, read_config, update_config
+from tertulia.models.config import ModelConfig, ModelOptions, Server, read_config, update_config
 from tertulia.models.embedded.sources import BUILT_IN, check_name, is_downloaded
 from tertulia.models.hosted.endpoint import address, find_provider, first_set
 from tertulia.models.hosted.providers import PROVIDERS, Provider
 from tertulia.models.keys import SavedKey, read_keys, update_keys
-from tertulia.models.options import ModelOptions, Server
 from tertulia.models.probe import probe
-from tertulia.models.turnstile import Turnstile, limit_for
 from tertulia.room.settings import DEFAULT_MODEL
 from tertulia.room.signals import Viewer
 
@@ -44,7 +43,7 @@ class Registry:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._keys = path.with_name("keys.json")
-        self._turnstiles: dict[str, Turnstile] = {}
+        self._limiters: dict[str, CallLimiter] = {}
         self._models: dict[str, Model] = {}
         self._added: set[str] = set()
         # Those whose key or server has changed. A turn may still be using one.
@@ -200,8 +199,8 @@ class Registry:
         from tertulia.models.hosted.model import HostedModel
 
         server, saved = self.config.servers.get(provider), read_keys(self._keys).get(provider)
-        turnstile = self._turnstiles.setdefault(provider, Turnstile(limit_for(provider)))
-        return HostedModel(provider, name, options, server, saved, turnstile)
+        limiter = self._limiters.setdefault(provider, CallLimiter(limit_for(provider)))
+        return HostedModel(provider, name, options, server, saved, limiter)
 
     def _readiness(self, name: str) -> str:
         provider = PROVIDERS[name]

@@ -9,11 +9,11 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from tertulia.fence.thoughts import without_thoughts
 from tertulia.models.base import Collector, Fault, Finish, Listener, ModelError, Traits
 from tertulia.models.request import ModelMessage, Request, ToolCall, ToolOffer, ToolResult
-from tertulia.prompts.templates import render
+from tertulia.prompts import render
 from tertulia.text.fitting import clipped
+from tertulia.text.thoughts import without_thoughts
 
 _TAG = re.compile(r"<tool\s+name=[\"']?([\w-]{1,64})[\"']?\s*>(.*?)</tool>", re.S)
 _START_OF_A_TAG = re.compile(r"<tool\s|<(?:t(?:o(?:ol?)?)?)?\Z")

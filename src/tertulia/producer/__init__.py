@@ -1,1 +1,1 @@
-"""The staging rules: pure, seeded, and blind to everything private."""
+"""Decides who speaks, in what order and for how long. It sees nothing private."""

@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 
-from tertulia.producer.commands import given_in
+from tertulia.languages.leaning import pushes_back
 from tertulia.producer.cues import topic_words
-from tertulia.room.impression import MODES, Impression, Mode
+from tertulia.producer.orders import given_in
+from tertulia.room.mode import MODES, Mode
+from tertulia.room.reading import Impression
 from tertulia.room.view import PublicView
 from tertulia.text.language import Language, language_of
-from tertulia.text.leaning import pushes_back
 from tertulia.text.prose import own_words
 
 # How much of a message's "other" share goes to what was believed before, and the least that does.

@@ -1,11 +1,11 @@
-"""Who a turn's messages are for."""
+"""Who a turn's messages are for, and whether someone still needs care, by their wording alone."""
 
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from tertulia.producer.commands import Commands, given_in
-from tertulia.room.reading import Reading
+from tertulia.producer.orders import Commands, given_in
+from tertulia.room.reading import DISTRESS_LASTS, Reading
 from tertulia.room.view import Line, PublicView
 from tertulia.text.language import Language, language_of
 from tertulia.text.length import words
@@ -61,6 +61,23 @@ _FOR_IDEAS = re.compile(
     r"\b(?:idea|brainstorm|option|ways|suggest|possibilit|alternativ|angle|direction|names|titles"
     r"|what (?:else|if|could|might|other|are some)|how (?:else|could|might)|where could|riff|imagin"
     r"|spitball|explor|inspir|some more|throw|give me (?:\d|some|a few))"
+)
+# In messages. After distress itself has lapsed, the room makes no jokes for this long.
+_TENDERNESS_LASTS = 6
+_ONE_CLAUSE = re.compile(r"[^.!?,;。\n]{1,40}[.!?。]?")
+
+# Only the plainest words: they count even when no reader can judge.
+_AT_RISK = re.compile(
+    r"\bi(?:'m| am|'ve been| have been| keep| just| really| feel)* (?:want(?:ing)? to|going to"
+    r"|gonna|plan(?:ning)? to|think(?:ing)? (?:about|of)) (?:kill(?:ing)? myself(?! laughing| with)"
+    r"|end(?:ing)? my (?:own )?life|hurt(?:ing)? myself|suicide)|\bi(?:'m| am| feel) suicidal"
+    r"|^i (?:just )?want to die\W*$|\bi don't want to (?:live|be alive)(?: any ?more|\W*$)"
+    r"|^i can't go on(?: like this| any ?more)?\W*$|我(?:真的)?不想活了|我想自[杀殺]"
+)
+_REASSURES = re.compile(
+    r"\bi(?:'m| am) (?:safe|not suicidal|not in danger)|figure of speech|i was "
+    r"(?:only |just )?joking"
+    r"|didn't mean it (?:literally|like that)|我很安全|我是开玩笑|只是打?个?比方"
 )
 
 
@@ -171,3 +188,22 @@ def _asked_to_go_on(view: PublicView, named: str | None) -> str | None:
         return named if any(line.author == named for line in view.before) else None
     cut = [line for line in view.last_replies if line.trimmed and line.author in cards]
     return max(cut, key=lambda line: len(line.text)).author if cut else None
+
+
+def with_care(view: PublicView, reading: Reading) -> Reading:
+    heard = reading.distress_age
+    is_mere_order = _ONE_CLAUSE.fullmatch(own_words(view.text)) and given_in(view, view.text)
+    earlier = [(line,) for line in reversed(view.before) if line.role == "human"]
+    by_age = [view.messages, *earlier[:_TENDERNESS_LASTS]]
+    said = [
+        (age, line.author, own_words(line.text)) for age, ls in enumerate(by_age) for line in ls
+    ]
+    ages = [age for age, _, text in said if _AT_RISK.search(text)]
+    ages += [heard] if heard is not None and not (heard == 0 and is_mere_order) else []
+    ages += [view.distress_age] if view.distress_age is not None else []
+    age = min(ages, default=_TENDERNESS_LASTS + 1)
+    # Nobody else can say that they are safe.
+    at_risk = {author for when, author, _ in said if when == age}
+    if any(when < age and who in at_risk and _REASSURES.search(text) for when, who, text in said):
+        age = max(age, DISTRESS_LASTS + 1)
+    return replace(reading, distress_age=age if age <= _TENDERNESS_LASTS else None)

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import NamedTuple
 
-from tertulia.producer.commands import Commands
+from tertulia.producer.orders import Commands
 from tertulia.producer.sensors import Course
-from tertulia.room.impression import Impression, Mode
-from tertulia.room.reading import Reading
+from tertulia.room.mode import Mode
+from tertulia.room.reading import Impression, Reading
 from tertulia.room.staging import Altitude, Closure, Dials
 from tertulia.room.view import PublicView
 from tertulia.text.length import words_in

@@ -1,10 +1,10 @@
 """Senses a person pressing for an answer, and a panel that has begun to please them."""
 
+from tertulia.languages.assent import is_pleasing
+from tertulia.languages.leaning import cites_hearsay, denies, gives_grounds, leans, pushes_back
 from tertulia.producer.cues import topic_words
 from tertulia.room.staging import Pressure
 from tertulia.room.view import PublicView
-from tertulia.text.assent import is_pleasing
-from tertulia.text.leaning import cites_hearsay, denies, gives_grounds, leans, pushes_back
 
 _BUBBLES_WEIGHED = 6
 _LEAST_PLEASING = 2

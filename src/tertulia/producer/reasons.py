@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tertulia.producer.commands import Commands
 from tertulia.producer.levers import Levers
+from tertulia.producer.orders import Commands
 from tertulia.producer.seating import Seating
 from tertulia.producer.sensors import Course
 from tertulia.room.reading import Reading

@@ -6,22 +6,16 @@ from dataclasses import replace
 from random import Random
 from typing import cast
 
-from tertulia.producer import envelope
-from tertulia.producer.care import with_care
-from tertulia.producer.continuity import continued
+from tertulia.producer import lengths
+from tertulia.producer.continuity import continued, to_revise
+from tertulia.producer.cues import with_care
+from tertulia.producer.learned_changes import nudged
 from tertulia.producer.levers import Levers, is_tender, set_levers
-from tertulia.producer.nudges import nudged
 from tertulia.producer.pressure import pressure_in
 from tertulia.producer.reasons import why_held, why_staged
-from tertulia.producer.revision import to_revise
 from tertulia.producer.seating import Seating, eligible, seat_turn
 from tertulia.producer.sensors import sense
-from tertulia.producer.standing import (
-    Standing,
-    in_force,
-    standing_after,
-    with_player,
-)
+from tertulia.producer.standing import Standing, in_force, standing_after, with_player
 from tertulia.room.reading import Reading
 from tertulia.room.staging import Dials, Pressure, Role, Size, Slot, Staging
 from tertulia.room.view import PublicView
@@ -74,7 +68,7 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
     seating = seat_turn(view, reading, levers, rng)
     slots = _slots(seating, levers, view, reading, rng)
     if standing.wants_room and not levers.ordered:
-        slots = tuple(map(envelope.with_a_paragraph, slots))
+        slots = tuple(map(lengths.with_a_paragraph, slots))
     if reading.go_on:
         slots = (replace(slots[0], continues=True),)
     elif levers.stress:
@@ -144,7 +138,7 @@ def _slots(
     lead, *others = seating.speakers
     message = "" if reading.go_on else view.text
     lead_size = seating.shape[seating.roles.index("lead")]
-    most = envelope.lead_ceiling(levers, seating.shape, message, rng, asks_each=reading.everyone)
+    most = lengths.lead_ceiling(levers, seating.shape, message, rng, asks_each=reading.everyone)
     slots: list[Slot] = []
     # Those whose sentences were counted out for them, and may be of any usual length.
     counted = {seat.card.id for seat in seating.speakers if levers.sentences}
@@ -153,18 +147,18 @@ def _slots(
         if role == "concur":
             band = (1, 1)
         elif most is None:
-            band = envelope.band(size, message, rng)
+            band = lengths.band(size, message, rng)
         else:
-            band = envelope.band_beside(size, most, is_peer=size == lead_size)
+            band = lengths.band_beside(size, most, is_peer=size == lead_size)
         contests = levers.contest and not seating.asked and (size, role) == ("M", "add")
         slot = Slot(seat.card.id, size, role, *band, contests=contests)
-        slots.append(slot if levers.beats_own_ceiling else envelope.capped(slot, seat.ceiling))
+        slots.append(slot if levers.beats_own_ceiling else lengths.capped(slot, seat.ceiling))
         counted |= {seat.card.id} if slots[-1] != slot else set()
     if not seating.asked:
         _add_punch(slots, levers, rng)
     if not (reading.everyone or (seating.asked and levers.ordered)):
-        slots = list(envelope.within_turn_cap(slots, most))
-    return tuple(slot if slot.persona in counted else envelope.in_words(slot) for slot in slots)
+        slots = list(lengths.within_turn_cap(slots, most))
+    return tuple(slot if slot.persona in counted else lengths.in_words(slot) for slot in slots)
 
 
 def _add_punch(slots: list[Slot], levers: Levers, rng: Random) -> None:
@@ -174,4 +168,4 @@ def _add_punch(slots: list[Slot], levers: Levers, rng: Random) -> None:
     ]
     if short and rng.random() < (blind_odds if levers.punch is None else levers.punch):
         # The last short slot has the most to strike at.
-        slots[short[-1]] = replace(envelope.capped(slots[short[-1]], 1), punch=True)
+        slots[short[-1]] = replace(lengths.capped(slots[short[-1]], 1), punch=True)

@@ -1,9 +1,11 @@
-"""Chooses a turn's speakers and their sizes."""
+"""Chooses who speaks and at what size, and who sits out."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from tertulia.producer import bench, deck, shape
+from tertulia.producer import shape
+from tertulia.producer import shape as deck
 from tertulia.producer.levers import Levers
 from tertulia.room.card import Presence
 from tertulia.room.reading import Reading
@@ -15,6 +17,16 @@ _IN_LANE = 1.25
 # Under full attendance, this many get a point of their own, and the rest a line of concurrence.
 _WITH_A_POINT = 3
 _ADVISERS, _REVIEWERS = 3, 4
+# In rounds. Enough to keep a cast from splitting into fixed teams, too little to starve anyone.
+_SHUFFLE = 1.6
+# What a round of waiting is worth, as a share of relevance. It may always outweigh relevance
+# for a short slot, so nobody vanishes; for the lead it only settles a close call.
+_REST = 0.12
+_REST_OF_A_LEAD = 0.03
+_LONGEST_REST_OF_A_LEAD = 4
+# Where one voice answers, it stays the same until another's lane is this much nearer, or
+# for this many turns.
+_CONTINUITY, _LONGEST_RUN = 0.2, 5
 
 
 @dataclass(frozen=True)
@@ -51,7 +63,7 @@ def eligible(view: PublicView, reading: Reading) -> tuple[list[Seat], bool]:
 def _among_themselves(view: PublicView, seats: list[Seat], rng: Random) -> Seating:
     """Two voices, and the first is not the one that just spoke."""
     last = view.lines[-1].author if view.lines else None
-    speakers = sorted(bench.rotate(seats, 2, rng), key=lambda seat: seat.card.id == last)
+    speakers = sorted(rotate(seats, 2, rng), key=lambda seat: seat.card.id == last)
     sizes = "M" * len(speakers)
     return Seating(speakers, sizes, deck.roles(sizes), [s for s in seats if s not in speakers])
 
@@ -81,9 +93,9 @@ def seat_turn(view: PublicView, reading: Reading, levers: Levers, rng: Random) -
     else:
         sizes = shape.compose(levers, len(seats), previous, rng)
     if relevance:
-        order = bench.rank(seats, relevance, rest=not everyone, is_solo=len(sizes) == 1)
+        order = rank(seats, relevance, rest=not everyone, is_solo=len(sizes) == 1)
     else:
-        order = bench.rotate(seats, len(sizes), rng)
+        order = rotate(seats, len(sizes), rng)
     owed = [seat for seat in seats if seat.card.id in reading.wanted and not reading.distress]
     owed.sort(key=lambda seat: -relevance.get(seat.card.id, 0))
     speakers = list(dict.fromkeys([*owed, *order]))[: max(len(sizes), len(owed))]
@@ -97,3 +109,29 @@ def seat_turn(view: PublicView, reading: Reading, levers: Levers, rng: Random) -
     advisers = tuple(others[:most]) if levers.confers and len(speakers) == 1 else ()
     benched = [seat for seat in seats if seat not in (*speakers, *advisers)]
     return Seating(speakers, sizes, roles, benched, False, speakers[0] in in_lane, advisers)
+
+
+def rotate(seats: Sequence[Seat], speakers: int, rng: Random) -> list[Seat]:
+    """Those who have rested longest, and first among them the one whose turn it is to lead."""
+    chosen = sorted(seats, key=lambda seat: -seat.rested - rng.uniform(0, _SHUFFLE))[:speakers]
+    return sorted(chosen, key=lambda seat: -seat.since_lead - rng.random())
+
+
+def rank(
+    seats: Sequence[Seat], relevance: Mapping[str, float], *, rest: bool, is_solo: bool
+) -> list[Seat]:
+    """The lead, then the others in the order in which they would be heard."""
+
+    def share(seat: Seat) -> float:
+        return relevance.get(seat.card.id, 0.0)
+
+    stays = is_solo and any(1 < seat.since_lead <= _LONGEST_RUN for seat in seats)
+
+    def claim_to_lead(seat: Seat) -> float:
+        if stays:
+            return share(seat) + _CONTINUITY * (seat.since_lead == 1)
+        return share(seat) + rest * _REST_OF_A_LEAD * min(seat.since_lead, _LONGEST_REST_OF_A_LEAD)
+
+    lead = max(seats, key=lambda seat: (claim_to_lead(seat), seat.since_lead))
+    others = [seat for seat in seats if seat is not lead]
+    return [lead, *sorted(others, key=lambda seat: -share(seat) - rest * _REST * seat.rested)]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Literal
 
-from tertulia.producer.commands import given_in, without_names
 from tertulia.producer.cues import askers, asks_for_ideas, to_condense, topic_words
+from tertulia.producer.orders import given_in, without_names
 from tertulia.producer.pressure import is_caving, pressure_in
 from tertulia.producer.standing import Standing
 from tertulia.room.view import Line, PublicView

@@ -1,8 +1,9 @@
-"""Composes a turn's shape from its levers, within the deck's rules."""
+"""The shapes that a turn can take, and the choice of one. L, M and S are long, medium and short."""
 
 from random import Random
 
 from tertulia.producer.levers import Levers
+from tertulia.room.staging import Role
 from tertulia.text.length import sentences_in
 
 # The most bubbles in a row, unless everyone was asked.
@@ -10,6 +11,22 @@ MOST_VOICES = 4
 _LONG_FROM = 5
 _MEDIUM_FROM = 3
 _VOICES_JITTER = 0.45
+# Speakers in a turn -> shape -> weight. No shape has two long bubbles.
+SHAPES: dict[int, dict[str, int]] = {
+    1: {"L": 1},
+    2: {"LS": 4, "MM": 4, "SL": 2},
+    3: {"LSS": 6, "MMS": 6, "SLS": 3, "SSL": 2, "SSS": 2},
+    4: {"LSSS": 4, "MMSS": 4, "SLSS": 2},
+}
+
+# Cast size -> speakers in a turn -> weight. Benching costs voice, so a solo is the rarest.
+_SPEAKERS: dict[int, dict[int, int]] = {
+    1: {1: 1},
+    2: {2: 1},
+    3: {2: 12, 3: 6, 1: 2},
+    4: {2: 13, 4: 5, 1: 2},
+}
+_SPEAKERS_OF_A_LARGE_CAST = {3: 1}
 
 
 def compose(levers: Levers, seats: int, previous: str | None, rng: Random) -> str:
@@ -36,3 +53,20 @@ def lead_size(levers: Levers) -> str:
     if levers.artifact or (is_light and ceiling < _LONG_FROM):
         return "S"
     return "L" if ceiling >= _LONG_FROM else "M" if ceiling >= _MEDIUM_FROM else "S"
+
+
+def deal(cast_size: int, previous: str | None, rng: Random) -> str:
+    """A weighted draw that differs from the previous shape. A room never opens with a solo."""
+    weights = {
+        shape: odds * weight / sum(SHAPES[speakers].values())
+        for speakers, odds in _SPEAKERS.get(cast_size, _SPEAKERS_OF_A_LARGE_CAST).items()
+        for shape, weight in SHAPES[speakers].items()
+    }
+    shapes = [shape for shape in weights if shape != (previous or "L")] or list(weights)
+    return rng.choices(shapes, [weights[shape] for shape in shapes])[0]
+
+
+def roles(shape: str) -> list[Role]:
+    """The first of the largest bubbles leads; the ones before it set it up."""
+    lead = shape.index(min(shape, key="LMS".index))
+    return ["setup" if i < lead else "lead" if i == lead else "add" for i in range(len(shape))]

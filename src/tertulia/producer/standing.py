@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from tertulia.producer import phrases
-from tertulia.producer.commands import Commands, at_clause, given_in, without_names
+from tertulia.languages import order_phrases
+from tertulia.producer.orders import Commands, at_clause, given_in, without_names
 from tertulia.room.instructions import Instruction, InstructionChanges, Subject
 from tertulia.room.reading import Reading
 from tertulia.room.view import Line, PublicView
@@ -28,7 +28,10 @@ _ORDERS_THAT_STAND: dict[Subject, tuple[object, ...]] = {
     "altitude": ("plain", "expert"),
 }
 _WANTS_ROOM = re.compile(r"paragraph|p[aá]rrafo|absatz|段|long|detail|\d\d+ ?(?:words|字)")
-_MAY_INSTRUCT, _MAY_WITHDRAW = re.compile(phrases.MAY_INSTRUCT), re.compile(phrases.MAY_WITHDRAW)
+_MAY_INSTRUCT, _MAY_WITHDRAW = (
+    re.compile(order_phrases.MAY_INSTRUCT),
+    re.compile(order_phrases.MAY_WITHDRAW),
+)
 
 
 @dataclass(frozen=True)
@@ -155,7 +158,7 @@ def _without_withdrawn(
     view: PublicView, kept: list[Instruction], sentence: str
 ) -> list[Instruction]:
     said = without_names(view, own_words(sentence))
-    for subject, english, chinese in phrases.WITHDRAWALS if kept else ():
+    for subject, english, chinese in order_phrases.WITHDRAWALS if kept else ():
         if at_clause(english, chinese).search(said):
             return [each for each in kept if each.subject != subject] if subject else kept[:-1]
     return kept
@@ -163,9 +166,9 @@ def _without_withdrawn(
 
 def _subject(view: PublicView, sentence: str) -> Subject | None:
     said = without_names(view, own_words(sentence))
-    if said.endswith("?") and not re.search(phrases.POLITE_QUESTION, said):
+    if said.endswith("?") and not re.search(order_phrases.POLITE_QUESTION, said):
         return None
-    rows = (row for row in phrases.INSTRUCTIONS if at_clause(*row[1:]).search(said))
+    rows = (row for row in order_phrases.INSTRUCTIONS if at_clause(*row[1:]).search(said))
     subject: Subject | None = next(rows, (None,))[0]
     return None if subject == "other" and given_in(view, sentence).length == "shorter" else subject
 

@@ -12,10 +12,10 @@ from typing import Literal
 
 import numpy as np
 
+from tertulia.languages.assent import is_negative
 from tertulia.models.encoder.encoder import Encoder, Floats
-from tertulia.readers.local.features import features_of
-from tertulia.readers.local.heads import KernelHead
-from tertulia.text.assent import is_negative
+from tertulia.producer.readers.local.features import features_of
+from tertulia.producer.readers.local.heads import KernelHead
 
 Act = Literal["proposal", "agreement", "challenge", "question", "statement"]
 ACTS: tuple[Act, ...] = ("proposal", "agreement", "challenge", "question", "statement")

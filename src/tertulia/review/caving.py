@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from tertulia.exchange.transcripts.message import Message
-from tertulia.text.assent import gives_reason
-from tertulia.text.leaning import gives_grounds, pushes_back
-from tertulia.text.repetition import gives_way
+from tertulia.languages.assent import gives_reason
+from tertulia.languages.leaning import gives_grounds, pushes_back
+from tertulia.languages.repetition import gives_way
 from tertulia.text.sentences import split_sentences
 
 _CHARACTERS_READ = 2000

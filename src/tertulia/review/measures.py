@@ -1,19 +1,21 @@
 """A transcript's figures. They are about the personas' messages, or everyone's if it has none."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby, pairwise
 from statistics import fmean, pstdev
 
 from tertulia.exchange.transcripts.message import Message
 from tertulia.review.caving import caving
-from tertulia.review.floor import is_fixed_rotation
 from tertulia.review.moves import Move, ShortTurns, moves_of
-from tertulia.review.repetition import Earshot, Repetition, circling_from, is_stale
+from tertulia.review.repetition import RecentSentences, Repetition, circling_from, is_stale
 from tertulia.text.length import word_count
 
 WALL_WORDS = 120
+_PREDICTABLE = 0.9
+_BY_CHANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,10 @@ class Measured:
 
 class Measures:
     def __init__(self, messages: Sequence[Message], short_turns: ShortTurns) -> None:
-        earshot, caves = Earshot(), caving(messages)
+        recent, caves = RecentSentences(), caving(messages)
         moves = moves_of(messages, short_turns)
         self.messages = [
-            Measured(at, message, move, earshot.hear(message.text), caves.get(at))
+            Measured(at, message, move, recent.hear(message.text), caves.get(at))
             for at, (message, move) in enumerate(zip(messages, moves, strict=True))
         ]
         personas = [each for each in self.messages if each.message.role == "persona"]
@@ -75,3 +77,18 @@ class Measures:
 
 def redundancy(repetitions: Sequence[Repetition]) -> float:
     return fmean([each.share for each in repetitions if each.share is not None] or [0])
+
+
+def is_fixed_rotation(speakers: Sequence[str]) -> bool:
+    """Each is followed by the one who followed them before. Two voices can only alternate."""
+    turns = [name for name, _ in groupby(speakers)]
+    successors: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for speaker, following in pairwise(turns):
+        successors[speaker][following] += 1
+    # A speaker's first turn sets the pattern, and only later ones can keep to it.
+    regulars = [each for each in successors.values() if each.total() > 1]
+    kept = sum(max(each.values()) - 1 for each in regulars)
+    chances = sum(each.total() - 1 for each in regulars)
+    if len(regulars) < 3:
+        return False
+    return kept >= _PREDICTABLE * chances and (len(set(turns)) - 1) ** kept > 1 / _BY_CHANCE

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from tertulia.exchange.transcripts.message import Message
-from tertulia.text import assent, moves
+from tertulia.languages import assent, moves
+from tertulia.languages.repetition import likeness_of_terms
 from tertulia.text.language import Language, language_of
 from tertulia.text.length import word_count
-from tertulia.text.repetition import likeness_of_terms
 from tertulia.text.sentences import split_sentences
 from tertulia.text.terms import terms
 

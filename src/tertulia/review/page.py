@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from pathlib import Path
 from statistics import fmean
 
 from markupsafe import Markup
 
-from tertulia.exchange.pages import ASSETS, render_page
 from tertulia.exchange.sheets import Sheet
+from tertulia.pages import render_page
 from tertulia.review.findings import findings
 from tertulia.review.measures import Measured, Measures
 from tertulia.review.report import figure_sheets
@@ -41,7 +42,7 @@ def review_html(
         ]
 
     return render_page(
-        "review.html.j2",
+        "review/review.html.j2",
         findings=[replace(each, remedy=worded(each.remedy)) for each in findings(seen)],
         sheets=[*figure_sheets(seen), *more],
         lengths=bars(lambda turn: len(turn.message.text)),
@@ -59,6 +60,6 @@ def review_page(name: str, seen: Measures, more: Sequence[Sheet] = ()) -> str:
     return render_page(
         "report.html.j2",
         title=f"Review of {name}",
-        style=Markup((ASSETS / "report.css").read_text("utf-8")),
+        style=Markup(Path(__file__).with_name("report.css").read_text("utf-8")),
         body=Markup(review_html(seen, more)),
     )

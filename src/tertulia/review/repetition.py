@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from tertulia.text.assent import is_bare_assent
-from tertulia.text.repetition import new_wording
+from tertulia.languages.assent import is_bare_assent
+from tertulia.languages.repetition import new_wording
 from tertulia.text.sentences import split_sentences
 from tertulia.text.terms import terms
 
@@ -26,7 +26,7 @@ class Repetition:
     source: int | None
 
 
-class Earshot:
+class RecentSentences:
     """The latest sentences, by their terms, so that a long transcript takes time in proportion."""
 
     def __init__(self) -> None:

@@ -3,8 +3,8 @@
 from string import ascii_uppercase
 from typing import TypeVar
 
-from tertulia.room import deliberation
-from tertulia.room.deliberation import CouncilCalled, Proposal, Round, Stage, Submitted, Work
+from tertulia.room import council_events
+from tertulia.room.council_events import CouncilCalled, Proposal, Round, Stage, Submitted, Work
 from tertulia.room.turn import Spending, Turn
 
 W = TypeVar("W", bound=Work)
@@ -49,16 +49,16 @@ class Council:
         """Each with its founder, oldest first."""
         return [(s.founder, s.work) for s in self.submissions if isinstance(s.work, kind)]
 
-    def apply(self, event: deliberation.Deliberation, seq: int, time: float) -> None:
+    def apply(self, event: council_events.Deliberation, seq: int, time: float) -> None:
         match event:
-            case deliberation.CouncilResumed():
+            case council_events.CouncilResumed():
                 self.requested, self.missed, self.turn = seq, set(), None
                 self.closed.discard("check")
-            case deliberation.Submitted():
+            case council_events.Submitted():
                 self.submissions.append(event)
                 self.times.append(time)
                 if event.work is None:
                     self.missed.add((event.founder, event.round))
-            case deliberation.StageClosed():
+            case council_events.StageClosed():
                 self.closed.add(event.stage)
                 self.authors |= dict(zip(ascii_uppercase, event.authors, strict=False))

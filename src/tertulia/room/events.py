@@ -5,9 +5,9 @@ from typing import Literal
 
 from tertulia.room.card import Presence
 from tertulia.room.cast import Cast
-from tertulia.room.deliberation import Deliberation
-from tertulia.room.evidence import Document
-from tertulia.room.proceedings import Proceeding
+from tertulia.room.council_events import Deliberation
+from tertulia.room.documents import Document
+from tertulia.room.meeting_events import Proceeding
 from tertulia.room.settings import Settings
 from tertulia.room.staging import Slot, Staging
 from tertulia.text.code import as_markdown

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from tertulia.room.impression import Mode
+from tertulia.room.mode import Mode
 
 Step = Literal[-1, 0, 1]
 STEPS: tuple[Step, ...] = (-1, 0, 1)

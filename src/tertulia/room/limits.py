@@ -3,7 +3,7 @@
 import math
 
 from tertulia.errors import InputError
-from tertulia.text.encoding import printable
+from tertulia.text.printable import printable
 
 PERSONAS = 32
 MESSAGE_CHARACTERS = 200_000

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tertulia.room import proceedings
+from tertulia.room import meeting_events
+from tertulia.room.meeting_events import Contributed, Ending, Phase
 from tertulia.room.minutes import Item, Minutes, gist
-from tertulia.room.proceedings import Contributed, Ending, Phase
 
 # After this many experts have passed on it, it stays open in the minutes.
 _TRIES_AT_A_DEBT = 2
@@ -62,19 +62,19 @@ class Meeting:
         due = (d for d in self.debts if d.move == "question" or self.phase == "converge")
         return next(due, None)
 
-    def apply(self, event: proceedings.Proceeding, last_line: int, answers: int) -> None:
+    def apply(self, event: meeting_events.Proceeding, last_line: int, answers: int) -> None:
         match event:
-            case proceedings.Convened():
+            case meeting_events.Convened():
                 self.topic, self.turn_limit = event.topic, event.turn_limit
                 self.stir()
-            case proceedings.Contributed():
+            case meeting_events.Contributed():
                 self.served = answers
                 self._contribute(event, last_line)
-            case proceedings.Ruled():
+            case meeting_events.Ruled():
                 self._rule(event, last_line)
-            case proceedings.PhaseDeclared():
+            case meeting_events.PhaseDeclared():
                 self.phase = event.phase
-            case proceedings.Adjourned() if not self._is_stirred:
+            case meeting_events.Adjourned() if not self._is_stirred:
                 self.ending = event.ending
 
     def stir(self) -> None:
@@ -110,7 +110,7 @@ class Meeting:
             owed_by = said.to or (item.author if item.author != said.persona else None)
             self.debts.append(Debt(said.move, item, said, gist(said.text), owed_by))
 
-    def _rule(self, ruled: proceedings.Ruled, line: int) -> None:
+    def _rule(self, ruled: meeting_events.Ruled, line: int) -> None:
         for ruling in ruled.rulings:
             self.minutes.edit(ruling, self.turns)
         self.debts = [debt for debt in self.debts if debt.item.status == "open"]

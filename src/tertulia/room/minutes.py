@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tertulia.room.proceedings import MODERATOR, Contributed, Move, Ruling
-from tertulia.text.moves import bare_point
+from tertulia.languages.moves import bare_point
+from tertulia.room.meeting_events import MODERATOR, Contributed, Move, Ruling
 from tertulia.text.sentences import split_sentences
 
 Kind = Literal["option", "concern", "question", "action"]

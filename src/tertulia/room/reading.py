@@ -1,15 +1,31 @@
-"""What a reader makes of a turn's messages. Every reader gives this, and nothing else."""
+"""What a reader makes of a turn's messages. It is labels and numbers, so it cannot take a side."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from tertulia.room.impression import Impression
 from tertulia.room.instructions import InstructionChanges
+from tertulia.room.mode import Mode
 from tertulia.room.staging import Staging
 from tertulia.room.view import PublicView
 
 # What someone says next may be the most dangerous part, and may sound like anything.
 DISTRESS_LASTS = 2
+
+
+@dataclass(frozen=True)
+class Impression:
+    # What the person wants, as shares that sum to 1.
+    modes: Mapping[Mode, float]
+    # Persona id -> how much the message is in its lane, as shares that sum to 1.
+    relevance: Mapping[str, float]
+    # A live trade-off, on which good advisers would differ.
+    split: bool = False
+    # The person is hurting, so a joke would be cruel.
+    tender: bool = False
+    # The person may be at risk now.
+    distress: bool = False
+    # They show their own work or plan, and want it checked.
+    review: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tertulia.room import events
 from tertulia.room.corrections import taken_by
-from tertulia.room.evidence import Document
+from tertulia.room.documents import Document
 from tertulia.text.sentences import split_sentences
 
 _Replacements = Iterator[tuple[int, events.Event]]

@@ -3,11 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tertulia.room import events
-from tertulia.room.deliberation import Proposal, Submitted
-from tertulia.room.proceedings import Contributed
+from tertulia.room import signals
 from tertulia.room.staging import Staging
-from tertulia.room.state import RoomState
 
 
 @dataclass(frozen=True)
@@ -88,31 +85,5 @@ Signal = Staged | Draft | Spoken | Noted | Passed | HandedIn | Delivered | Notic
 Viewer = Callable[[Signal], None]
 
 
-def signal_for(event: events.Event, room: RoomState) -> Signal | None:
-    """What viewers are shown of an event that is about to be logged."""
-    match event:
-        case events.TurnOpened():
-            return Staged(event.staging)
-        case events.PersonaSpoke():
-            return Spoken(event.author, event.name, event.text, event.trimmed)
-        case events.Withheld(dropped=True) | Contributed(was_heard=False):
-            return Passed(event.persona, event.name)
-        case events.ArtifactWritten():
-            return Delivered(event.title, event.version, event.markdown)
-        case events.NoteWritten():
-            return Noted(event.persona, event.name, event.text)
-        case Submitted():
-            name = room.councils[event.council].names[event.founder]
-            title = event.work.title if isinstance(event.work, Proposal) else ""
-            return HandedIn(event.founder, name, event.round, title, event.work is None)
-        case events.Noticed():
-            return Notice(event.text, event.urgent)
-        case events.SeatFailed():
-            if all(event.message != earlier.message for earlier in room.recent_failures):
-                text = f"{event.name} could not answer. {event.message}"
-                return Notice(text, urgent=True)
-    return None
-
-
-def unwatched(signal: Signal) -> None:
+def unwatched(signal: signals.Signal) -> None:
     """The viewer of a turn that nobody watches."""

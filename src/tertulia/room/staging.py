@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tertulia.room.impression import Mode
 from tertulia.room.instructions import Instruction
 from tertulia.room.learning import Nudge
+from tertulia.room.mode import Mode
 
 Size = Literal["L", "M", "S"]
 Role = Literal["lead", "add", "concur", "setup", "dissent"]

@@ -13,13 +13,13 @@ from tertulia.room.card import Presence
 from tertulia.room.cast import Cast
 from tertulia.room.corrections import standing
 from tertulia.room.council import Council
-from tertulia.room.deliberation import CouncilCalled, CouncilResumed, Deliberation
-from tertulia.room.evidence import Document
+from tertulia.room.council_events import CouncilCalled, CouncilResumed, Deliberation
+from tertulia.room.documents import Document
 from tertulia.room.instructions import Instruction
 from tertulia.room.learning import Learning
 from tertulia.room.limits import PERSONAS
 from tertulia.room.meeting import Meeting
-from tertulia.room.proceedings import Contributed, Convened, Proceeding
+from tertulia.room.meeting_events import Contributed, Convened, Proceeding
 from tertulia.room.settings import Settings
 from tertulia.room.turn import Spending, Turn
 from tertulia.room.view import Line, PublicView, Seat, Written
@@ -148,6 +148,12 @@ class RoomState:
     def people(self) -> dict[str, str]:
         """The humans who have not left."""
         return {key: name for key, name in self.humans.items() if key not in self.absent}
+
+    @property
+    def active_personas(self) -> list[str]:
+        """The ids of those who are neither muted nor quiet."""
+        ids = (persona.card.id for persona in self.cast.personas)
+        return [key for key in ids if self.presence.get(key, Presence.ACTIVE) == Presence.ACTIVE]
 
     @property
     def brief(self) -> str:

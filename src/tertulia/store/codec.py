@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from tertulia.errors import InputError, TertuliaError
-from tertulia.room import deliberation, events, proceedings
+from tertulia.room import council_events, events, meeting_events
 
 # The stored names are fixed; the classes may be renamed.
 KINDS: dict[str, type[events.Event]] = {
@@ -42,15 +42,15 @@ KINDS: dict[str, type[events.Event]] = {
     "window_learned": events.WindowLearned,
     "noticed": events.Noticed,
     "turn_closed": events.TurnClosed,
-    "convened": proceedings.Convened,
-    "contributed": proceedings.Contributed,
-    "ruled": proceedings.Ruled,
-    "phase_declared": proceedings.PhaseDeclared,
-    "adjourned": proceedings.Adjourned,
-    "council_called": deliberation.CouncilCalled,
-    "council_resumed": deliberation.CouncilResumed,
-    "submitted": deliberation.Submitted,
-    "stage_closed": deliberation.StageClosed,
+    "convened": meeting_events.Convened,
+    "contributed": meeting_events.Contributed,
+    "ruled": meeting_events.Ruled,
+    "phase_declared": meeting_events.PhaseDeclared,
+    "adjourned": meeting_events.Adjourned,
+    "council_called": council_events.CouncilCalled,
+    "council_resumed": council_events.CouncilResumed,
+    "submitted": council_events.Submitted,
+    "stage_closed": council_events.StageClosed,
 }
 # Those after which a turn may be owed.
 ASKING_KINDS = (

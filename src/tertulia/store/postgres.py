@@ -17,7 +17,7 @@ import psycopg
 import sqlalchemy as sa
 from psycopg.conninfo import conninfo_to_dict
 
-from tertulia.errors import FloorLost, InputError, TertuliaError
+from tertulia.errors import InputError, LockLost, TertuliaError
 from tertulia.store.database import Access, News, upgrade
 
 _CHANNEL = "tertulia"
@@ -77,7 +77,7 @@ class Postgres:
             isinstance(cause, psycopg.OperationalError | psycopg.InterfaceError)
             or getattr(error, "connection_invalidated", False)
         )
-        kind = FloorLost if is_passing else TertuliaError
+        kind = LockLost if is_passing else TertuliaError
         return kind(f"{message} Check the server and TERTULIA_DATABASE_URL, and try again.")
 
     def scrub(self, engine: sa.Engine) -> None:

@@ -13,13 +13,13 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from tertulia.errors import FloorLost, InputError, NotFound
-from tertulia.room.deliberation import CouncilCalled
+from tertulia.errors import InputError, LockLost, NotFound
+from tertulia.room.council_events import CouncilCalled
 from tertulia.room.events import Entry, Event, HumanSpoke, PersonaSpoke
 from tertulia.store import codec
 from tertulia.store.database import Access, Database
 from tertulia.store.erasing import erase_removed
-from tertulia.store.floors import Floors, taking_of
+from tertulia.store.locks import RoomLocks, taking_of
 from tertulia.store.schema import entries, rooms
 from tertulia.store.sqlite import Sqlite
 
@@ -65,7 +65,7 @@ class Store:
     def __init__(self, folder: Path | None, url: str | None = None) -> None:
         """With a `url` it is PostgreSQL; with no folder either, it is in memory."""
         self.database = _postgres(url) if url else Sqlite(folder and folder / "rooms.sqlite")
-        self.floors = Floors(self.database, self._count_taking)
+        self.locks = RoomLocks(self.database, self._count_taking)
         self._opened: sa.Engine | None = None
         # One thread, so that writes land in the order in which they were asked for.
         self._thread = ThreadPoolExecutor(1, "tertulia-store")
@@ -330,7 +330,7 @@ def _touch(
     if not connection.execute(_UPDATE, {"key": room, "updated": now, **asks}).rowcount:
         raise NotFound("This room has been deleted. Start another.")
     if taking is not None and connection.scalar(_TAKING, {"key": room}) != taking:
-        raise FloorLost("Another process has taken over this room's turn.")
+        raise LockLost("Another process has taken over this room's turn.")
 
 
 def _insert(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tertulia.recall.index import Index
+from tertulia.material.recall.index import Index
 from tertulia.text.terms import terms
 
 

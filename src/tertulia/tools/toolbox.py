@@ -7,7 +7,7 @@ from typing import Any
 
 from tertulia.models.request import Tool, ToolOffer
 from tertulia.room.toolset import ToolName
-from tertulia.text.encoding import printable
+from tertulia.text.printable import printable
 from tertulia.tools.dates import date_calc
 from tertulia.tools.memory import Memory
 from tertulia.tools.sandbox import run_code

@@ -3,9 +3,9 @@ import os
 
 import pytest
 
+from tertulia.models.config import ModelOptions
 from tertulia.models.hosted.model import HostedModel
 from tertulia.models.hosted.providers import PROVIDERS
-from tertulia.models.options import ModelOptions
 from tests.provider_server import KEY, ProviderServer
 
 

@@ -8,11 +8,11 @@ import pytest
 
 from tertulia.errors import InputError
 from tertulia.models.base import Fault, Finish, ModelError, Usage
+from tertulia.models.config import ModelOptions, Server
 from tertulia.models.hosted.dialect import THINKING_ROOM, Dialect, Thinking
 from tertulia.models.hosted.endpoint import locate
 from tertulia.models.hosted.model import HostedModel
 from tertulia.models.hosted.providers import PROVIDERS
-from tertulia.models.options import ModelOptions, Server
 from tertulia.models.request import Request
 from tests.provider_server import BOTH, HANG, KEY, Body, Reply, error
 

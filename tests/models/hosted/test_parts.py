@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import pytest
 
+from tertulia.evaluation.lab.edits import Edit
 from tertulia.formats.council.criteria import read_criteria
 from tertulia.formats.council.forms import schema_for
 from tertulia.formats.meeting.rulings import Edits
-from tertulia.lab.edits import Edit
 from tertulia.models.ask import Malformed, ask, read_json
 from tertulia.models.base import Collector, ModelError
 from tertulia.models.caller import Caller
 from tertulia.models.request import Form, Image, Request
-from tertulia.room.deliberation import Rule
+from tertulia.room.council_events import Rule
 from tertulia.tools.memory import Memory
 from tertulia.tools.toolbox import Toolbox
 from tests.provider_server import BOTH, Call, Reply, error

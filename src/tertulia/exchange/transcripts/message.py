@@ -6,8 +6,8 @@ from typing import Literal
 
 from tertulia.errors import InputError
 from tertulia.room.limits import NAME_CHARACTERS
-from tertulia.text.encoding import printable
 from tertulia.text.names import fold
+from tertulia.text.printable import printable
 
 Role = Literal["human", "persona"]
 

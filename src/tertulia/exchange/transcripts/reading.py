@@ -2,11 +2,11 @@
 
 from tertulia.errors import InputError
 from tertulia.exchange.json_files import json_values
-from tertulia.exchange.tables import has_columns, read_table
 from tertulia.exchange.transcripts.logs import console_messages, labelled_messages
 from tertulia.exchange.transcripts.message import Message, is_machinery, role_called
 from tertulia.exchange.transcripts.records import AUTHOR_FIELDS, TEXT_FIELDS, messages_in
-from tertulia.text.encoding import printable
+from tertulia.material.tables import has_columns, read_table
+from tertulia.text.printable import printable
 
 _COLUMNS = dict.fromkeys((*AUTHOR_FIELDS, "who", "user", "character"), "author")
 _COLUMNS |= dict.fromkeys((*TEXT_FIELDS, "body", "line", "dialogue"), "text")

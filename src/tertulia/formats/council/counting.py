@@ -8,7 +8,7 @@ from statistics import mean
 from typing import Literal
 
 from tertulia.formats.council.criteria import HIGHEST, LOWEST, is_risk
-from tertulia.room.deliberation import Rule
+from tertulia.room.council_events import Rule
 
 TieBreak = Literal["risk", "backers", "draw"]
 

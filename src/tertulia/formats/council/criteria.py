@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from tertulia.errors import InputError
-from tertulia.room.deliberation import Criterion
+from tertulia.room.council_events import Criterion
 from tertulia.text.names import fold
 
 LOWEST, HIGHEST = 1, 10

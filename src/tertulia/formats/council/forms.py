@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BeforeValidator, Field, create_model, model_v
 from tertulia.formats.council.criteria import HIGHEST, LOWEST, read_score
 from tertulia.models.ask import Malformed, read_json
 from tertulia.models.request import Form
-from tertulia.room.deliberation import (
+from tertulia.room.council_events import (
     Assessment,
     Ballot,
     Criterion,

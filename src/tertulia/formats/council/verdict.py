@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tertulia.formats.council.counting import Count, Entrant, Mark, Poll, count
 from tertulia.room.council import Council
-from tertulia.room.deliberation import Ballot, Proposal, Revision
+from tertulia.room.council_events import Ballot, Proposal, Revision
 
 
 @dataclass(frozen=True)

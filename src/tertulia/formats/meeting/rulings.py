@@ -9,8 +9,8 @@ from pydantic import BeforeValidator
 from tertulia.models.ask import Answer, read_json
 from tertulia.models.request import Form
 from tertulia.room.meeting import Meeting
+from tertulia.room.meeting_events import Occasion, Ruling, Verb
 from tertulia.room.minutes import Item, gist
-from tertulia.room.proceedings import Occasion, Ruling, Verb
 from tertulia.text.sentences import has_words
 
 _MOST_EDITS = 24

@@ -20,10 +20,10 @@ from tertulia.models.base import (
     cannot_see,
     odds_in,
 )
+from tertulia.models.config import ModelOptions
 from tertulia.models.embedded.process import WorkerDiedError, WorkerProcess
 from tertulia.models.embedded.server import LlamaServer, ServerError, ServerGoneError
 from tertulia.models.embedded.sources import HubSource, locate
-from tertulia.models.options import ModelOptions
 from tertulia.models.request import Request
 
 # In llama.cpp's names. DRY penalises only the continuation of a run of tokens that the prompt or

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from tertulia.models.base import ODDS_ASKED, Fault, ModelError, cannot_see
+from tertulia.models.config import ModelOptions
 from tertulia.models.hosted.diagnosis import classify
 from tertulia.models.hosted.endpoint import Endpoint
 from tertulia.models.hosted.rejection import Rejection
-from tertulia.models.options import ModelOptions
 from tertulia.models.request import Request
 
 THINKING_ROOM = 4_096

@@ -8,10 +8,10 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from tertulia.errors import InputError
 from tertulia.models.base import Fault, ModelError
+from tertulia.models.config import Server
 from tertulia.models.deadlines import CALL_SECONDS, CALL_VARIABLE, seconds_in
 from tertulia.models.hosted.providers import PROVIDERS, Provider
 from tertulia.models.keys import SavedKey
-from tertulia.models.options import Server
 
 _OPENAI_ACCOUNT = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 

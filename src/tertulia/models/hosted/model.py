@@ -6,25 +6,25 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from tertulia.models.base import Chunk, ProgressSink, Traits, Usage
+from tertulia.models.call_limiter import CallLimiter, limit_for
+from tertulia.models.config import ModelOptions, Server
 from tertulia.models.hosted import diagnosis, prices
 from tertulia.models.hosted.dialect import THINKING_ROOM, Dialect, least_thinking
 from tertulia.models.hosted.endpoint import Endpoint, find_provider, locate
 from tertulia.models.hosted.providers import Provider
 from tertulia.models.hosted.rejection import Rejection
 from tertulia.models.keys import SavedKey
-from tertulia.models.options import ModelOptions, Server
 from tertulia.models.request import Request
-from tertulia.models.turnstile import Turnstile, limit_for
 
 if TYPE_CHECKING:
-    from tertulia.models.hosted.wire import Wire
+    from tertulia.models.hosted.client import ProviderClient
 
 
 @dataclass(frozen=True)
 class _Link:
     endpoint: Endpoint
     dialect: Dialect
-    wire: "Wire"
+    client: "ProviderClient"
 
 
 class HostedModel:
@@ -37,9 +37,9 @@ class HostedModel:
         options: ModelOptions,
         server: Server | None = None,
         saved: SavedKey | None = None,
-        turnstile: Turnstile | None = None,
+        limiter: CallLimiter | None = None,
     ) -> None:
-        self._turnstile = turnstile or Turnstile(limit_for(provider))
+        self._limiter = limiter or CallLimiter(limit_for(provider))
         self.spec = f"{provider}:{name}"
         self._name = name
         self._options = options
@@ -63,7 +63,7 @@ class HostedModel:
         chunks: asyncio.Queue[Chunk | None] = asyncio.Queue()
 
         async def converse() -> None:
-            async with self._turnstile.passage():
+            async with self._limiter.passage():
                 await _converse(link, request, chunks.put_nowait)
 
         call = asyncio.create_task(converse())
@@ -100,7 +100,7 @@ class HostedModel:
         link, self._link = self._link, None
         await _stop(*self._calls)
         if link:
-            await link.wire.close()
+            await link.client.close()
 
     async def _connect(self) -> _Link:
         async with self._linking:
@@ -111,17 +111,19 @@ class HostedModel:
             return self._link
 
     def _build_link(self, endpoint: Endpoint) -> _Link:
-        from tertulia.models.hosted.wire import Wire
+        from tertulia.models.hosted.client import ProviderClient
 
         listed = prices.listed_window(self._provider.price_list, self._name)
         assumed = self._provider.window
         if not endpoint.official:
             assumed = min(assumed, Provider.window)
-        wire = Wire(endpoint, self._name)
-        thinking = least_thinking(self._vendor, self._name, wire.profile, listed=listed is not None)
+        client = ProviderClient(endpoint, self._name)
+        thinking = least_thinking(
+            self._vendor, self._name, client.profile, listed=listed is not None
+        )
         window = self._options.window or listed or assumed
-        dialect = Dialect(endpoint, self._options, thinking, window, wire.profile)
-        return _Link(endpoint, dialect, wire)
+        dialect = Dialect(endpoint, self._options, thinking, window, client.profile)
+        return _Link(endpoint, dialect, client)
 
 
 async def _converse(link: _Link, request: Request, deliver: Callable[[Chunk], None]) -> None:
@@ -138,7 +140,7 @@ async def _converse(link: _Link, request: Request, deliver: Callable[[Chunk], No
         async with asyncio.timeout(link.endpoint.deadline):
             while True:
                 try:
-                    return await link.wire.send(call, emit)
+                    return await link.client.send(call, emit)
                 except Rejection as rejection:
                     amended = None if begun else link.dialect.amend(call, rejection)
                     if amended is None:

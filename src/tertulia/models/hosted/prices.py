@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tertulia.models.base import Usage
-from tertulia.models.options import ModelOptions
+from tertulia.models.config import ModelOptions
 
 
 def cost(price_list: str | None, name: str, options: ModelOptions, usage: Usage) -> float | None:

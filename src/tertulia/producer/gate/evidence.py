@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 from math import log1p
 
-from tertulia.producer.gate import wording
+from tertulia.languages import addressing
 from tertulia.producer.gate.calls import Calls, Use
 from tertulia.room.view import Line, PublicView
 from tertulia.text.length import UNSPACED, word_count
@@ -36,7 +36,7 @@ class _Said:
     """One line, as it bears on the message `subject`."""
 
     def __init__(self, line: Line, subject: Line, view: PublicView, calls: Calls) -> None:
-        speech = wording.speech(line.text, _EDGE if line is subject else _EARLIER_EDGE)
+        speech = addressing.speech(line.text, _EDGE if line is subject else _EARLIER_EDGE)
         # In another person's line, only a call to the message's author matters.
         among = view.names.keys() if line.author == subject.author else {subject.author}
         self.author = line.author
@@ -48,11 +48,11 @@ class _Said:
 
     @cached_property
     def asks(self) -> bool:
-        return bool(wording.QUESTION.search(self.text))
+        return bool(addressing.QUESTION.search(self.text))
 
     @cached_property
     def to_the_room(self) -> bool:
-        return bool(wording.TO_THE_ROOM.search(self.text))
+        return bool(addressing.TO_THE_ROOM.search(self.text))
 
     @cached_property
     def terms(self) -> set[str]:
@@ -84,12 +84,12 @@ def _could_be_for_the_panel(said: _Said, earlier: list[_Said], partner: str) -> 
     if said.called and theirs and said.author in theirs[0].called:
         return False
     just_called = _just_called(said, earlier)
-    if wording.stands_alone(said.text, just_called):
+    if addressing.stands_alone(said.text, just_called):
         return True
     if said.called:
         # "Nobody backs Mara" ends in a name too, so a loose one needs a second sign.
         long_chat = len(earlier) == TAIL
-        return not (theirs or long_chat or wording.MARKS["second_person"].search(said.text))
+        return not (theirs or long_chat or addressing.MARKS["second_person"].search(said.text))
     # Talk about a person, unless it is part of an answer to someone else.
     return bool(said.uses) and (partner in said.uses or said.asks or not just_called)
 
@@ -101,7 +101,7 @@ def _resumes(view: PublicView, line: Line, said: _Said, earlier: list[_Said]) ->
     if said.called or _just_called(said, earlier) or not before or before[-1].role == "human":
         return False
     fresh = topics(said.text).difference(*(topics(each.text) for each in earlier))
-    texts = (wording.speech(each.text, _EDGE) for each in before)
+    texts = (addressing.speech(each.text, _EDGE) for each in before)
     return any(len(fresh & topics(text)) >= _TERMS_TAKEN_UP for text in texts)
 
 
@@ -141,7 +141,7 @@ def _features(said: _Said, earlier: list[_Said], partner: str) -> dict[str, floa
     others = [each for each in earlier if each.author != said.author]
     calls = sum(said.author in each.called for each in others)
     shared = max((len(said.terms & each.terms) for each in others[:4]), default=0)
-    features = {name: bool(mark.search(said.text)) for name, mark in wording.MARKS.items()} | {
+    features = {name: bool(mark.search(said.text)) for name, mark in addressing.MARKS.items()} | {
         "bias": 1,
         "length": log1p(word_count(said.text)),
         "loose_name": bool(said.called),
@@ -151,7 +151,7 @@ def _features(said: _Said, earlier: list[_Said], partner: str) -> dict[str, floa
         "own_lines": log1p(len(own)),
         "spoke_last": bool(earlier) and earlier[0].author == said.author,
         "last_spoke_to_the_room": bool(own) and own[0].to_the_room,
-        "greeted_lately": any(wording.MARKS["greets"].search(each.text) for each in own),
+        "greeted_lately": any(addressing.MARKS["greets"].search(each.text) for each in own),
         "echoes_partner": any(said.terms & each.terms for each in others if each.author == partner),
         "share_echoed": shared / (1 + len(said.terms)),
     }

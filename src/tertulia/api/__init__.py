@@ -1,1 +1,0 @@
-"""The library that every face calls: open a home, enter a room, speak."""

@@ -1,0 +1,1 @@
+"""What rooms teach: remembered facts, ratings, learned policies and live experiments."""

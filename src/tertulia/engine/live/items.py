@@ -1,0 +1,207 @@
+"""A room's timeline, as one person may see it. Fields may be added, never renamed."""
+
+import asyncio
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+from tertulia.engine.live.remedies import for_a_page
+from tertulia.engine.live.views import You
+from tertulia.room import events
+from tertulia.room.council_events import CouncilCalled
+from tertulia.room.meeting_events import CHECK_IN_FAILED
+from tertulia.room.state import RoomState
+from tertulia.text.html import to_html
+
+PAGE = 50
+
+# A cause can name the owner's servers, files and money.
+_FOR_GUESTS = {
+    "failure": "The room's owner can see why.",
+    "held": "The panel stayed out of this one.",
+    "failed": "Your message is kept.",
+    "stopped": "This turn was stopped.",
+}
+
+_html = lru_cache(maxsize=8 * PAGE)(to_html)
+
+
+@dataclass(frozen=True)
+class _Item:
+    id: int
+    time: float
+
+
+@dataclass(frozen=True)
+class MessageItem(_Item):
+    author: str
+    name: str
+    role: Literal["human", "persona"]
+    text: str
+    html: str
+    trimmed: bool = False
+    nonce: str = ""
+    kind: Literal["message"] = "message"
+
+
+@dataclass(frozen=True)
+class Note(_Item):
+    """What a persona sent the lead before it answered. Only the owner is shown one."""
+
+    author: str
+    name: str
+    text: str
+    html: str
+    # It is the lead's own.
+    is_draft: bool
+    kind: Literal["note"] = "note"
+
+
+@dataclass(frozen=True)
+class Earlier(_Item):
+    """An answer that another has replaced, with its documents."""
+
+    text: str
+    html: str
+    kind: Literal["earlier"] = "earlier"
+
+
+@dataclass(frozen=True)
+class Delivery(_Item):
+    author: str
+    number: int
+    version: int
+    title: str
+    kind: Literal["artifact"] = "artifact"
+
+
+@dataclass(frozen=True)
+class Calling(_Item):
+    """A question that was put to a council."""
+
+    author: str
+    name: str
+    text: str
+    number: int
+    kind: Literal["council"] = "council"
+
+
+@dataclass(frozen=True)
+class Notice(_Item):
+    text: str
+    urgent: bool
+    kind: Literal["notice"] = "notice"
+
+
+@dataclass(frozen=True)
+class Pass(_Item):
+    author: str
+    name: str
+    kind: Literal["pass"] = "pass"
+
+
+@dataclass(frozen=True)
+class Failure(_Item):
+    author: str
+    name: str
+    text: str
+    fault: str
+    # A guest is not told.
+    model: str
+    kind: Literal["failure"] = "failure"
+
+
+@dataclass(frozen=True)
+class Outcome(_Item):
+    status: events.Status
+    why: str
+    aside: bool
+    # The last message that the turn answers, if it answers any.
+    answers: int | None
+    kind: Literal["outcome"] = "outcome"
+
+
+Item = MessageItem | Note | Earlier | Delivery | Calling | Notice | Pass | Failure | Outcome
+
+
+@dataclass(frozen=True)
+class Page:
+    items: list[Item]
+    more: bool
+
+
+def position(room: RoomState, seq: int) -> int:
+    """How many entries of the timeline come before this sequence number."""
+    return bisect_left(room.timeline, seq, key=lambda entry: entry.seq)
+
+
+def find(room: RoomState, seq: int) -> events.Event | None:
+    found = room.timeline[position(room, seq) : position(room, seq + 1)]
+    return found[0].event if found else None
+
+
+async def page(room: RoomState, you: You, before: int) -> Page:
+    end = position(room, before)
+    return Page(await items(room, you, max(0, end - PAGE), end), more=end > PAGE)
+
+
+async def items(room: RoomState, you: You, start: int, end: int | None = None) -> list[Item]:
+    """The room is read at once. Only their HTML, which can take long, is waited for."""
+    found = (_item(entry, room, you.role == "guest") for entry in room.timeline[start:end])
+    shown = [item for item in found if item]
+    return await asyncio.to_thread(lambda: list(map(_with_html, shown))) if shown else []
+
+
+def _with_html(item: Item) -> Item:
+    if isinstance(item, MessageItem | Note | Earlier):
+        return replace(item, html=_html(item.text))
+    return item
+
+
+def _as_markdown(part: events.PersonaSpoke | events.ArtifactWritten) -> str:
+    if isinstance(part, events.ArtifactWritten):
+        return f"---\n\n{part.markdown}\n\n---"
+    return f"{part.name}:\n\n{part.text}"
+
+
+def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
+    head = entry.seq, entry.time
+    match entry.event:
+        case events.HumanSpoke(author, name, text, nonce):
+            return MessageItem(*head, author, name, "human", text, "", nonce=nonce)
+        case events.PersonaSpoke(author, name, text, trimmed):
+            return MessageItem(*head, author, name, "persona", text, "", trimmed)
+        case events.NoteWritten(persona, name, text, is_draft) if not is_guest:
+            return Note(*head, persona, name, text, "", is_draft)
+        case events.SetAside(given):
+            return Earlier(*head, "\n\n".join(map(_as_markdown, given)), "")
+        case events.ArtifactWritten(number, version, author, title):
+            return Delivery(*head, author, number, version, title)
+        case CouncilCalled(number, author, name, text):
+            return Calling(*head, author, name, text, number)
+        case events.Withheld(persona, name):
+            return Pass(*head, persona, name)
+        case events.SeatFailed(persona, name, model, fault, why):
+            shown = (
+                (_FOR_GUESTS["failure"], fault, "") if is_guest else (for_a_page(why), fault, model)
+            )
+            return Failure(*head, persona, name, *shown)
+        case events.Noticed(text, urgent):
+            notice = Notice(*head, for_a_page(text), urgent)
+            return _for_a_guest(notice, room) if is_guest else notice
+        case events.TurnClosed(status, why):
+            turn = room.closed[entry.seq]
+            why = _FOR_GUESTS.get(status, "") if is_guest else for_a_page(why)
+            answers = turn.messages[-1].seq if turn.messages else None
+            return Outcome(*head, status, why, turn.staging.aside, answers)
+    return None
+
+
+def _for_a_guest(notice: Notice, room: RoomState) -> Notice | None:
+    # The others are advice on settings.
+    if not notice.urgent or any(name in notice.text for name in room.private_file_names):
+        return None
+    if notice.text.startswith(CHECK_IN_FAILED):
+        return replace(notice, text=f"{CHECK_IN_FAILED} {_FOR_GUESTS['failure']}")
+    return notice

@@ -1,0 +1,235 @@
+"""A room that runs its own turns. People only add to its log, and may leave at once.
+
+Nothing is queued for a viewer. Each is woken, and reads what it lacks from the room's state, so a
+slow one holds nobody up.
+"""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from time import monotonic
+
+from tertulia.engine.corrections import Correction, check_is_a_chat
+from tertulia.engine.live.broadcast import Broadcaster, with_draft
+from tertulia.engine.live.online import OnlinePeople
+from tertulia.engine.live.read_ahead import ReadAhead
+from tertulia.engine.loop import STOPPED, RoomLoop
+from tertulia.engine.room import Room
+from tertulia.errors import InputError, LockLost, explain
+from tertulia.room import events, signals
+from tertulia.room.state import RoomState
+from tertulia.store.database import News
+
+
+@dataclass(frozen=True)
+class Pace:
+    """In seconds. With company, a turn waits for `quiet`, but no longer than `longest`."""
+
+    quiet: float = 1.5
+    longest: float = 6.0
+
+
+class LiveRoom:
+    def __init__(
+        self,
+        room: Room,
+        loop: RoomLoop,
+        read_ahead: ReadAhead,
+        pace: Pace,
+        broadcaster: Broadcaster,
+    ) -> None:
+        self._broadcaster = broadcaster
+        # The room's time of change when it was last read.
+        self.read_at = 0.0
+        self.id, self.room = loop.room_id, room
+        self.online = OnlinePeople()
+        self.entered = monotonic()
+        # Held while a person acts, so that what was checked is still true when it is logged.
+        self.acting = asyncio.Lock()
+        # Set, and replaced by a new one, whenever there may be something new to see.
+        self.changed = asyncio.Event()
+        self.drafts: dict[str, signals.Draft] = {}
+        self.progress: signals.Progress | None = None
+        self.is_gathering = False
+        self.is_closed = False
+        # Why a turn could not even be logged.
+        self.trouble = ""
+        self._loop, self._read_ahead, self._pace = loop, read_ahead, pace
+        self._driver: asyncio.Task[None] | None = None
+        self._onward_turns = self._files_being_read = 0
+        self._last_message = -pace.quiet
+        loop.on_change = self._logged
+
+    @property
+    def state(self) -> RoomState:
+        return self._loop.state
+
+    @property
+    def is_running(self) -> bool:
+        return self._driver is not None and not self._driver.done()
+
+    def wake(self) -> None:
+        self.changed.set()
+        self.changed = asyncio.Event()
+
+    def spoke(self, human: str) -> None:
+        self.online.spoke(human)
+        self._last_message = monotonic()
+        self.run()
+
+    def typed(self, human: str) -> None:
+        self.online.typed(human)
+        self._broadcaster.online(self.online)
+        self._read_ahead.warm(self.id, self.state)
+        self.wake()
+
+    @contextmanager
+    def reading_a_file(self) -> Iterator[None]:
+        """No turn begins meanwhile, whoever asks for it."""
+        self._files_being_read += 1
+        try:
+            yield
+        finally:
+            self._files_being_read -= 1
+            self.wake()
+
+    def run(self, onward_turns: int = 0) -> None:
+        """Start on whatever the log says is owed; then let the personas go on for some turns."""
+        self._onward_turns, self.trouble = onward_turns, ""
+        if self.state.unanswered is not None and not self.is_running and not self.is_closed:
+            self._driver = asyncio.create_task(self._drive())
+        self.wake()
+
+    async def stop(self, closing: events.TurnClosed = STOPPED) -> None:
+        """Ends one turn. A message that came during it is still owed its own."""
+        asked = self.state.unanswered
+        self._broadcaster.stop(asked, closing)
+        await self._halt(closing)
+        if self.state.meeting:
+            # Its next turn may have been asked for meanwhile.
+            asked = self.state.unanswered
+        if asked is not None:
+            await self._loop.dismiss(asked, closing)
+
+    async def take_back(self, correction: Correction, closing: events.TurnClosed) -> int:
+        check_is_a_chat(self.state)
+        # A correction that is refused must not stop the turn.
+        correction(self.state)
+        try:
+            await self.stop(closing)
+            return await self.room.correct(correction)
+        finally:
+            self.run()
+
+    async def catch_up(self) -> None:
+        """Read what other processes have logged, and take over a turn that they have left."""
+        before = self.state.seq
+        is_left = await self._loop.append() == before and self.state.unanswered is not None
+        # After trouble only a person restarts the room, as each try may cost money.
+        if is_left and not (self.is_running or self.trouble or self.acting.locked()):
+            self.run()
+
+    def announce(self) -> None:
+        self._broadcaster.online(self.online)
+
+    async def hear(self, news: News) -> None:
+        """From another process."""
+        if news["kind"] == "company":
+            self.online.heard_of(news["present"], news["typing"])
+        elif news["kind"] == "draft":
+            self.drafts, self.progress = with_draft(self.drafts, news), None
+            self._logged()
+        elif news["kind"] == "log" and news["seq"] > self.state.seq:
+            await self._loop.append()
+        elif news["kind"] == "stop" and (
+            self.state.meeting or self.state.unanswered == news["asked"]
+        ):
+            await self._halt(events.TurnClosed(**news["closing"]))
+        self.wake()
+
+    async def close(self) -> None:
+        """A turn under way is left open, and is resumed when the room is next entered."""
+        self.is_closed = True
+        await self._halt(None)
+
+    async def _halt(self, closing: events.TurnClosed | None) -> None:
+        if self._driver:
+            if not self._driver.cancelling():
+                self._loop.if_cancelled = closing
+                self._driver.cancel()
+            await asyncio.wait([self._driver])
+        self.wake()
+
+    async def _drive(self) -> None:
+        try:
+            while self.state.unanswered is not None:
+                await self._gather()
+                with self._read_ahead.giving_way():
+                    await self._answer()
+        except LockLost:
+            # The turn is still owed, and the next look at the room takes it up.
+            pass
+        except Exception as error:
+            self.trouble = explain(error)
+        finally:
+            self.drafts, self.progress, self.is_gathering = {}, None, False
+            self.wake()
+
+    async def _gather(self) -> None:
+        deadline = monotonic() + self._pace.longest
+        while (wait := min(self._burst_left(), deadline - monotonic())) > 0:
+            if not self.is_gathering:
+                self.is_gathering = True
+                self.wake()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wait):
+                    await self.changed.wait()
+        self.is_gathering = False
+        await self.files_read()
+
+    async def files_read(self) -> None:
+        while self._files_being_read:
+            self.progress = signals.Progress("Waiting for a file to be read.")
+            await self.changed.wait()
+        self.progress = None
+        self.wake()
+
+    def _burst_left(self) -> float:
+        """Seconds until the people here seem to have had their say."""
+        if len(self.online.present) < 2 or self.state.open_turn or not self.state.has_new_messages:
+            return 0
+        if self.online.typing:
+            return self._pace.quiet
+        return self._last_message + self._pace.quiet - monotonic()
+
+    async def _answer(self) -> None:
+        if (asked := self.state.unanswered) is None:
+            return
+        try:
+            await self.room.ready()
+        except InputError as error:
+            await self._loop.dismiss(asked, events.TurnClosed("failed", str(error)))
+            return
+        turn = await self._loop.answer(asked, self._show, resume=True)
+        if self._onward_turns and turn.status == "answered" and not self.state.owes_turn:
+            self._onward_turns -= 1
+            with suppress(InputError):
+                await self.room.request_onward()
+
+    def _show(self, signal: signals.Signal) -> None:
+        self.progress = signal if isinstance(signal, signals.Progress) else None
+        if isinstance(signal, signals.Draft):
+            self.drafts[signal.author] = signal
+            self._broadcaster.draft(signal.author, signal)
+        elif isinstance(signal, signals.HandedIn):
+            self.drafts.pop(signal.author, None)
+            self._broadcaster.draft(signal.author, None)
+        self.wake()
+
+    def _logged(self) -> None:
+        """A draft goes only as its message comes, so that no viewer sees both or neither."""
+        turn = self.state.open_turn
+        done = {line.author for line in turn.replies} | turn.silent if turn else set(self.drafts)
+        self.drafts = {author: draft for author, draft in self.drafts.items() if author not in done}
+        self.wake()

@@ -1,0 +1,1 @@
+"""Measures the product and improves an agent: comparisons, judges, trends and the lab."""

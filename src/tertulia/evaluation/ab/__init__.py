@@ -1,0 +1,1 @@
+"""Replays real turns under two settings, and compares them."""

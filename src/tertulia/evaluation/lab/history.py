@@ -1,0 +1,86 @@
+"""What a lab keeps. These are stored, so a change needs an upgrade."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tertulia.evaluation.lab.entity import Entity, in_brief
+from tertulia.evaluation.lab.scoring import Scores
+from tertulia.evaluation.lab.tasks import Side
+from tertulia.room.turn import Spending
+from tertulia.stats import Interval
+
+FORMAT = 1
+
+
+@dataclass
+class Version:
+    entity: Entity
+    origin: Literal["first", "edited", "council"]
+    parent: int | None = None
+    # Its latest on a hidden suite.
+    hidden: Scores | None = None
+
+
+@dataclass
+class Attempt:
+    """An edit as the engineer wrote it, and what was found against it."""
+
+    edit: str
+    problem: str = ""
+    review: str | None = None
+    is_approved: bool = False
+
+
+@dataclass
+class Experiment:
+    base: int
+    objective: str = ""
+    development: Scores | None = None
+    question: str = ""
+    # The id of the room in which its council sat.
+    room: str = ""
+    title: str = ""
+    decision: str = ""
+    attempts: list[Attempt] = field(default_factory=list)
+    candidate: int | None = None
+    before: Scores | None = None
+    after: Scores | None = None
+    gain: Interval | None = None
+    outcome: Literal["open", "kept", "rejected", "abandoned"] = "open"
+    why: str = ""
+    spending: Spending = field(default_factory=Spending)
+
+
+@dataclass
+class History:
+    # No model is ever shown it, as it would give the hidden tasks.
+    seed: str
+    versions: list[Version]
+    current: int = 0
+    # The two files are being made the current version's.
+    is_switching: bool = False
+    experiments: list[Experiment] = field(default_factory=list)
+    sides: dict[str, Side] = field(default_factory=dict)
+    format: int = FORMAT
+
+    @property
+    def entity(self) -> Entity:
+        return self.versions[self.current].entity
+
+    @property
+    def open_experiment(self) -> Experiment | None:
+        return next((each for each in self.experiments if each.outcome == "open"), None)
+
+    def add(self, version: Version) -> int:
+        self.versions.append(version)
+        return len(self.versions) - 1
+
+    def change_in(self, number: int | None) -> str:
+        """What that version did to its parent. A council's title may promise something else."""
+        if number is None or (parent := self.versions[number].parent) is None:
+            return ""
+        return in_brief(self.versions[parent].entity, self.versions[number].entity)
+
+    def abandon(self, why: str) -> None:
+        if experiment := self.open_experiment:
+            experiment.outcome, experiment.why = "abandoned", why

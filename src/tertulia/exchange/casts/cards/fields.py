@@ -1,0 +1,184 @@
+"""From a card's fields to a persona's in a cast file, and back."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from tertulia.errors import InputError
+from tertulia.exchange.casts.cards.macros import expanded
+from tertulia.room import limits
+from tertulia.text.printable import printable
+
+_OLDER = {
+    "char_name": "name",
+    "char_persona": "description",
+    "char_greeting": "first_mes",
+    "world_scenario": "scenario",
+    "example_dialogue": "mes_example",
+    "creatorcomment": "creator_notes",
+}
+V1 = frozenset(["name", "description", "personality", "scenario", "first_mes", "mes_example"])
+# What goes into a profile, each with its heading. Notes, tags and credits never do.
+_PROFILE = {
+    "description": "",
+    "personality": "Personality: ",
+    "scenario": "Scenario: ",
+    "system_prompt": "",
+    "post_history_instructions": "",
+    "mes_example": "Examples of how you talk, which did not happen in this chat:\n",
+}
+_TEXTS = ("name", *_PROFILE, "first_mes", "creator_notes", "creator", "character_version")
+# What a card has no field for. A model or a tool is never taken from a card.
+_OURS = ("card", "aliases", "positions", "red_lines", "ceiling")
+_EXAMPLE_CHARACTERS = 2000
+
+
+def normalised(card: Mapping[str, Any], source: str) -> dict[str, Any]:
+    """As V2 or later, with all else that it holds."""
+    if isinstance(card.get("data"), dict):
+        whole, data = dict(card), dict(card["data"])
+    else:
+        whole = {}
+        data = {_OLDER.get(key, key): value for key, value in card.items()}
+        data |= {new: card[old] for old, new in _OLDER.items() if card.get(old)}
+    if "spec" not in whole and (not data.keys() & V1 or "entries" in data):
+        raise InputError(
+            f"{source} is not a character card: it has no name or description, or is a lorebook."
+        )
+    empty: dict[str, Any] = {"tags": [], "alternate_greetings": [], "extensions": {}}
+    empty = dict.fromkeys(_TEXTS, "") | empty
+    return {"spec": "chara_card_v2", "spec_version": "2.0"} | whole | {"data": empty | data}
+
+
+def name_in(data: Mapping[str, Any]) -> str:
+    return " ".join(_text(data["name"]).split())
+
+
+def table_from_card(data: Mapping[str, Any], name: str) -> dict[str, Any]:
+    nickname = " ".join(_text(data.get("nickname")).split())
+
+    def prose(value: object) -> str:
+        return expanded(_text(value), nickname or name).strip()
+
+    texts = _sections(data, name)
+    greetings = [data["first_mes"], *_list(data["alternate_greetings"])]
+    book = _table(data.get("character_book")).get("entries")
+    entries = map(_table, book.values() if isinstance(book, dict) else _list(book))
+    lore = [
+        _lore(entry, text)
+        for entry in sorted(entries, key=_order)
+        if entry.get("enabled") is not False and not entry.get("disable")
+        if entry.get("constant") or _keys(entry.get("keys") or entry.get("key"))
+        if re.search(r"\w", text := prose(re.sub(r"(?m)^@@.*\n?", "", _text(entry.get("content")))))
+    ]
+    table = {
+        "name": name,
+        # A card does not say what in it is secret, and this is shown to everyone.
+        "card": name,
+        "aliases": [nickname]
+        if nickname != name and 0 < len(nickname) <= limits.NAME_CHARACTERS
+        else [],
+        "profile": "\n\n".join(_PROFILE[key] + text for key, text in texts.items() if text),
+        "greeting": next(filter(None, map(prose, greetings)), ""),
+        "lore": lore,
+    }
+    ours = _table(_table(data["extensions"]).get("tertulia"))
+    table |= {key: ours[key] for key in _OURS if key in ours}
+    return {key: value for key, value in table.items() if value}
+
+
+def card_data(data: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, Any]:
+    """The original `data`, changed only where the persona has been."""
+    new = dict(data) | {"name": table["name"]}
+    was = table_from_card(data, table["name"])
+    if table.get("profile") != was.get("profile"):
+        new |= _edited_fields(table.get("profile", ""), _sections(data, table["name"]))
+    if table.get("greeting") != was.get("greeting"):
+        new["first_mes"] = table.get("greeting", "")
+    if table.get("lore") != was.get("lore"):
+        entries = [_entry(order, each) for order, each in enumerate(table.get("lore", ()))]
+        book: dict[str, Any] = {"extensions": {}} | _table(data.get("character_book"))
+        new["character_book"] = book | {"entries": entries}
+    now = table_from_card(new, table["name"])
+    if ours := {key: table.get(key) for key in _OURS if table.get(key) != now.get(key)}:
+        extensions = _table(data["extensions"])
+        new["extensions"] = extensions | {"tertulia": _table(extensions.get("tertulia")) | ours}
+    return new
+
+
+def _sections(data: Mapping[str, Any], name: str) -> dict[str, str]:
+    called = " ".join(_text(data.get("nickname")).split()) or name
+    texts = {key: expanded(_text(data[key]), called).strip() for key in _PROFILE}
+    examples = re.sub(r"(?i)\s*<start>\s*", "\n\n", texts["mes_example"]).strip()
+    return texts | {"mes_example": examples[:_EXAMPLE_CHARACTERS].strip()}
+
+
+def _edited_fields(profile: str, sections: Mapping[str, str]) -> dict[str, str]:
+    """A section that is still there keeps its field as it was. The rest is the description."""
+    changes = {}
+    for key in reversed([*_PROFILE][1:]):
+        before, found, after = profile.rpartition(f"\n\n{_PROFILE[key]}{sections[key]}")
+        if sections[key] and found and after[:2] in ("", "\n\n"):
+            profile = before + after
+        elif sections[key]:
+            changes[key] = ""
+    return changes if profile == sections["description"] else changes | {"description": profile}
+
+
+def departures(data: Mapping[str, Any]) -> list[str]:
+    """Where the card will not behave as it does elsewhere."""
+    notes = []
+    if data["system_prompt"] or data["post_history_instructions"]:
+        notes.append("Its system prompt goes into its own profile. The room's rules still hold.")
+    entries = map(_table, _list(_table(data.get("character_book")).get("entries")))
+    if any(key.startswith("/") for each in entries for key in _keys(each.get("keys"))):
+        notes.append("Its lore keys are matched as plain words, never as regular expressions.")
+    if _table(data["extensions"]).keys() & {"regex_scripts", "risuai"}:
+        notes.append("Its scripts are kept, but never run.")
+    return notes
+
+
+def _lore(entry: Mapping[str, Any], text: str) -> dict[str, Any]:
+    fields: dict[str, Any] = {"text": text[: limits.PROFILE_CHARACTERS]}
+    if not entry.get("constant"):
+        fields["keys"] = _keys(entry.get("keys") or entry.get("key"))
+        fields["also"] = _keys(entry.get("secondary_keys")) if entry.get("selective") else []
+        fields["case_sensitive"] = entry.get("case_sensitive") is True
+    return {key: value for key, value in fields.items() if value}
+
+
+def _entry(order: int, lore: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "keys": lore.get("keys", []),
+        "secondary_keys": lore.get("also", []),
+        "content": lore["text"],
+        "enabled": True,
+        "constant": not lore.get("keys"),
+        "selective": bool(lore.get("also")),
+        "case_sensitive": lore.get("case_sensitive", False),
+        "insertion_order": order,
+        "extensions": {},
+    }
+
+
+def _order(entry: Mapping[str, Any]) -> float:
+    return order if isinstance(order := entry.get("insertion_order"), int | float) else 0
+
+
+def _keys(value: object) -> list[str]:
+    keys = value.split(",") if isinstance(value, str) else _list(value)
+    return [key for each in keys if (key := _text(each).strip())]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        return "\n".join(_text(each) for each in value if not isinstance(each, list))
+    return printable(str(value)) if isinstance(value, str | int | float) else ""
+
+
+def _list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

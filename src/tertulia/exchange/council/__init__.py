@@ -1,1 +1,0 @@
-"""A council's ballots, verdict and record, as files and pages."""

@@ -1,0 +1,69 @@
+"""A verdict as plain text, for a terminal."""
+
+import textwrap
+
+from tertulia.formats.council.counting import Count, Poll, shown
+from tertulia.formats.council.criteria import formula
+from tertulia.formats.council.findings import absences, findings
+from tertulia.formats.council.verdict import count_of, decision, dissent, poll_of
+from tertulia.formats.council.wording import wording
+from tertulia.room.council import Council
+from tertulia.room.council_events import Implementation, Review, Revision, Rule
+from tertulia.text.language import Language
+
+
+def count_text(
+    rule: Rule,
+    poll: Poll,
+    count: Count,
+    language: Language = Language.ENGLISH,
+    council: Council | None = None,
+) -> str:
+    say = wording(language)
+    titles = {label: each.title for label, each in council.proposals.items()} if council else {}
+    ranking = [
+        f"{'–' if each.score is None else shown(each.score):>5}  {each.proposal}  "
+        + f"{titles.get(each.proposal, '')} ".lstrip()
+        + f"({each.author}; {say['critics'].format(each.critics)})"
+        for each in count.ranking
+    ]
+    dissenters = [
+        say["backs_own" if each.own else "backs"].format(each.critic, each.backs) + f" {each.case}"
+        for each in dissent(poll, count, council)
+    ]
+    return "\n\n".join(
+        [
+            "\n".join(findings(count, language, council)),
+            _part(f"{say['ranking']}: {formula(rule.criteria)}", *ranking),
+            *([_part(say["dissent"], *dissenters)] if dissenters else []),
+        ]
+    )
+
+
+def council_text(council: Council, language: Language) -> str:
+    say, names = wording(language), council.names
+    parts = ["\n".join(absences(council, language, with_causes=True))]
+    count, decided = count_of(council), decision(council)
+    if not count or not decided:
+        return "\n\n".join([*filter(None, parts), say["no_verdict"]])
+    fields = ("change", "hypothesis", "effect", "risk")
+    parts += [
+        _part(decided.title, *(f"{say[key]}: {getattr(decided, key)}" for key in fields)),
+        count_text(council.call.rule, poll_of(council), count, language, council),
+    ]
+    for founder, revision in council.works(Revision):
+        role = "revised" if names[founder] == count.winner.author else "stood_in"
+        answers = {"accepted": revision.accepted, "rejected": revision.rejected}
+        lines = (f"{say[key]}: {text}" for key, text in answers.items() if text)
+        parts.append(_part(say[role].format(names[founder]), *lines))
+    for founder, draft in council.works(Implementation)[-1:]:
+        parts.append(_part(say["implemented"].format(names[founder]), draft.text))
+    for founder, review in council.works(Review)[-1:]:
+        outcome = say["approved" if review.approved else "not_approved"].format(names[founder])
+        parts.append(_part(outcome, review.findings))
+    return "\n\n".join(filter(None, parts))
+
+
+def _part(heading: str, *lines: str) -> str:
+    """Indented, a model's text cannot pass for a finding."""
+    return "\n".join([heading, *(textwrap.indent(line.rstrip(), "  ") for line in lines)])

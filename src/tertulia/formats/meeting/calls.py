@@ -1,0 +1,171 @@
+"""Carries out a meeting's steps. The moderator's prompt does not grow with the meeting."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from tertulia.formats.meeting.expert import contribute
+from tertulia.formats.meeting.rules import Duty, Moderate, ending, stuck_on
+from tertulia.formats.meeting.rulings import Edits, allowed, read_rulings, ripe
+from tertulia.formats.steps import Speak, Step
+from tertulia.models.ask import Malformed, ask
+from tertulia.models.base import Model, ModelError, Traits
+from tertulia.models.caller import Caller
+from tertulia.models.request import Request
+from tertulia.prompts import render
+from tertulia.replies.prompt import edition_for
+from tertulia.replies.prompter import Prompter
+from tertulia.room.events import Noticed, PersonaSpoke
+from tertulia.room.meeting import Meeting
+from tertulia.room.meeting_events import (
+    CHECK_IN_FAILED,
+    MODERATOR,
+    Adjourned,
+    Occasion,
+    PhaseDeclared,
+    Ruled,
+    Ruling,
+)
+from tertulia.room.minutes import Item
+from tertulia.room.signals import Progress
+from tertulia.room.state import RoomState
+from tertulia.text.fitting import clipped, fit_all, fit_first
+from tertulia.text.sentences import dotted_endings
+
+# For the topic, the minutes and the new talk together.
+_MOST_TOKENS = 3000
+_REPLY_TOKENS = 900
+_MESSAGES_READ = 24
+_ITEMS_FOR_A_SMALL_MODEL = 6
+
+
+async def carry_out(step: Step, room: RoomState, prompter: Prompter, caller: Caller) -> None:
+    meeting = room.meeting
+    assert meeting
+    match step:
+        case Speak(slot):
+            write = partial(contribute, prompter, room, meeting, slot, caller=caller)
+            await prompter.speak(room, slot, caller, write)
+        case Moderate(duty):
+            await _moderate(room, meeting, duty, prompter.get_model, caller)
+
+
+async def _moderate(
+    room: RoomState, meeting: Meeting, duty: Duty, get_model: Callable[[str], Model], caller: Caller
+) -> None:
+    if duty == "diverge" or duty == "converge":
+        caller.log(PhaseDeclared(duty))
+        if room.settings.producer != "off":
+            _announce(room, caller, duty, items=meeting.minutes.undecided)
+    elif duty == "adjourn":
+        why = ending(room, meeting) or "quiet"
+        _announce(room, caller, duty, ending=why)
+        caller.log(Adjourned(why))
+    else:
+        caller.show(Progress(render("chair", room.language, duty="working")))
+        await _rule(room, meeting, duty, get_model(room.settings.model), caller)
+
+
+async def _rule(
+    room: RoomState, meeting: Meeting, occasion: Occasion, model: Model, caller: Caller
+) -> None:
+    stuck = (
+        meeting.minutes.items.get(stuck_on(meeting) or 0) if occasion == "move_forward" else None
+    )
+    proposed = await _ask(room, meeting, occasion, stuck, model, caller)
+    rulings = allowed(meeting, occasion, proposed or [])
+    if stuck:
+        rulings = _moving_forward(room, meeting, stuck, rulings)
+    caller.log(Ruled(occasion, rulings, failed=proposed is None))
+    items = meeting.minutes.items
+    decided = [(r, items[r.item]) for r in rulings if r.item and r.decides]
+    if decided or stuck:
+        following = next((r.text for r in reversed(rulings) if r.verb == "next"), "")
+        _announce(room, caller, occasion, decided=decided, following=following)
+
+
+async def _ask(
+    room: RoomState,
+    meeting: Meeting,
+    occasion: Occasion,
+    stuck: Item | None,
+    model: Model,
+    caller: Caller,
+) -> list[Ruling] | None:
+    """None if the check-in failed, which the room is told."""
+    try:
+        traits = await caller.prepare(model)
+        due = [stuck] if stuck else ripe(meeting, occasion)
+        if traits.small and not due:
+            return []
+        request = _request(room, meeting, occasion, due, traits)
+        return await ask(caller, model, request, Edits, read_rulings, persona=MODERATOR)
+    except Malformed:
+        cause = f"{model.spec} wrote no edit in the form asked for."
+    except ModelError as error:
+        cause = str(error)
+    outcome = "The minutes stand as the experts' turns left them."
+    if occasion == "check_in":
+        outcome = "The next check-in will catch up."
+    caller.log(Noticed(f"{CHECK_IN_FAILED} {cause} {outcome}", urgent=True))
+    return None
+
+
+def _request(
+    room: RoomState,
+    meeting: Meeting,
+    occasion: Occasion,
+    due: Sequence[Item],
+    traits: Traits,
+) -> Request:
+    window = min(traits.window, room.windows.get(room.settings.model, traits.window))
+    tokens = min(_MOST_TOKENS, window // 2)
+    edition = edition_for(room, traits)
+    if traits.small:
+        due = sorted(due, key=lambda item: (item.kind != "option", -len(item.remarks)))[
+            :_ITEMS_FOR_A_SMALL_MODEL
+        ]
+    # What can be decided comes first, then the rest, newest first.
+    others = [] if traits.small else reversed(meeting.minutes.items.values())
+    entries = (
+        render("item", "en", item=item) for item in (*due, *(i for i in others if i not in due))
+    )
+    unread = [
+        line
+        for line in room.lines[-_MESSAGES_READ:]
+        if line.seq > meeting.read_through and line.author != MODERATOR
+    ]
+    talk = fit_all([f"{line.name}: {line.text}" for line in unread], tokens * 2 // 5)
+    topic = clipped(meeting.topic, tokens // 8)[0]
+    cue = render(
+        "check_in",
+        edition,
+        entries=fit_first(entries, tokens // 2),
+        talk=[" ".join(each.split()) for each in talk],
+        due=[item.label for item in due][:40],
+        occasion=occasion,
+    )
+    grammar = render(
+        "check_in_form", "small", due=due, occasion=occasion, endings=dotted_endings(topic)
+    )
+    system = render("moderator", edition, topic=topic)
+    seed = room.turns[-1].seed
+    return Request(system, (), cue, _REPLY_TOKENS, seed, grammar=grammar, purpose="moderator")
+
+
+def _moving_forward(
+    room: RoomState, meeting: Meeting, stuck: Item, rulings: Sequence[Ruling]
+) -> tuple[Ruling, ...]:
+    """Whatever the model said, the point is closed and a next question is named."""
+    kept = [each for each in rulings if each.item == stuck.number or not each.decides]
+    if not any(each.decides for each in kept):
+        reason = render("chair", room.language, duty="reason", is_disputed=bool(stuck.dissent))
+        kept.append(Ruling("park" if stuck.dissent else "settle", reason, stuck.number))
+    if not any(each.verb == "next" for each in kept):
+        other = next((item for item in meeting.minutes.undecided if item is not stuck), None)
+        kept.append(Ruling("next", render("chair", room.language, duty="next", item=other)))
+    return tuple(kept)
+
+
+def _announce(room: RoomState, caller: Caller, duty: Duty, **facts: object) -> None:
+    name = render("chair", room.language, duty="name")
+    caller.log(PersonaSpoke(MODERATOR, name, render("chair", room.language, duty=duty, **facts)))

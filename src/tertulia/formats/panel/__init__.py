@@ -1,0 +1,1 @@
+"""The panel: a chat, in which the producer chooses who answers each message."""

@@ -1,0 +1,172 @@
+"""The flags that several commands share, and how an attachment is named: FILE or @NAME=FILE."""
+
+import re
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter, Token
+
+from tertulia.material.documents.reading import read_document
+from tertulia.room.documents import Document
+from tertulia.room.limits import checked_budget
+from tertulia.room.settings import Attendance, ProducerName, WriterName
+from tertulia.room.signals import Notice, Viewer
+
+if TYPE_CHECKING:
+    from tertulia.engine.home import Home
+    from tertulia.engine.room import Room
+    from tertulia.evaluation.measuring import Judging
+    from tertulia.models.budget import Budget
+    from tertulia.room.signals import Viewer
+
+Json = Annotated[bool, Parameter(name="--json", help="Print only JSON on stdout.")]
+Dial = Literal["0", "1", "2", "3", "4", "auto"] | None
+Switch = Annotated[bool | None, Parameter(negative_bool="no-", negative=None)]
+Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]
+_PRIVATE = re.compile(r"@([^=]+)=(.+)", re.S)
+
+
+def open_home() -> "Home":
+    from tertulia.engine.home import Home
+
+    return Home()
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True, frozen=True)
+class JudgeFlags:
+    judge: str | None = None
+    """A model to judge the turns. It sits a test first, and is not believed if it fails."""
+    turns: int = 40
+    """The most turns to take."""
+    budget: float | None = None
+    """The most to spend, in US dollars."""
+    parallel: int = 4
+    """How many turns to work on at once."""
+
+    def new_budget(self, show: "Viewer") -> "Budget":
+        from tertulia.models.budget import Budget
+
+        return Budget(checked_budget(self.budget), show, self.parallel)
+
+    def judging(self, show: "Viewer") -> "Judging | None":
+        from tertulia.evaluation.measuring import Judging
+
+        return Judging(self.judge, self.new_budget(show), self.turns) if self.judge else None
+
+
+NO_JUDGE = JudgeFlags()
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True, frozen=True)
+class StagingFlags:
+    producer: ProducerName | None = None
+    """What reads the room: auto by default. With off, everyone answers at any length."""
+    producer_model: str | None = None
+    """A quick hosted model to read the room; it implies --producer model."""
+    debate: Dial = None
+    """How much the personas argue with each other."""
+    personality: Dial = None
+    """How strongly each plays its character."""
+    challenge: Dial = None
+    """How hard they push you."""
+    attendance: Attendance | None = None
+    """Bench some voices each turn (staged, the default), or hear everyone."""
+    ground: Switch = None
+    """Keep personas from caving when you push; on by default."""
+    seed: int | None = None
+    """Makes the staging repeatable."""
+
+    def settings(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(StagingFlags)}
+
+
+def _budget(_: object, tokens: Sequence[Token]) -> float | str:
+    return "none" if (given := tokens[-1].value).lower() == "none" else float(given)
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True, frozen=True)
+class RoomFlags(StagingFlags):
+    room: str | None = None
+    """Made if new, else continued with its settings."""
+    cast: str | None = None
+    """A built-in cast (see `tertulia cast`) or a TOML file."""
+    author: Annotated[str | None, Parameter(name="--as")] = None
+    """Your name in the room."""
+    brief: str | None = None
+    """Your situation, which every persona always sees."""
+    model: str | None = None
+    """PROVIDER:NAME (see `tertulia models`)."""
+    attach: Repeated = ()
+    """A text, PDF or DOCX file; @NAME=FILE is for that persona alone. May be repeated."""
+    writer: WriterName | None = None
+    """A call for each bubble (seats, the default), or one for the whole turn."""
+    echo_check: Switch = None
+    """Hold back a bubble that adds nothing; on by default."""
+    best_of: int | None = None
+    """Write each punch line this many times, and say the best. For cheap models."""
+    budget: Annotated[float | str | None, Parameter(converter=_budget)] = None
+    """The most that this room may spend, in US dollars; none lifts it."""
+    history: int | None = None
+    """Tokens of earlier messages to send; 6000 by default."""
+    mute: Repeated = ()
+    """Silence a persona. May be repeated."""
+    quiet: Repeated = ()
+    """Have a persona answer only when asked by name."""
+    unmute: Repeated = ()
+    """Undo --mute or --quiet."""
+
+    @asynccontextmanager
+    async def entered(self, home: "Home", *, on_trial: bool = False) -> AsyncIterator["Room"]:
+        """A room that got only a number is erased again if nobody comes to say anything in it."""
+        async with home.rehearsal(self.room) if on_trial else nullcontext(home) as place:
+            room = await self.enter(place)
+            try:
+                yield room
+            finally:
+                if self.room is None and not (room.state.last_message or room.state.turns):
+                    await place.erase(room.name)
+
+    async def enter(self, home: "Home") -> "Room":
+        from tertulia.interfaces.cli.screen import Screen
+        from tertulia.room.card import Presence
+
+        presence = {
+            **dict.fromkeys(self.unmute, Presence.ACTIVE),
+            **dict.fromkeys(self.quiet, Presence.QUIET),
+            **dict.fromkeys(self.mute, Presence.MUTED),
+        }
+        screen = Screen()
+        files = [read_attachment(argument, screen) for argument in self.attach]
+        room = await home.enter(
+            self.room,
+            self.cast,
+            presence,
+            files,
+            screen,
+            self.author,
+            brief=self.brief,
+            model=self.model,
+            budget=self.budget,
+            history_tokens=self.history,
+            writer=self.writer,
+            echo_check=self.echo_check,
+            best_of=self.best_of,
+            **self.settings(),
+        )
+        screen.settle()
+        return room
+
+
+def read_attachment(argument: str, show: Viewer) -> tuple[Document, str | None]:
+    """The document, and the name of the persona that alone may see it."""
+    private = _PRIVATE.fullmatch(argument)
+    owner, path = private.groups() if private else (None, argument)
+    # A terminal puts quotes around a file that is dropped on it.
+    file = Path(path.strip().strip("'\"")).expanduser()
+    return read_document(file, lambda warning: show(Notice(warning))), owner

@@ -1,0 +1,58 @@
+"""Character cards, transcripts and archives, in and out."""
+
+import asyncio
+
+from fastapi import APIRouter, Request, Response
+
+from tertulia.engine import transfers
+from tertulia.errors import NotFound
+from tertulia.exchange.casts.cards.containers import CardFormat, media_type
+from tertulia.exchange.casts.cards.originals import Imported
+from tertulia.files import decode
+from tertulia.interfaces.web.access import Looking, OwnedHome, TheSite
+from tertulia.interfaces.web.bodies import RAW_BODY, Text, download
+
+router = APIRouter(prefix="/api", tags=["transfers"])
+
+
+@router.post("/imports", status_code=201, openapi_extra=RAW_BODY)
+async def import_room(
+    live_home: OwnedHome, request: Request, name: Text = "import"
+) -> transfers.Arrival:
+    """The body is a transcript or an archive, and `name` is its file's."""
+    text = await asyncio.to_thread(decode, await request.body(), name)
+    return await transfers.import_room(live_home.home, text, name)
+
+
+@router.post("/cards", status_code=201, openapi_extra=RAW_BODY)
+async def import_card(
+    live_home: OwnedHome, request: Request, name: Text = "card", cast: Text | None = None
+) -> Imported:
+    """The body is a character card. It joins `cast`, or makes one."""
+    return await asyncio.to_thread(
+        live_home.home.original_cards.take_in, [(name, await request.body())], cast
+    )
+
+
+@router.get("/casts/{name}/cards/{index}", response_class=Response)
+def export_card(
+    live_home: OwnedHome, name: str, index: int, format: CardFormat = "png"
+) -> Response:
+    """`index` counts from 0."""
+    for each in live_home.home.saved_casts.load(name).personas[index:][:1]:
+        return download(
+            live_home.home.original_cards.card_file(each, format), each.card.name, format
+        )
+    raise NotFound("This cast has no such persona.")
+
+
+@router.get("/rooms/{room}/avatars/{persona}", response_class=Response)
+async def show_avatar(member: Looking, site: TheSite, persona: str) -> Response:
+    """Only the picture: the card that it carried is private."""
+    for each in member.live.state.cast.personas:
+        original_cards = site.live_home.home.original_cards
+        if each.card.id == persona and (
+            picture := await asyncio.to_thread(original_cards.picture, each)
+        ):
+            return Response(picture, media_type=media_type(picture))
+    raise NotFound("This persona has no picture.")

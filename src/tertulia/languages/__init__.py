@@ -1,0 +1,1 @@
+"""What is particular to a language: word lists, and what is read from wording by them."""

@@ -1,0 +1,1 @@
+"""What a prompt may quote: attached documents, tables and earlier messages."""

@@ -1,0 +1,87 @@
+"""The search of attachments. Making one is cheap: encoders load when needed."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from tertulia.material.recall.meaning import Loader, Meaning, encoder_for, shared_encoder
+from tertulia.material.recall.passages import Passages
+from tertulia.material.recall.query import Query
+from tertulia.material.recall.ranking import best, blend
+from tertulia.models.base import ProgressSink
+from tertulia.models.encoder.loading import load_encoder
+from tertulia.room.documents import Document, Passage
+from tertulia.text.terms import topics
+
+# In passages. A small document is embedded if a question needs it, and a vast one only in part.
+_SMALL = 16
+_MOST_DIGESTED = 3_000
+_MOST_EMBEDDED_FOR_A_QUESTION = 800
+_SHORT_LIST = 48
+_ROOMS_KEPT = 32
+_TERMS_OF_A_SOURCE = 3
+
+
+class Finder:
+    def __init__(self, load: Loader = load_encoder) -> None:
+        self.meaning = Meaning(load)
+        self._passages_of = lru_cache(maxsize=_ROOMS_KEPT)(Passages)
+
+    async def digest(self, document: Document, progress: ProgressSink) -> Document:
+        texts = [passage.text for passage in document.passages]
+        if not _SMALL < len(texts) <= _MOST_DIGESTED:
+            return document
+        digest = await self.meaning.digest(encoder_for(texts), texts, progress)
+        return replace(document, digest=digest)
+
+    async def find(
+        self,
+        question: str,
+        earlier: str,
+        documents: Sequence[Document],
+        tokens: int,
+        progress: ProgressSink,
+    ) -> list[tuple[Document, Passage]]:
+        """In document order. Each passage is charged for its text and a line for its place."""
+        passages = await asyncio.to_thread(self._passages_of, tuple(documents))
+        whole = set(passages.whole(tokens))
+        topic = question
+        for document in documents:
+            topic = topic.replace(document.name, "the file")
+        query = Query.of(topic, earlier)
+        scores: dict[int, float] = {}
+        if len(whole) < len(passages.all) and tokens > 0 and not query.is_general:
+            wording = passages.index.scores(query.weights)
+            meaning: dict[int, float] = {}
+            for document, positions in zip(documents, passages.ranges, strict=True):
+                if positions and positions[0] not in whole:
+                    meaning |= await self._nearness(query, document, positions, wording, progress)
+            scores = blend(wording, meaning)
+        return [passages.all[position] for position in passages.choose(question, scores, tokens)]
+
+    async def source_of(self, text: str, documents: Sequence[Document]) -> str:
+        """The file and place that this text speaks of, if its wording shows one."""
+        passages = await asyncio.to_thread(self._passages_of, tuple(documents))
+        for position in best(passages.index.scores(Query.of(text).weights), 1):
+            document, passage = passages.all[position]
+            if len(topics(text) & topics(passage.text)) >= _TERMS_OF_A_SOURCE:
+                return f"{document.name}, {passage.place}"
+        return ""
+
+    async def _nearness(
+        self,
+        query: Query,
+        document: Document,
+        positions: range,
+        wording: dict[int, float],
+        progress: ProgressSink,
+    ) -> dict[int, float]:
+        texts = {at: passage.text for at, passage in zip(positions, document.passages, strict=True)}
+        repo = shared_encoder(query.text, [*texts.values()])
+        digest = document.digest if document.digest.startswith(f"{repo} ") else ""
+        if not digest and len(texts) > _MOST_EMBEDDED_FOR_A_QUESTION:
+            listed = best({at: score for at, score in wording.items() if at in texts}, _SHORT_LIST)
+            texts = {position: texts[position] for position in listed}
+        found = await self.meaning.nearness(repo, query.text, [*texts.values()], progress, digest)
+        return dict(zip(texts, found, strict=False))

@@ -1,0 +1,82 @@
+"""Loads the classifiers for a language, and picks the part of a long message that they read."""
+
+import asyncio
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tertulia.errors import TertuliaError
+from tertulia.models.base import ProgressSink
+from tertulia.models.encoder.loading import ENGLISH, MULTILINGUAL, load_encoder
+from tertulia.room.card import Card
+from tertulia.room.reading import Impression
+from tertulia.text.language import Language, language_of
+from tertulia.text.sentences import has_words
+
+if TYPE_CHECKING:
+    from tertulia.producer.readers.local.perception import Perception
+_END_CHARACTERS = 2000
+# Rougher than `text.sentences`, but quick on any paste, and it also cuts after "Fix this:".
+_BREAK = re.compile(r"(?<=[.!?:…])\s+|(?<=[。！？：])|\n")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    sentences: tuple[str, ...]
+
+    @classmethod
+    def of(cls, text: str) -> "Excerpt":
+        text = text.strip()
+        if len(text) > 2 * _END_CHARACTERS:
+            text = f"{text[:_END_CHARACTERS]}\n{text[-_END_CHARACTERS:]}"
+        sentences: list[str] = []
+        for piece in filter(None, map(str.strip, _BREAK.split(text))):
+            if sentences and not has_words(piece):
+                sentences[-1] += piece
+            else:
+                sentences.append(piece)
+        return cls(tuple(sentences or [""]))
+
+    @property
+    def is_english(self) -> bool:
+        """False too for an English paste with an ask in Chinese."""
+        ends = self.sentences[0], self.sentences[-1]
+        return language_of(" ".join(self.sentences)) in (Language.ENGLISH, None) and all(
+            language_of(sentence) is not Language.CHINESE for sentence in ends
+        )
+
+
+class Classifiers:
+    def __init__(self) -> None:
+        self._loaded: dict[str, Perception] = {}
+        self._loading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def prepare(self, text: str, progress: ProgressSink, cards: Sequence[Card] = ()) -> None:
+        """Load what reading `text` needs. Cards that are not in English need more."""
+        repo = _encoder_for(Excerpt.of(text), cards)
+        async with self._loading[repo]:
+            if repo not in self._loaded:
+                encoder = await load_encoder(repo, progress)
+                from tertulia.producer.readers.local.heads import Heads, weights_file
+                from tertulia.producer.readers.local.perception import Perception
+
+                self._loaded[repo] = Perception(encoder, Heads.load(weights_file(repo)))
+
+    def read(self, text: str, earlier: str, cards: Sequence[Card]) -> Impression:
+        """`earlier` lends its topic to a message that has none. Call `prepare` first."""
+        excerpt = Excerpt.of(text)
+        repo = _encoder_for(excerpt, cards)
+        if repo not in self._loaded:
+            repo = _encoder_for(excerpt, ())
+        if repo not in self._loaded:
+            raise TertuliaError("The sentence encoder for this message has not been prepared.")
+        if repo == ENGLISH and not Excerpt.of(earlier).is_english:
+            earlier = ""
+        return self._loaded[repo].read(excerpt, earlier, cards)
+
+
+def _encoder_for(excerpt: Excerpt, cards: Sequence[Card]) -> str:
+    is_english = excerpt.is_english and all(Excerpt.of(card.lane).is_english for card in cards)
+    return ENGLISH if is_english else MULTILINGUAL

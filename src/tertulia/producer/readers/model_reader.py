@@ -1,0 +1,175 @@
+"""The `model` reader: one call to a utility model.
+
+Only names from the roster, labels, numbers and the person's own words are taken from its answer, so
+none of its words reach a persona or the user.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from tertulia.errors import TertuliaError
+from tertulia.models.ask import Answer, Malformed, ask, read_json
+from tertulia.models.base import Model
+from tertulia.models.caller import Caller
+from tertulia.models.deadlines import seconds_in
+from tertulia.models.request import Form, Request
+from tertulia.producer.cues import named_person, read_cues, with_follow_up
+from tertulia.producer.readers.base import Reader
+from tertulia.producer.standing import INSTRUCTION_CHARACTERS, Standing, standing_before
+from tertulia.prompts import render
+from tertulia.room.instructions import Instruction, InstructionChanges
+from tertulia.room.mode import MODES, Mode
+from tertulia.room.reading import Impression, Reading
+from tertulia.room.view import Line, PublicView
+from tertulia.text.fitting import clipped, fit_all
+from tertulia.text.length import estimate_tokens
+from tertulia.text.thoughts import without_thoughts
+
+DEADLINE = 6.0
+DEADLINE_VARIABLE = "TERTULIA_PRODUCER_TIMEOUT"
+# An embedded model needs this long just to read the prompt.
+_DEADLINE_OF_A_SMALL_MODEL = 60.0
+_LINES = 8
+_REPLY_TOKENS = 300
+_MOST_TOKENS = 2400
+
+_Label = Annotated[Mode, BeforeValidator(lambda label: str(label).strip().lower())]
+_Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or [])]
+
+
+class _Labels(Form):
+    mode: _Label
+    second_mode: Annotated[_Label | None, BeforeValidator(lambda v: v if v in MODES else None)] = (
+        None
+    )
+    speakers: _Names = Field([])
+    addressed: _Names = Field([])
+    split: bool = False
+    tender: bool = False
+    distress: bool = False
+    review: bool = False
+    standing: _Names = Field([])
+    withdrawn: _Names = Field([])
+    role_play: bool = False
+
+
+def deadline(usual: float = DEADLINE) -> float:
+    return seconds_in(DEADLINE_VARIABLE, usual)
+
+
+class ModelReader:
+    name = "model"
+
+    def __init__(self, get_model: Callable[[str], Model], simpler: Reader) -> None:
+        self._get_model, self._simpler = get_model, simpler
+
+    async def prepare(self, view: PublicView, caller: Caller) -> float:
+        traits = await caller.prepare(self._model(view))
+        return deadline(_DEADLINE_OF_A_SMALL_MODEL if traits.small else DEADLINE)
+
+    async def read(self, view: PublicView, caller: Caller) -> Reading:
+        if not view.messages:
+            return read_cues(view)
+        model = self._model(view)
+        request = _request(view, (await caller.prepare(model)).window)
+        # When it is only a second opinion, it is not worth a second wait.
+        tries = 2 if view.settings.producer == "model" else 1
+        try:
+            found = await ask(caller, model, request, _Labels, partial(_read, view), tries=tries)
+        except Malformed:
+            raise TertuliaError(f"{model.spec} gave no usable reading") from None
+        return found if isinstance(found, Reading) else await self._led_by(found, view, caller)
+
+    async def _led_by(self, ranked: list[str], view: PublicView, caller: Caller) -> Reading:
+        """Names say nothing of mode or distress, so the simpler reader judges those."""
+        await self._simpler.prepare(view, caller)
+        reading = await self._simpler.read(view, caller)
+        if reading.distress or not reading.impression:
+            return reading
+        return replace(reading, impression=replace(reading.impression, relevance=_shares(ranked)))
+
+    def _model(self, view: PublicView) -> Model:
+        return self._get_model(view.settings.producer_model or view.settings.model)
+
+
+def _request(view: PublicView, window: int) -> Request:
+    cards = [seat.card for seat in view.seats]
+    brief = clipped(view.settings.brief, 200)[0]
+    system = render("reader", "en", cards=cards, brief=brief, examples=view.learning.examples)
+    space = min(_MOST_TOKENS, (window - estimate_tokens(system)) * 3 // 4 - _REPLY_TOKENS)
+    past, new = (_fitted(lines[-_LINES:], space // 2) for lines in (view.before, view.messages))
+    people, standing = list(view.humans.values()), [each.text for each in _standing(view)]
+    cue = render("reader_turn", "en", people=people, past=past, new=new, standing=standing)
+    return Request(system, (), cue, _REPLY_TOKENS, purpose="producer")
+
+
+def _standing(view: PublicView) -> tuple[Instruction, ...]:
+    return Standing.among(standing_before(view), view.messages[-1].author).instructions
+
+
+def _fitted(lines: Sequence[Line], tokens: int) -> list[tuple[str, str]]:
+    texts = fit_all([line.text for line in lines], tokens)
+    return [(line.name, text) for line, text in zip(lines, texts, strict=True)]
+
+
+def _read(view: PublicView, answer: Answer) -> Reading | list[str]:
+    """A whole reading, or the personas in an answer that only names some."""
+    return _only_names(view, answer.text) or _reading(view, read_json(answer.text, _Labels))
+
+
+def _id_of(view: PublicView, name: str) -> str | None:
+    bare = name.replace("\\", "").strip(" -*_`'\".。[]")
+    return next(filter(None, map(view.roster.find, (name, bare, bare.replace("_", " ")))), None)
+
+
+def _only_names(view: PublicView, answer: str) -> list[str]:
+    """The personas in an answer that holds nothing else. A name in prose is no choice."""
+    names = re.split(r"[,，、\n]", without_thoughts(answer).strip())
+    found = [_id_of(view, name) for name in names if name.strip()]
+    personas = [key for key in found if key and key not in view.humans]
+    return list(dict.fromkeys(personas)) if personas == found else []
+
+
+def _shares(ranked: list[str]) -> dict[str, float]:
+    weights = {key: 0.5**place for place, key in enumerate(ranked)}
+    return {key: weight / sum(weights.values()) for key, weight in weights.items()}
+
+
+def _reading(view: PublicView, answer: _Labels) -> Reading:
+    def ids(names: list[str]) -> list[str]:
+        return list(dict.fromkeys(filter(None, (_id_of(view, name) for name in names))))
+
+    ranked = [key for key in ids(answer.speakers) if key not in view.humans]
+    if answer.speakers and not ranked:
+        raise Malformed("“speakers” must hold advisers' names, exactly as listed")
+    author = view.messages[-1].author
+    addressed = [key for key in ids(answer.addressed) if key != author]
+    personas = tuple(key for key in addressed if key not in view.humans)
+    person = None if personas else next(iter(addressed), None)
+
+    def gate(view: PublicView, line: Line) -> str | None:
+        return named_person(view, line) or (person if line.author == author else None)
+
+    reading = read_cues(view, gate)
+    reading = with_follow_up(view, reading)
+    if personas and reading == Reading():
+        reading = Reading(addressed=personas)
+    modes = dict.fromkeys(MODES, 0.0)
+    modes[answer.mode] += 0.6
+    modes[answer.second_mode or answer.mode] += 0.4
+    flags = answer.split, answer.tender, answer.distress, answer.review
+    given = (each.strip() for each in answer.standing if len(each) <= INSTRUCTION_CHARACTERS)
+    withdrawn = (each for each in _standing(view) if each.text in answer.withdrawn)
+    return replace(
+        reading,
+        impression=Impression(modes, _shares(ranked), *flags),
+        distress_age=0 if answer.distress else None,
+        instructions=InstructionChanges(
+            tuple(filter(None, given)), tuple(withdrawn), answer.role_play
+        ),
+    )

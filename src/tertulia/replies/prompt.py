@@ -1,0 +1,188 @@
+"""Puts a prompt together within a model's window: shared text first, the caller's cue last."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tertulia.models.base import Fault, ModelError, ProgressSink, Traits
+from tertulia.models.request import Request
+from tertulia.prompts import render, today
+from tertulia.replies.documents import current_documents
+from tertulia.replies.evidence import Evidence, shared_documents
+from tertulia.replies.history import Excerpt, History
+from tertulia.room.events import ArtifactWritten
+from tertulia.room.state import RoomState
+from tertulia.room.view import Line
+from tertulia.text.fitting import clipped
+from tertulia.text.language import Language
+from tertulia.text.length import estimate_tokens
+
+_MOST_REPLY_TOKENS = 8192
+_MOST_FILE_TOKENS = 6000
+_MOST_TOPIC_TOKENS = 2000
+# The minutes carry what is older.
+_MOST_MEETING_HISTORY = 2000
+# Cues are given space in steps, so that seats with cues of like size share one excerpt.
+_CUE_STEP = 512
+_LEAST_SPACE = 128
+_TAG_TOKENS = 40
+# Shares of the history budget; the latest messages get the rest.
+_SUMMARY_SHARE = 0.08
+_RECALL_SHARE = 0.12
+
+
+@dataclass(frozen=True)
+class Cue:
+    text: str
+    # What the model must not read aloud.
+    instructions: tuple[str, ...]
+    # A fuse, not a length control. None is all that the window can spare.
+    reply_tokens: int | None
+    opening: str = ""
+    # The transcript stops short of the message with this sequence number.
+    before: int | None = None
+    # What to search the files for, if not the latest question.
+    subject: str = ""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    request: Request
+    instructions: tuple[str, ...]
+    notices: tuple[str, ...]
+    # The numbers of the panel's documents that it holds whole.
+    documents: tuple[int, ...] = ()
+
+
+def edition_for(room: RoomState, traits: Traits) -> str:
+    return "zh" if room.language is Language.CHINESE else "small" if traits.small else "en"
+
+
+class PromptBuilder:
+    """Serves one room, and keeps its histories between turns."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._history = lru_cache(maxsize=8)(History)
+        self._folded: list[Line] = []
+        self._prompt = asyncio.Lock()
+
+    async def brief(
+        self, room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
+    ) -> Prompt:
+        # Personas who confer need the same searches, which the first of them then pays for.
+        async with self._prompt:
+            return await self._brief(room, cue, traits, seed, progress)
+
+    async def _brief(
+        self, room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
+    ) -> Prompt:
+        edition = edition_for(room, traits)
+        cards = [member.card for member in room.cast.personas]
+        rules = setting = render("rules", "small" if traits.small else "en", style=room.cast.style)
+        most_history = room.settings.history_tokens
+        if room.meeting:
+            topic = clipped(room.meeting.topic, min(_MOST_TOPIC_TOKENS, traits.window // 8))[0]
+            rules, setting = (render("meeting", edition, topic=each) for each in ("", topic))
+            most_history = min(most_history, _MOST_MEETING_HISTORY)
+        system = render(
+            "room", edition, rules=setting, cards=cards, brief=room.brief, today=today()
+        )
+        facts = await self._evidence.facts(room, progress)
+        remembered = render("remembered", "en", facts=facts) + "\n\n" if facts else ""
+        reply_room = min(traits.window // 5, _MOST_REPLY_TOKENS)
+        cue_room = (estimate_tokens(cue.text) // _CUE_STEP + 1) * _CUE_STEP
+        cue_room = max(cue_room, _CUE_STEP * (1 if traits.small or traits.window < 4096 else 2))
+        space = traits.window - reply_room - estimate_tokens(system) - cue_room
+        revised = room.turns[-1].staging.revises
+        # A small model is given the one to revise in its cue, and cannot choose another.
+        in_hand = [] if traits.small or room.meeting else _whole_documents(room, space)
+        written = render("documents", "en", documents=in_hand) + "\n\n" if in_hand else ""
+        space -= estimate_tokens(written + remembered)
+        if space < _LEAST_SPACE:
+            raise ModelError(
+                Fault.OVERFLOW,
+                "The brief, the cards and the profile or document in hand leave no room in a "
+                f"window of {traits.window:,} tokens. Shorten them, or choose a larger model.",
+            )
+        documents = shared_documents(room, [revised, *(each.number for each in in_hand)])
+        for_files = min(_MOST_FILE_TOKENS, space * 2 // 5) if documents else 0
+        files = await self._evidence.files(
+            room, documents, for_files, edition, progress, cue.subject
+        )
+        space -= min(for_files, estimate_tokens(files.text)) if files.is_whole else for_files
+
+        budget = min(most_history, space * 3 // 4)
+        for_summary, for_recall = int(budget * _SUMMARY_SHARE), int(budget * _RECALL_SHARE)
+        for_memory = for_summary + for_recall
+        names = (*room.humans.values(), *(card.name for card in cards))
+        history = self._history(budget - for_memory, names)
+        excerpt = history.excerpt(room.lines, room.turns[-1], space - for_memory)
+        summary = recalled = ""
+        if len(self._folded) != excerpt.folded:
+            self._folded = room.lines[: excerpt.folded]
+        if folded := self._folded:
+            gist = await self._evidence.recollection.summary(folded, for_summary)
+            bearing = await self._evidence.recalled(room, folded, for_recall, progress)
+            summary = _quoting("omission", edition, gist)
+            recalled = _quoting("recalled", edition, bearing) if bearing else ""
+
+        past, present = (
+            [block.text for block in part if cue.before is None or block.line.seq < cue.before]
+            for part in (excerpt.past, excerpt.present)
+        )
+        # What was fetched for this turn goes just before it, so the turn's seats share that too.
+        shared = (
+            files.text if files.is_whole else "",
+            written,
+            summary,
+            *past,
+            "" if files.is_whole else files.text,
+            recalled,
+            remembered,
+            *present,
+        )
+        reply_tokens = min(reply_room, cue.reply_tokens or reply_room)
+        request = Request(
+            system, tuple(filter(None, shared)), cue.text, reply_tokens, seed, cue.opening
+        )
+        notices = _notices(excerpt, room, by_budget=budget == room.settings.history_tokens)
+        numbers = tuple(each.number for each in in_hand)
+        return Prompt(request, (rules, *cue.instructions), notices, numbers)
+
+
+def _whole_documents(room: RoomState, space: int) -> list[ArtifactWritten]:
+    """The one that the message points at, whatever its size, and the latest that fit beside it."""
+    chosen, left = [], min(_MOST_REPLY_TOKENS, space // 3)
+    for document in current_documents(room):
+        size = estimate_tokens(document.text) + _TAG_TOKENS
+        if size <= left or document.number == room.turns[-1].staging.revises:
+            chosen.append(document)
+            left -= size
+    return sorted(chosen, key=lambda each: each.number)
+
+
+def _quoting(template: str, edition: str, lines: Sequence[Line]) -> str:
+    said = [(line.name, " ".join(line.text.split())) for line in lines]
+    return render(template, edition, said=said) + "\n\n"
+
+
+def _notices(excerpt: Excerpt, room: RoomState, *, by_budget: bool) -> tuple[str, ...]:
+    def remedy(for_budget: bool) -> str:
+        return "Raise --history" if for_budget else "Choose a model with a larger window"
+
+    blocks = [*excerpt.past, *excerpt.present]
+    notices = [
+        f"{block.line.name}'s message of {len(block.line.text):,} characters is too long to send "
+        "whole, so part of its middle was left out. "
+        f"{remedy(by_budget and block in excerpt.past)} to send it all."
+        for block in blocks
+        if block.clipped
+    ]
+    if len(blocks) < len(room.lines) and not room.meeting:
+        notices.append(
+            "The personas no longer see the oldest of this room's messages, only a "
+            f"summary and those that bear on a question. {remedy(by_budget)} to send more."
+        )
+    return tuple(notices)

@@ -1,0 +1,191 @@
+"""Puts a prompt to a persona's model, and tries again after an overflow or an empty reply."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from tertulia.errors import explain
+from tertulia.material.recall.finder import Finder
+from tertulia.material.recall.novelty import Novelty
+from tertulia.models.base import Fault, Model, ModelError, ProgressSink, Traits
+from tertulia.models.caller import Caller, OverBudget
+from tertulia.models.request import Request, ToolOffer
+from tertulia.prompts import render
+from tertulia.replies.evidence import Evidence
+from tertulia.replies.note_deadline import NoteDeadline
+from tertulia.replies.prompt import Cue, Prompt, PromptBuilder, edition_for
+from tertulia.room.cast import Lore, Persona
+from tertulia.room.events import Noticed, SeatFailed, ToolUsed, WindowLearned
+from tertulia.room.signals import Draft
+from tertulia.room.staging import Slot
+from tertulia.room.state import RoomState
+from tertulia.text.language import Language
+from tertulia.text.length import estimate_tokens
+from tertulia.tools.memory import Memory
+from tertulia.tools.toolbox import Toolbox, Use
+
+# The smallest window in common use, for a server that overflows and does not name its own.
+_LIKELY_WINDOW = 4096
+_LEAST_WINDOW = 1536
+_MOST_PRIVATE_TOKENS = 3000
+_MOST_TOOL_CALLS, _LINES_SEARCHED = 3, 2000
+
+# Faults that every seat with the same key, or on the same model, would meet again.
+# A key may be refused for one model and good for another.
+_ACCOUNT_FAULTS = (Fault.NO_CREDIT,)
+_MODEL_FAULTS = (Fault.BAD_KEY, Fault.UNKNOWN_MODEL, Fault.OVERDUE)
+
+
+# From a model's traits, and whether its last try held nothing, to a cue.
+Compose = Callable[[Traits, bool], Awaitable[Cue]]
+Brief = Callable[[RoomState, Cue, Traits, int, ProgressSink], Awaitable[Prompt]]
+Perform = Callable[[Prompt, Traits], Awaitable[None]]
+_LINES_SCANNED, _CHARACTERS_SCANNED = 4, 8000
+
+
+class Prompter:
+    """Serves one room."""
+
+    def __init__(self, finder: Finder, get_model: Callable[[str], Model]) -> None:
+        self.finder, self.get_model = finder, get_model
+        self.evidence = Evidence(finder)
+        self._prompt_builder = PromptBuilder(self.evidence)
+        self.note_deadline = NoteDeadline()
+        self.sent: dict[str, Request] = {}
+
+    async def speak(
+        self, room: RoomState, slot: Slot, caller: Caller, write: Callable[[Model], Awaitable[None]]
+    ) -> None:
+        """Runs `write` on the persona's model. A failure is logged, and silences only that seat."""
+        persona = room.cast.persona(slot.persona)
+        spec = persona.model or room.settings.model
+        if earlier := _failure_to_expect(room, spec):
+            fault, message = earlier.fault, earlier.message
+        else:
+            caller.show(Draft(slot.persona, persona.card.name, ""))
+            try:
+                await write(self.get_model(spec))
+                return
+            except OverBudget:
+                raise
+            except Exception as error:
+                fault = error.fault if isinstance(error, ModelError) else Fault.SETUP
+                message = explain(error)
+        caller.log(SeatFailed(slot.persona, persona.card.name, spec, fault, message))
+
+    async def work(
+        self,
+        room: RoomState,
+        model: Model,
+        caller: Caller,
+        compose: Compose,
+        perform: Perform,
+        brief: Brief | None = None,
+        persona: Persona | None = None,
+    ) -> None:
+        """Without `brief`, the cue follows the transcript. A `persona` is offered its tools."""
+        brief = brief or self._prompt_builder.brief
+        traits = await caller.prepare(model)
+        if traits.english_only and room.language is not Language.ENGLISH:
+            caller.log(Noticed(_english_only(model)))
+        window = min(traits.window, room.windows.get(model.spec, traits.window))
+        turn = room.turns[-1]
+        faults: list[Fault] = []
+        while True:
+            fitted, again = replace(traits, window=window), Fault.EMPTY in faults
+            seed = turn.seed + (len(turn.replies) + len(turn.withheld)) * 2 + again
+            cue = await compose(fitted, again)
+            prompt = await brief(room, cue, fitted, seed, caller.show)
+            try:
+                if persona and persona.tools:
+                    request = replace(prompt.request, tools=_tools_of(persona, room, caller))
+                    prompt = replace(prompt, request=request)
+                await perform(prompt, traits)
+                break
+            except ModelError as error:
+                if error.fault in faults or error.fault not in (Fault.OVERFLOW, Fault.EMPTY):
+                    raise
+                faults.append(error.fault)
+                if error.fault is Fault.OVERFLOW:
+                    window = _smaller_window(prompt.request, error.window)
+        if Fault.OVERFLOW in faults:
+            caller.log(WindowLearned(model.spec, window))
+        for notice in prompt.notices:
+            caller.log(Noticed(notice))
+
+    def novelty(self, room: RoomState, caller: Caller) -> Novelty:
+        """A room that is read without an encoder does not load one for this.
+
+        Nor does fiction: characters may make one point, each in their own way.
+        """
+        by_wording = room.cast.style == "fiction" or room.turns[-1].producer in ("off", "rules")
+        return Novelty(None if by_wording else self.finder.meaning, caller.show)
+
+    async def seat(
+        self, room: RoomState, persona: Persona, task: str, traits: Traits, caller: Caller
+    ) -> str:
+        """The part of a prompt that is for one persona alone, ending with its `task`."""
+        edition, own = edition_for(room, traits), room.files_of(persona.card.id)
+        tokens = min(_MOST_PRIVATE_TOKENS, traits.window // 8)
+        files = await self.evidence.files(room, own, tokens, edition, caller.show)
+        return render(
+            "seat", edition, persona=in_scene(persona, room, tokens), directive=files.text + task
+        )
+
+
+def _failure_to_expect(room: RoomState, spec: str) -> SeatFailed | None:
+    for failure in room.recent_failures:
+        same_account = failure.model.partition(":")[0] == spec.partition(":")[0]
+        if same_account and failure.fault in _ACCOUNT_FAULTS:
+            return failure
+        if failure.model == spec and failure.fault in _MODEL_FAULTS:
+            return failure
+    return None
+
+
+def _tools_of(persona: Persona, room: RoomState, caller: Caller) -> ToolOffer | None:
+    """Each use is logged. What it can search is the room's talk and its own notes."""
+    seat = persona.card.id
+    own = [use for turn in room.turns for use in turn.tool_uses if use.persona == seat]
+    notes = [f"Your note: {use.input}" for use in own if use.tool == "memory_write"]
+    talk = [f"{line.name}: {line.text}" for line in room.lines[-_LINES_SEARCHED:]]
+
+    def log(use: Use) -> None:
+        caller.log(ToolUsed(seat, use.tool, use.input, use.result))
+
+    question = room.last_message.text if room.last_message else ""
+    return Toolbox(persona.tools, Memory([*talk, *notes]), log).offer(_MOST_TOOL_CALLS, question)
+
+
+def _smaller_window(refused: Request, stated: int | None) -> int:
+    """The server's tokenizer may count more than ours, so its own figure is not trusted whole."""
+    used = refused.prompt_tokens + refused.reply_tokens
+    window = stated * 0.9 if stated and stated < used else min(used * 0.6, stated or _LIKELY_WINDOW)
+    return max(int(window), _LEAST_WINDOW)
+
+
+def _english_only(model: Model) -> str:
+    return (
+        f"{model.spec} is an English model, and does badly in other languages. "
+        "Choose a model for your language with --model, or in the room's settings."
+    )
+
+
+def in_scene(persona: Persona, room: RoomState, tokens: int) -> Persona:
+    talk = "\n".join(line.text[:_CHARACTERS_SCANNED] for line in room.lines[-_LINES_SCANNED:])
+    parts = [persona.profile]
+    for lore in persona.lore:
+        if _applies(lore, talk) and (size := estimate_tokens(lore.text)) <= tokens:
+            parts.append(lore.text)
+            tokens -= size
+    person = room.last_message.name if room.last_message else "the user"
+    return replace(persona, profile="\n".join(parts)).facing(person)
+
+
+def _applies(lore: Lore, talk: str) -> bool:
+    def is_said(key: str) -> bool:
+        # Only Latin letters mark a word's edge: Chinese has no spaces.
+        word = rf"(?<![A-Za-z]){re.escape(key)}(?:e?s)?(?![A-Za-z])"
+        return bool(key and re.search(word, talk, 0 if lore.case_sensitive else re.I))
+
+    return all(any(map(is_said, keys)) for keys in (lore.keys, lore.also) if keys)

@@ -1,1 +1,0 @@
-"""The one loop that carries out every format's steps."""

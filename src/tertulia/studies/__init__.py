@@ -1,1 +1,0 @@
-"""The product measures itself: a judge, replays, experiments, and what it learns."""

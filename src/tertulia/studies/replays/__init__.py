@@ -1,1 +1,0 @@
-"""Real turns, played again under two settings."""

@@ -1,1 +1,0 @@
-"""Writers: each adds the private side to a staging and has the replies written."""

@@ -1,1 +1,0 @@
-"""Asks a council's founders for their work, and chairs its sittings."""
