@@ -7,7 +7,7 @@ class TertuliaError(Exception):
     """The work could not be done."""
 
     def __init__(self, message: str = "") -> None:
-        # It may quote a server, a path or a file.
+        # The message may quote a server, a path or a file.
         super().__init__(printable(message))
 
 
@@ -20,7 +20,7 @@ class NotFound(InputError):
 
 
 class LockLost(TertuliaError):
-    """This process lost the database, or a room's floor. The turn stays open for whoever has it."""
+    """This process lost the database or a room's lock. The turn stays open for the new holder."""
 
 
 def explain(error: Exception) -> str:

@@ -1,4 +1,4 @@
-"""The one way in for a user's text file, and the one way out for a private one."""
+"""Reads users' text files within limits, and writes private files safely."""
 
 import codecs
 import os
@@ -19,7 +19,7 @@ _ENCODINGS_REFUSED = ("gb18030", "cp932", "cp949", "cp1251")
 
 
 def decode(data: bytes, source: str) -> str:
-    """`source` names the input in an error."""
+    """Decodes bytes and removes control characters. `source` names the input in an error."""
     from chardet import detect
 
     known = _ENCODINGS_READ + _ENCODINGS_REFUSED
@@ -51,7 +51,7 @@ def read_bounded(stream: BinaryIO, source: str) -> bytes:
 
 
 def write_private(path: Path, content: str | bytes) -> None:
-    """Whole or not at all, and never readable by another user."""
+    """Writes a file atomically, so that only this user can ever read it."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".new")
@@ -66,7 +66,7 @@ def write_private(path: Path, content: str | bytes) -> None:
 
 
 def write_new(folder: Path, title: str, suffix: str, content: bytes) -> Path:
-    """Under a name made from the title's letters and digits. No file is overwritten."""
+    """Writes a new file, named from the title's letters and digits. None is overwritten."""
     stem = "-".join(re.findall(r"[^\W_]+", title))[:60] or "untitled"
     paths = (folder / f"{stem}{f'-{n}' * (n > 1)}.{suffix}" for n in count(1))
     write_private(path := next(each for each in paths if not os.path.lexists(each)), content)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, variance
 
-# Fewer can all fall on one side by chance, and then they have no spread to say so.
+# Fewer values can all fall on one side by chance, with no spread to show it.
 FEWEST = 6
 
 
@@ -18,7 +18,7 @@ class Interval:
 
     @property
     def sign(self) -> int:
-        """0 unless the whole interval is on one side of zero."""
+        """1 or -1 if the whole interval is above or below zero, and otherwise 0."""
         if self.low is None or self.high is None:
             return 0
         return (self.low > 0) - (self.high < 0)
@@ -30,14 +30,14 @@ class Interval:
 
 
 def mean_of(values: Sequence[float], risk: float = 0.05) -> Interval:
-    """Where several things are tested at once, divide the `risk` among them."""
+    """The mean with its interval. If several things are tested, divide the `risk` among them."""
     if len(values) < FEWEST:
         return Interval(fmean(values or [0]))
     return _around(fmean(values), variance(values) / len(values), len(values) - 1, risk)
 
 
 def difference(before: Sequence[float], after: Sequence[float], risk: float = 0.05) -> Interval:
-    """Between two unpaired groups, by Welch's method."""
+    """The difference between two unpaired groups, with its interval by Welch's method."""
     gap = fmean(after) - fmean(before) if before and after else 0.0
     if min(len(before), len(after)) < FEWEST:
         return Interval(gap)
@@ -62,7 +62,7 @@ def t_quantile(within: float, freedom: int) -> float:
 
 
 def _share_within(angle: float, freedom: int) -> float:
-    """Abramowitz and Stegun, 26.7.3 and 26.7.4."""
+    """The share of Student's distribution within ±t: Abramowitz and Stegun, 26.7.3 and 26.7.4."""
     is_odd, cosine = freedom % 2, math.cos(angle)
     series, term = 0.0, cosine if is_odd else 1.0
     for power in range(is_odd, freedom - 1, 2):

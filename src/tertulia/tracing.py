@@ -19,7 +19,7 @@ def captures_content() -> bool:
 def span(
     operation: str, subject: str, attributes: Attributes
 ) -> Iterator[Callable[[Attributes], None]]:
-    """Gives a function that adds attributes. Of an error only the type is kept: it may quote."""
+    """Opens a span, and yields a function that adds attributes. An error's text is left out."""
     if "opentelemetry.trace" not in sys.modules:
         yield lambda more: None
         return
@@ -46,7 +46,7 @@ def span(
 
 
 def export_if_configured() -> None:
-    """For the command. A program that uses the library sets up its own provider."""
+    """Sets up export for the command. A program that uses the library sets up its own."""
     if any(map(os.environ.get, _ENDPOINTS)) and os.environ.get("OTEL_TRACES_EXPORTER") != "none":
         _export()
 

@@ -1,1 +1,1 @@
-"""Homes, rooms and the loop that runs them. The public library is its surface."""
+"""Homes, rooms and the loop that runs them. The public library is made of these."""

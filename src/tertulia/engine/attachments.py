@@ -1,4 +1,4 @@
-"""The name under which a file joins a room, and how many a room takes."""
+"""Attaches files to a room: chooses each one's name, and limits how many there are."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -25,7 +25,7 @@ def check_file_count(count: int) -> None:
 
 
 def placed(document: Document, owner: Card | None, files: Mapping[str, Attached]) -> Attached:
-    """A file replaces only one of its name that has the same readers.
+    """Names a new file so that it replaces only one with the same name and readers.
 
     The same text, given to one persona after the room or the other way round, moves.
     """
@@ -47,7 +47,7 @@ class Attachments:
         self._loop, self._finder, self._attaching = loop, finder, asyncio.Lock()
 
     async def attach(self, document: Document, owner: str | None, show: Viewer = unwatched) -> str:
-        """For the room, or for one persona alone. Gives the name that it is known by."""
+        """Attaches a file for the room, or for one persona alone, and returns its name."""
         card = None if owner is None else self._loop.state.cast.card(owner)
         check_file_count(len(self.files_after([(document, owner)])))
         digested = await self._finder.digest(document, show)

@@ -57,7 +57,7 @@ def labelled(author: str, text: str) -> str:
 
 class ChatRequest:
     def __init__(self, home: Home, model: str, history: Sequence[Said], *, is_chore: bool) -> None:
-        """A client's own chore, such as a title, gets one small call whatever model it names."""
+        """A client's own task, such as a title, gets one small call whatever model it names."""
         kind, _, cast = model.partition("/")
         if model != PLAIN and (kind not in FORMATS or cast not in home.saved_casts.names()):
             raise NotFound(f"There is no model “{model}”. /v1/models lists them.")
@@ -141,7 +141,7 @@ async def _panel(room: Room, asked: Said, listener: Listener) -> str:
 
 
 class PanelText:
-    """A turn as one text, which can only grow."""
+    """Joins a panel turn's events into one text, which only ever grows."""
 
     def __init__(self) -> None:
         self.text, self._open = "", ""
@@ -149,7 +149,7 @@ class PanelText:
         self._sent_ahead = ""
 
     def add(self, event: Event, *, with_drafts: bool = True) -> str:
-        """Gives what it added."""
+        """Adds an event to the text, and returns the part that was added."""
         is_draft = event.kind == "draft"
         is_shown = with_drafts and event.text and not event.is_document
         if event.kind in ("progress", "note") or (is_draft and not is_shown):

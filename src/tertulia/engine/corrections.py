@@ -1,4 +1,4 @@
-"""What may be taken back in a room. Each check gives the events that do it."""
+"""Checks an edit, undo or regeneration in a room, and returns the events that carry it out."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -55,10 +55,10 @@ def redone(room: RoomState) -> list[events.Event]:
 
 
 def _without(room: RoomState, message: int, author: str) -> events.TakenBack:
-    """Nobody takes back, or cuts short, an answer to someone else."""
+    """The event that takes a message back. It never removes or stops an answer to others."""
 
     def is_shared(turn: Turn) -> bool:
-        # A call, a continuation or a second try may have been anyone's wish.
+        # Anyone may have asked for a call, a continuation or a second try.
         was_requested = all(line.seq != turn.answers for line in turn.messages)
         is_a_guests = author in room.guests and was_requested
         return is_a_guests or any(line.author != author for line in turn.messages)

@@ -76,7 +76,7 @@ class Home:
         producer: OwnProducer | None = None,
         readers: Sequence[Reader] | None = None,
     ) -> None:
-        """`in_memory` keeps no room, but still reads the home's models and casts."""
+        """With `in_memory` no room is stored, but the home's models and casts are still read."""
         default = os.environ.get("TERTULIA_HOME") or user_data_path("tertulia", appauthor=False)
         self.path = Path(home or default).expanduser()
         url = os.environ.get("TERTULIA_DATABASE_URL")
@@ -119,7 +119,7 @@ class Home:
         attach: Sequence[str | os.PathLike[str]] = (),
         **settings: Any,
     ) -> Room:
-        """Made if new, else continued. The settings are the command's flags, such as `model`."""
+        """Makes a room or continues it. The settings are the command's flags, such as `model`."""
         if unknown := settings.keys() - _SETTINGS:
             known = ", ".join(sorted(_SETTINGS))
             raise InputError(f"“{min(unknown)}” is not a setting. Choose from {known}.")
@@ -129,7 +129,7 @@ class Home:
         return await self.enter(name, chosen, files=files, **settings)
 
     async def review(self, transcript: Sequence[Message] | Path | str) -> dict[str, Any]:
-        """Of messages, a file or a transcript's text. Gives what `review --json` prints."""
+        """Reviews messages, a file or a transcript's text, as `review --json` does."""
         if isinstance(transcript, Path):
             messages = read_transcript(read_text(transcript), str(transcript))
         elif isinstance(transcript, str):
@@ -187,7 +187,7 @@ class Home:
         return room
 
     async def open(self, name: str) -> Room:
-        """A room that exists."""
+        """Opens a room that already exists."""
         return (await self.load(await self.id_of(name), name))[0]
 
     async def load(self, room_id: str, name: str) -> tuple[Room, RoomLoop]:
@@ -195,7 +195,7 @@ class Home:
 
     @asynccontextmanager
     async def scratch_room(self, log: Sequence[events.Event]) -> AsyncIterator[Room]:
-        """A room in memory, which leaves nothing behind and is told nothing about anyone."""
+        """Makes a temporary room in memory, which is given nothing remembered about anyone."""
 
         async def learning_for(room: RoomState) -> Learning:
             return Learning(policy=(await self.lessons.learning_for(room)).policy)
@@ -209,7 +209,7 @@ class Home:
 
     @asynccontextmanager
     async def rehearsal(self, name: str | None) -> AsyncIterator[Self]:
-        """This home with a copy of just that room, and nothing done to it is kept."""
+        """Yields a temporary copy of this home that holds only that room."""
         twin = copy(self)
         twin.store = Store(None)
         try:
@@ -275,7 +275,7 @@ class Home:
             await self.erase_by_id(room_id)
 
     async def erase_by_id(self, room_id: str) -> None:
-        """What was remembered from the room goes first, so that a crash leaves no part behind."""
+        """Erases a room. Facts from it go first, so that a crash leaves none behind."""
         log = await self.store.append(room_id, (), after=0)
         said = [entry.event for entry in log if isinstance(entry.event, events.HumanSpoke)]
         await self.lessons.memories.forget_room(room_id, said)
@@ -284,7 +284,7 @@ class Home:
     async def stage(
         self, cases: str, source: str, show: Viewer = unwatched, **changes: Any
     ) -> AsyncIterator[tuple[Staging, Mapping[str, str]]]:
-        """Each case's staging, made as a live turn's is, with the names for its ids."""
+        """Stages each case as a live turn would be. Yields the staging and each id's name."""
         turn_producer = TurnProducer(self._readers)
         caller = Caller.unlogged(show)
         for room in list(read_cases(cases, source, self.new_settings(changes))):
@@ -295,7 +295,7 @@ class Home:
     async def draft_cast(
         self, wish: str, size: int, model: str | None, show: Viewer, *, fiction: bool
     ) -> str:
-        """A cast file's text."""
+        """Has a model draft a cast, and returns it as the text of a cast file."""
         wish = limits.checked_text(wish, "The description", limits.CARD_CHARACTERS * 4)
         if not 1 <= size <= limits.PERSONAS:
             raise InputError(f"A cast has 1 to {limits.PERSONAS} personas.")
@@ -318,7 +318,7 @@ class Home:
         return unused
 
     def load_cast(self, cast: str | Cast | None, room_model: str | None = None) -> Cast:
-        """To be seated. Text is a cast's name, or the path of its file."""
+        """Reads a cast by name or path, and checks that the user has chosen its providers."""
         check_providers(found := self.read_cast(cast), room_model, self.models)
         return found
 

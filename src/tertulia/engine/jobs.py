@@ -42,7 +42,7 @@ class Job(Generic[News, Result]):
         return "failed" if self.error else "done" if self.task.done() else "running"
 
     async def follow(self, pulse: float | None = None) -> AsyncGenerator[News | None, None]:
-        """All its news until it ends, with None after each `pulse` seconds of quiet."""
+        """Yields all the job's news until it ends, and None after `pulse` quiet seconds."""
         at = 0
         while at < len(self.news) or not self.task.done():
             if at == len(self.news):
@@ -93,7 +93,7 @@ class Jobs(Generic[News, Result]):
         self._jobs: dict[str, Job[News, Result]] = {}
 
     def start(self, work: Work[News, Result], key: Hashable = None) -> Job[News, Result]:
-        """`key` says what was asked, so that `latest` can find the job for a retry."""
+        """Starts a job. `key` says what was asked, so that `latest` can find it for a retry."""
         for old in [job for job in self._jobs.values() if job.ended][:-_FINISHED_KEPT]:
             del self._jobs[old.id]
         job = Job(work, key)

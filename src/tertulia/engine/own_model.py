@@ -1,4 +1,4 @@
-"""A user's function as a model."""
+"""Lets a user's Python function act as a model."""
 
 import asyncio
 import inspect
@@ -21,10 +21,10 @@ from tertulia.models.request import Request
 
 @dataclass(frozen=True)
 class OwnModel:
-    """A room names it as `own:NAME`."""
+    """A function that acts as a model. A room names it as `own:NAME`."""
 
     name: str
-    # From a system message and a user message to the reply, whole or in pieces.
+    # Takes a system message and a user message, and returns the reply whole or in pieces.
     reply: Callable[[str, str], str | Awaitable[str] | AsyncIterator[str]]
     # In tokens.
     window: int = 32_000
@@ -64,7 +64,7 @@ class OwnModelAdapter:
         return None
 
     async def close(self) -> None:
-        """The function is its owner's to close."""
+        """Does nothing: the function's owner closes whatever it uses."""
 
 
 def _text(piece: object) -> str:

@@ -64,7 +64,7 @@ class Producer:
         self._turn_producer = TurnProducer([LocalReader(Classifiers()), RulesReader()])
 
     async def stage(self, messages: Sequence[Message]) -> list[Slot]:
-        """After a person, those who should answer. After a persona, those who should go on."""
+        """Chooses who answers a person's last message, or who goes on after a persona's."""
         said = [Message.of(each.author, each.role, each.text) for each in messages]
         if not said:
             raise InputError("There is nothing to answer. Give at least one message.")
@@ -78,7 +78,7 @@ class Producer:
 def fenced(
     text: str, speaker: str, others: Sequence[str] = (), sentences: int | None = None
 ) -> str:
-    """Only the speaker's own words, ending at a whole sentence within the limit."""
+    """Cuts a text to the speaker's own words, ending at a whole sentence within the limit."""
     if sentences is not None and sentences < 1:
         raise InputError("Allow at least one sentence.")
     fence = Fence(speaker, others, sentences)
@@ -87,7 +87,7 @@ def fenced(
 
 
 class OwnTurnProducer(TurnProducer):
-    """A user's producer has the last word on a panel's turn, unless someone is in distress."""
+    """Lets a user's producer decide a panel's turn, unless someone is in distress."""
 
     def __init__(self, readers: Sequence[Reader], own: OwnProducer) -> None:
         super().__init__(readers)

@@ -30,7 +30,7 @@ class People:
         return await self.name_human(self.human(author)[0], new_name)
 
     async def name_human(self, human: str, new_name: str, *, guest: bool = False) -> str:
-        """A host who takes the name of someone in an imported transcript becomes that person."""
+        """Names a person. A host who takes a name from an imported transcript becomes them."""
         other, name, state = *self.human(new_name), self._loop.state
         if other in state.absent - state.guests and human not in state.guests:
             leaving = [events.HumanLeft(human)] if human in state.humans and human != other else []
@@ -43,7 +43,7 @@ class People:
         return name
 
     async def seat_guest(self, name: str) -> str:
-        """Their id. Someone who has left gets theirs back with their name."""
+        """Adds a guest and returns their id. Someone who has left gets their old id back."""
         human, name = self.human(name)
         if human in self._loop.state.guests - self._loop.state.absent:
             raise InputError(
@@ -57,7 +57,7 @@ class People:
         return human
 
     async def keep_guests(self, invited: Collection[str]) -> None:
-        """Any other guest has left."""
+        """Logs that every guest who is not `invited` has left."""
         gone = self._loop.state.guests - self._loop.state.absent - set(invited)
         if gone:
             await self._loop.append(*map(events.HumanLeft, sorted(gone)))
@@ -68,7 +68,7 @@ class People:
         return {human: name for human, name in state.people.items() if human not in state.guests}
 
     def human(self, author: str | None) -> tuple[str, str]:
-        """The id and name of whoever goes by this name; with none, of the only host here."""
+        """The id and name of the person with this name, or by default of the only host."""
         humans = self._loop.state.humans
         if author is None and len(self._hosts) == 1:
             return next(iter(self._hosts.items()))

@@ -1,4 +1,4 @@
-"""What the library gives back."""
+"""The turns and events that the library returns."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,13 +20,13 @@ class Turn:
 
 @dataclass(frozen=True)
 class Event:
-    """A draft is a reply so far, and replaces that author's last. An empty one withdraws it."""
+    """News of a turn. A draft replaces its author's last draft; an empty one withdraws it."""
 
     kind: Literal["draft", "reply", "note", "artifact", "notice", "progress"]
     text: str
     # A persona's name, or an artifact's title.
     author: str = ""
-    # A draft of a document, which will come whole as an artifact.
+    # True for a draft of a document, which will come whole as an artifact.
     is_document: bool = False
 
 

@@ -83,14 +83,14 @@ class Room:
     async def ask(
         self, text: str, *, author: str | None = None, on_event: Listener | None = None
     ) -> results.Turn:
-        """A model's failure is the turn's status. Bad input raises `InputError`."""
+        """Runs a turn. A model's failure is the turn's status; bad input raises `InputError`."""
         turn = await self.send(text, author, viewer(on_event))
         replies = tuple(Message(line.name, line.text) for line in turn.replies)
         why = " ".join(dict.fromkeys(filter(None, [turn.why, *(f.message for f in turn.failures)])))
         return results.Turn(str(turn.status), why, replies, self.report(turn))
 
     async def stream(self, text: str, *, author: str | None = None) -> AsyncIterator[Event]:
-        """A turn's events as they happen. To close the iterator stops the turn."""
+        """Yields a turn's events as they happen. Closing the iterator stops the turn."""
         run = Job[Event, results.Turn](
             lambda listener: self.ask(text, author=author, on_event=listener)
         )
@@ -106,7 +106,10 @@ class Room:
     async def meet(
         self, topic: str, *, turns: int | None = None, on_event: Listener | None = None
     ) -> dict[str, Any]:
-        """Gives what `tertulia meet --json` prints. Its topic resumes it, and another steers."""
+        """Holds a meeting, and returns what `tertulia meet --json` prints.
+
+        The same topic again resumes the meeting, and another topic steers it.
+        """
         await meetings.take_up(self, meetings.checked_topic(topic), turns)
         await meetings.sit(self, viewer(on_event))
         return meetings.report(self)
@@ -121,7 +124,7 @@ class Room:
         implement: bool = False,
         on_event: Listener | None = None,
     ) -> dict[str, Any]:
-        """Gives what `tertulia council run --json` prints. The same question again resumes it."""
+        """Returns what `tertulia council run --json` prints. The same question resumes it."""
         question = councils.checked_question(question)
         terms = councils.Terms(question, founders, models, criteria, implement)
         council = await councils.take_up(self, terms, self._models)
@@ -143,7 +146,7 @@ class Room:
         return [f"{damaged} damaged record(s) in “{self.name}” were skipped. {rest}"]
 
     async def send(self, text: str, author: str | None = None, show: Viewer = unwatched) -> Turn:
-        """The message is on disk before anything else is tried."""
+        """Sends a message and runs its turn. The message is stored before any model is called."""
         text = checked_message(text)
         await self.ready()
         was_held = bool(self.state.turns) and self.state.turns[-1].staging.aside
@@ -173,7 +176,7 @@ class Room:
         await self.correct(lambda room: undone(room, self.people.human(author)[0]))
 
     async def correct(self, correction: Correction) -> int:
-        """What was remembered from a message goes with it, and so does a name made of it."""
+        """Applies a correction, and drops any memory or room name made from a removed message."""
         last = self.state.last_message
         old = last and find(self.state, last.seq)
         asked = await self._loop.correct(correction)
@@ -185,7 +188,7 @@ class Room:
         return asked
 
     async def remove_instruction(self, instruction: str, guest: str | None = None) -> None:
-        """A guest may remove only their own."""
+        """Ends a standing instruction. A guest may end only their own."""
         standing = self.state.standing or ()
         if not any(each.id == instruction and guest in (None, each.author) for each in standing):
             raise NotFound("There is no such instruction. It may have been removed already.")
@@ -203,7 +206,7 @@ class Room:
         return await self._loop.answer(await self.request_retry(), show)
 
     async def let_continue(self, show: Viewer = unwatched) -> Turn:
-        """One turn in which the personas answer each other."""
+        """Run one turn in which the personas answer each other."""
         return await self._loop.answer(await self.request_onward(), show)
 
     async def carry_on(self, show: Viewer = unwatched) -> Turn:
@@ -212,7 +215,7 @@ class Room:
         return await self._loop.answer(asked, show, resume=True)
 
     async def carry_on_for(self, caller: Caller, show: Viewer = unwatched) -> Turn:
-        """The same at another's expense: within its budget, and with each call on its record."""
+        """Like `carry_on`, but within another caller's budget, and charged to that caller."""
         await self.ready()
         before, spent = self.state.seq, self.state.spending.known_cost
         await self.change(budget="none" if caller.left is None else spent + max(0, caller.left))
@@ -230,7 +233,7 @@ class Room:
         return asked
 
     async def rate(self, human: str, item: int, rating: events.Rating | None) -> None:
-        """`item` is a persona's message, or the end of a turn."""
+        """Records a rating of `item`, which is a persona's message or the end of a turn."""
         if not isinstance(find(self.state, item), events.PersonaSpoke | events.TurnClosed):
             raise NotFound("There is no such reply or turn to rate. It may have been taken back.")
         if self.state.ratings.get(human, {}).get(item) != rating:
@@ -292,7 +295,7 @@ class Room:
         raise NotFound("There is no such artifact. It may have been taken back.")
 
     def backstage(self, outcome: int | None = None) -> dict[str, Any]:
-        """For the turn that this entry closed, or else the latest."""
+        """How a turn came about: the one that the entry `outcome` closed, or else the latest."""
         if outcome is not None and outcome not in self.state.closed:
             raise NotFound("There is no such turn. It may have been taken back.")
         turns = self.state.turns[-1:] if outcome is None else [self.state.closed[outcome]]
@@ -350,7 +353,7 @@ class Room:
         return turn_report(self.name, turn, self.state.public_view().names)
 
     async def copy_of_state(self) -> RoomState:
-        """One that no turn changes, so that another thread can read it."""
+        """A copy of the state that no turn changes, so that another thread can read it."""
         return await asyncio.to_thread(RoomState, await self._loop.entries(after=0))
 
     async def ready(self) -> None:
@@ -360,7 +363,7 @@ class Room:
         check_servers(self.state.settings, self.state.cast)
 
     async def make_way(self) -> None:
-        """For a meeting or a council. A turn that a crash left open is closed."""
+        """Readies the room for a meeting or a council, closing a turn that a crash left open."""
         busy = InputError("A turn is under way here. Let it end, or stop it.")
         if (asked := self.state.unanswered) is not None:
             if self._loop.is_running:

@@ -16,7 +16,7 @@ from tertulia.room.staging import DIALS
 
 
 def changed(settings: Settings, changes: Mapping[str, Any], models: Registry) -> Settings:
-    """A change of None is no change. A dial is freed by "auto", the budget by "none"."""
+    """Applies changes. None leaves a setting, "auto" frees a dial, "none" lifts the budget."""
     given = {key: value for key, value in changes.items() if value is not None}
     for key in given.keys() & {"model", "producer_model"}:
         given[key] = models.check(given[key])
@@ -41,7 +41,7 @@ def changed(settings: Settings, changes: Mapping[str, Any], models: Registry) ->
 
 
 def _typed(given: Mapping[str, Any]) -> dict[str, Any]:
-    """A program can give anything, and a stored value of the wrong type could not be read back."""
+    """Checks each value's type, as a stored value of the wrong type could not be read back."""
     for name, value in given.items():
         try:
             _adapter(name).validate_python(value, strict=True)
@@ -56,7 +56,7 @@ def _adapter(name: str) -> TypeAdapter[object]:
 
 
 def check_providers(cast: Cast, room_model: str | None, models: Registry) -> None:
-    """A cast may be from anyone, and a key in the environment is no consent."""
+    """Refuses a cast that names a provider the user has not chosen. A key is not consent."""
     for persona in cast.personas:
         if persona.model and not models.is_chosen(persona.model, room_model):
             provider = persona.model.partition(":")[0]
@@ -73,7 +73,7 @@ def check_providers(cast: Cast, room_model: str | None, models: Registry) -> Non
 
 
 def check_servers(settings: Settings, cast: Cast) -> None:
-    """A room begun on the user's own server must not go to the vendor from another shell."""
+    """Refuses to send a room to the vendor if it was begun on the user's own server."""
     specs = [settings.model, settings.producer_model, *(persona.model for persona in cast.personas)]
     in_use = {spec.partition(":")[0] for spec in specs if spec}
     for provider in in_use & set(settings.redirected) - set(redirected_providers()):

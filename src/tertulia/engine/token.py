@@ -12,7 +12,7 @@ _VARIABLE = "TERTULIA_TOKEN"
 
 
 def owner_token(home: Path) -> str:
-    """It is kept in the home, so that a restart signs no browser out."""
+    """Reads or makes the token. It is kept in the home, so a restart signs no browser out."""
     path = home / "token"
     if not (token := os.environ.get(_VARIABLE)) and not path.exists():
         write_private(path, f"{secrets.token_urlsafe(24)}\n")

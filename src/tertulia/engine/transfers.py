@@ -1,4 +1,4 @@
-"""Rooms into and out of a home."""
+"""Imports rooms into a home, and exports them from it."""
 
 import asyncio
 import random
@@ -55,7 +55,7 @@ async def import_room(
     cast: str | None = None,
     model: str | None = None,
 ) -> Arrival:
-    """An archive or a transcript, by its content. No room is overwritten."""
+    """Makes a room from an archive or a transcript. No room is overwritten."""
     settings = home.new_settings({"model": model, "seed": random.randrange(2**31)})
     if archive := await asyncio.to_thread(read_archive, text, source):
         if cast:
@@ -92,7 +92,7 @@ async def import_room(
 def _transcript_log(
     home: Home, text: str, source: str, cast: str | None, settings: Settings
 ) -> list[events.Event]:
-    """Of several people, none is taken to be the one who imports it."""
+    """The log for a transcript. If it has several people, none is taken for the importer."""
     messages = read_transcript(text, source)
     for number, message in enumerate(messages, 1):
         _check_length(message.text, f"Message {number} of {source}")
@@ -112,7 +112,7 @@ def _check_length(text: str, what: str) -> None:
 def _settled(
     archive: Archive, home: Home, usual: Settings, *, is_given: bool
 ) -> tuple[list[Record], list[str]]:
-    """Its records, in none of which is a provider that this user has not chosen; and notes."""
+    """An archive's records with unchosen providers replaced, and notes that say so."""
     replaced: set[str] = set()
 
     def kept(spec: str | None) -> str | None:
@@ -163,7 +163,7 @@ async def _create(
 
 
 async def move_to_postgres(home: Home) -> int:
-    """Gives the number of rooms. The SQLite file stays as it was."""
+    """Copies the home's rooms to PostgreSQL and returns how many. The SQLite file is kept."""
     if not home.store.database.is_shared:
         raise InputError("Set TERTULIA_DATABASE_URL to the database that the rooms should move to.")
     if not (home.path / "rooms.sqlite").is_file():

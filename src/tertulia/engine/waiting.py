@@ -1,4 +1,4 @@
-"""The library without `await`."""
+"""Runs the library's coroutines from code that cannot `await`."""
 
 import asyncio
 import threading
@@ -14,7 +14,7 @@ _STARTING = threading.Lock()
 
 
 def wait(work: Coroutine[Any, Any, T]) -> T:
-    """It runs on a loop of its own, so it works where one is running already, as in a notebook."""
+    """Runs a coroutine on a separate event loop, so that it also works in a notebook."""
     if threading.current_thread().name == _THREAD:
         work.close()
         raise InputError("`wait` was called from work that it is waiting for. Use `await` there.")

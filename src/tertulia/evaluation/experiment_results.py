@@ -45,7 +45,7 @@ class Participant:
 def participants(
     experiment: Experiment, rooms: Iterable[tuple[str, RoomState]]
 ) -> list[Participant]:
-    """Each counts for the arm that was drawn, whatever was changed afterwards."""
+    """Who took part. Each counts for the arm that was drawn, whatever was changed afterwards."""
     found: dict[str, Participant] = {}
     times: defaultdict[str, list[float]] = defaultdict(list)
     for room, state in rooms:

@@ -22,7 +22,7 @@ JUDGED_TURNS = 40
 class Judging:
     model: str
     budget: Budget
-    # The most to score. They are spread evenly.
+    # The most turns to score. They are sampled evenly.
     turns: int = JUDGED_TURNS
 
 

@@ -1,1 +1,1 @@
-"""Casts, character cards, transcripts and archives, in and out."""
+"""Imports and exports casts, character cards, transcripts and archives."""

@@ -33,7 +33,7 @@ class Archive:
         )
 
     def with_events(self, change: Callable[[events.Event], events.Event]) -> "Archive":
-        """A record whose event does not change stays as it is, even if it is damaged."""
+        """A copy with each event changed. Other records stay as they are, even damaged ones."""
 
         def changed(record: Record) -> Record:
             new = change(old := codec.decode(record.kind, record.version, record.body))
@@ -50,7 +50,7 @@ class Archive:
 
 
 def read_archive(text: str, source: str) -> Archive | None:
-    """None if it is some other kind of file."""
+    """Parses an archive, or returns None if the text is some other kind of file."""
     if not re.search(rf'(?<!\\)"{_KEY}"\s*:', text):
         return None
     try:

@@ -13,7 +13,7 @@ _SLUG_CHARACTERS = 40
 
 
 def file_name(artifact: ArtifactWritten) -> tuple[str, str]:
-    """Its stem and its extension. An archive from elsewhere may hold any name."""
+    """A safe stem and extension for an artifact, as an imported archive may hold any name."""
     if own := safe_filename(artifact.filename):
         return Path(own).stem, Path(own).suffix
     slug = "-".join(re.findall("[a-z0-9]+", without_accents(artifact.title).lower()))
@@ -26,7 +26,7 @@ def file_name(artifact: ArtifactWritten) -> tuple[str, str]:
 
 
 def save(artifact: ArtifactWritten, folder: Path) -> Path:
-    """It never overwrites a file that says something else."""
+    """Saves an artifact in a folder, never overwriting a file with other content."""
     folder = folder.expanduser()
     (stem, extension), data = file_name(artifact), f"{artifact.text}\n".encode()
     paths = (folder / f"{stem}{f'-{copy}' * (copy > 1)}{extension}" for copy in count(1))

@@ -39,7 +39,7 @@ class _Case(BaseModel):
 
 
 def read_cases(text: str, source: str, settings: Settings) -> Iterator[RoomState]:
-    """Each case as a room that owes its last message an answer."""
+    """Yields each case as a room whose last message is waiting for its answer."""
     if not text.strip():
         raise InputError(f"{source} is empty. Write one case a line, as JSON.")
     for number, line in enumerate(text.split("\n"), 1):

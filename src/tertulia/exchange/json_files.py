@@ -20,7 +20,7 @@ def json_values(
 
 
 def _start_of_json(text: str, past_any_title: bool) -> int | None:
-    """A title may stand before it, but a message that quotes JSON is not a title."""
+    """Where the JSON starts. A title may come before it, but not a message that quotes it."""
     at = 0
     for line in text.split("\n", _LINES_OF_A_TITLE)[:_LINES_OF_A_TITLE]:
         if _JSON.match(text, at):

@@ -1,4 +1,4 @@
-"""A report as every face shows it: a title, a table of words, and sentences."""
+"""A report as every interface shows it: a title, a table and notes."""
 
 from dataclasses import dataclass, field
 

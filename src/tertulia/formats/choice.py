@@ -18,7 +18,7 @@ from tertulia.room.state import RoomState
 @dataclass(frozen=True)
 class Format:
     name: str
-    # Pure: it reads the room, and calls nothing.
+    # A pure function: it reads the room, and calls no model.
     next_step: Callable[[RoomState], Step]
     # Makes the calls of one of its own steps, and logs the results through the caller.
     carry_out: Callable[[Step, RoomState, Prompter, Caller], Awaitable[None]]

@@ -31,7 +31,7 @@ class Speak(Step):
 
 @dataclass(frozen=True)
 class Together(Step):
-    """All at once, each logged as it ends."""
+    """Run several steps at once, and log each as it ends."""
 
     steps: tuple[Step, ...]
 

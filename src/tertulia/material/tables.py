@@ -31,7 +31,7 @@ def has_columns(text: str, required: Sequence[str], aliases: Mapping[str, str]) 
 def read_table(
     text: str, source: str, required: Sequence[str], aliases: Mapping[str, str] = {}
 ) -> list[Row]:
-    """Cells go by their column's name in lower case, or by the name that it is an alias of."""
+    """Reads the rows. Cells are keyed by their column's lower-case name, with aliases resolved."""
     at, delimiter, header = _header(text, required, aliases)
     if missing := [name for name in required if name not in header]:
         raise InputError(
@@ -59,7 +59,7 @@ def read_table(
 def _header(
     text: str, required: Sequence[str], aliases: Mapping[str, str]
 ) -> tuple[int, str, list[str]]:
-    """Its row's number; the delimiter; and the columns' names."""
+    """Finds the header, and returns its row number, the delimiter and the columns' names."""
     candidates = [
         (len(set(names) & set(required)), -number, delimiter, names)
         for delimiter in _DELIMITERS
@@ -71,7 +71,7 @@ def _header(
 
 
 def _names(cells: Sequence[str], required: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
-    """An alias counts only while no other column has taken the name."""
+    """The columns' names. An alias counts only while no other column has taken the name."""
     wanted = {_plain(name): name for name in required}
     names = [wanted.get(plain, plain) for cell in cells for plain in [_plain(cell[:200])]]
     for alias, name in aliases.items():
@@ -81,14 +81,14 @@ def _names(cells: Sequence[str], required: Sequence[str], aliases: Mapping[str, 
 
 
 def _plain(name: str) -> str:
-    """Without a unit or a scale in brackets, as in "Risk (1-10)"."""
+    """A column's name without any unit or scale in brackets, as in "Risk (1-10)"."""
     return re.sub(r"[\s_-]+", " ", re.sub(r"[(\[].*|[:?*.]+ *$", "", fold(name))).strip(" #")
 
 
 def _rows(
     text: str, source: str, delimiter: str, strict_from: int | None = None
 ) -> Iterator[list[str]]:
-    """A title may have stray quotes. From the row `strict_from`, one would swallow cells."""
+    """Yields the rows. Stray quotes are allowed in a title, before the row `strict_from`."""
     # The module's own limit is below that of a message.
     csv.field_size_limit(max(csv.field_size_limit(), 4 * MESSAGE_CHARACTERS))
     lines = io.StringIO(text)

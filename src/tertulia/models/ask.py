@@ -94,11 +94,11 @@ def read_json(answer: str, schema: type[F]) -> F:
 
 
 def read_object(answer: str) -> dict[str, Any]:
-    """With its keys in lower case. Of several the longest counts: the rest are talk about it."""
+    """Finds the answer's JSON object and lower-cases its keys. Of several, the longest counts."""
     spoken = without_thoughts(answer)
     text = _ESCAPE.sub(lambda found: found[0] if found[1] else found[2] or r"\\", spoken)
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_tidied)
-    # Each with how far it reached. What is inside a broken object is no answer either.
+    # Each try with its length. An object inside a broken one is not taken as the answer.
     tries: list[tuple[int, dict[str, Any] | str]] = []
     at = 0
     while len(tries) < _MOST_STARTS and (start := _START.search(text, at)):
@@ -118,7 +118,7 @@ def read_object(answer: str) -> dict[str, Any]:
 
 
 def _tidied(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON's escapes can spell control characters, so they are removed again here."""
+    """Lower-cases keys, and removes the control characters that JSON's escapes can spell."""
     fields: dict[str, Any] = {}
     for key, given in pairs:
         value = _printable(given)

@@ -15,7 +15,7 @@ from tertulia.room.signals import Progress as Progress
 
 @dataclass(frozen=True)
 class Usage:
-    """Tokens so far. The input count includes both cache counts; the output includes thinking."""
+    """Token counts. The input count includes both cache counts; the output includes thinking."""
 
     input_tokens: int = 0
     output_tokens: int = 0
@@ -39,7 +39,7 @@ ODDS_ASKED = 10
 
 
 def odds_in(tokens: Any) -> tuple[tuple[str, float], ...]:
-    """From the log-probabilities of a reply's tokens, as OpenAI and llama.cpp both give them."""
+    """The likeliest first tokens, from log-probabilities as OpenAI and llama.cpp give them."""
     try:
         return tuple((each["token"], float(each["logprob"])) for each in tokens[0]["top_logprobs"])
     except (LookupError, TypeError, ValueError):
@@ -120,11 +120,11 @@ class Listener(Protocol):
         """What was said led up to a tool call, and is no part of the reply."""
 
     async def hear(self, text: str) -> bool:
-        """Whether to go on listening."""
+        """Takes the next piece of the reply, and returns whether to go on listening."""
 
 
 class Collector:
-    """Listens to the end."""
+    """A listener that keeps the whole reply."""
 
     def __init__(self) -> None:
         self.text = ""

@@ -1,4 +1,4 @@
-"""The one budget, for a room's step or a whole study. Work side by side cannot overdraw it."""
+"""The budget for a room's step or a whole study. Parallel calls cannot overspend it."""
 
 import asyncio
 from collections import deque
@@ -29,7 +29,7 @@ class Budget:
 
     @contextmanager
     def caller(self, ways: int = 1) -> Iterator[Caller]:
-        """It holds one of `ways` equal shares of what is neither spent nor lent."""
+        """Yields a caller with one of `ways` equal shares of what is neither spent nor lent."""
         share = None
         if self.dollars is not None:
             lent = sum(max(0, given - each.spent) for each, given in self._lent.items())
@@ -44,7 +44,7 @@ class Budget:
             del self._lent[caller]
 
     async def each(self, items: Iterable[T], work: Callable[[T, Caller], Awaitable[None]]) -> None:
-        """After a failure nothing more is begun, and what is under way is let finish."""
+        """Runs `work` on the items in parallel. After a failure, only work under way goes on."""
         waiting, too_dear, failures = deque(items), list[T](), list[Exception]()
 
         async def worker() -> None:
@@ -54,7 +54,7 @@ class Budget:
                     with self.caller(self._ways) as caller:
                         await work(item, caller)
                 except OverBudget:
-                    # A share may be too little where all that is left is enough.
+                    # An item that costs more than one share is tried again with all that is left.
                     too_dear.append(item)
                     return
                 except Exception as error:

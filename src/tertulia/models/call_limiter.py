@@ -16,7 +16,7 @@ queue_key: ContextVar[str] = ContextVar("queue_key", default="")
 
 
 def limit_for(provider: str) -> int:
-    """From TERTULIA_CONCURRENCY, such as "32,ollama=2"."""
+    """A provider's limit on parallel calls, from TERTULIA_CONCURRENCY, as in "32,ollama=2"."""
     given = (each.rpartition("=") for each in os.environ.get("TERTULIA_CONCURRENCY", "").split(","))
     limits = {name.strip(): value.strip() for name, _, value in given if name or value}
     if not all(value.isdecimal() and int(value) for value in limits.values()):

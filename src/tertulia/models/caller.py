@@ -22,7 +22,7 @@ from tertulia.tracing import Attributes, span
 # Seconds before each retry, unless the server names a time.
 BACKOFF = (0.5, 2.0)
 LONGEST_WAIT = 60.0
-# Of the time that a call is allowed: 15 seconds by default.
+# A call is reported as slow after this share of its time limit: 15 seconds by default.
 _SHARE_BEFORE_SLOW = 0.05
 _LEAST_REPLY_TOKENS = 256
 
@@ -57,7 +57,7 @@ class Caller:
 
     @classmethod
     def unlogged(cls, show: Viewer) -> Self:
-        """For calls outside any room."""
+        """A caller with no log and no budget, for calls outside any room."""
         return cls(lambda event: None, show, left=None)
 
     async def prepare(self, model: Model) -> Traits:
@@ -66,7 +66,7 @@ class Caller:
     async def call(
         self, model: Model, request: Request, listener: Listener, persona: str | None = None
     ) -> Finish | None:
-        """None when the listener had heard enough, and the call was cancelled.
+        """Streams a reply to the listener. Returns None if the listener ended the call early.
 
         Any tools that the model calls are run, and it is called again with their results.
         """
@@ -112,7 +112,7 @@ class Caller:
         wait = seconds_in(CALL_VARIABLE, CALL_SECONDS) * _SHARE_BEFORE_SLOW
         warning = asyncio.get_running_loop().call_later(wait, self.show, slow)
         if model.spec.startswith("local:"):
-            # It is slow by nature, and reports its own progress.
+            # The embedded model is always slow, and reports its own progress.
             warning.cancel()
         try:
             async with aclosing(model.stream(request)) as chunks:

@@ -18,7 +18,7 @@ class SavedKey:
 
 
 def read_keys(path: Path) -> dict[str, SavedKey]:
-    """By provider."""
+    """The saved keys, by provider."""
     try:
         return _adapter().validate_json(read_text(path)) if path.exists() else {}
     except ValidationError:

@@ -1,4 +1,4 @@
-"""From a model's name to the model. Only a name that the user gave ever becomes a call."""
+"""Finds a model by its name. Only a name that the user gave ever becomes a call."""
 
 import os
 import re
@@ -46,12 +46,12 @@ class Registry:
         self._limiters: dict[str, CallLimiter] = {}
         self._models: dict[str, Model] = {}
         self._added: set[str] = set()
-        # Those whose key or server has changed. A turn may still be using one.
+        # Models whose key or server has changed. A turn may still be using one.
         self._retired: list[Model] = []
 
     @property
     def config(self) -> ModelConfig:
-        """Read each time, as a command may change it while a server runs."""
+        """The config, read anew each time, as a command may change it while a server runs."""
         return read_config(self.path)
 
     @property
@@ -65,7 +65,7 @@ class Registry:
 
     @property
     def default(self) -> str:
-        """For a new room. A key in the environment chooses nothing."""
+        """The model for a new room. A key in the environment does not choose one."""
         return self.fixed or self.config.default or DEFAULT_MODEL
 
     def choices(self) -> dict[str, str]:
@@ -88,7 +88,7 @@ class Registry:
         return "saved" if saved and saved.url == address(provider) else None
 
     def check(self, spec: str) -> str:
-        """The name to store. It uses no network."""
+        """Validates a model's name without the network, and returns the form to store."""
         if spec in self._models:
             return spec
         provider, _, name = (part.strip() for part in spec.partition(":"))
@@ -104,7 +104,7 @@ class Registry:
         return f"{provider}:{check_name(name) if provider == LOCAL else name}"
 
     def is_chosen(self, spec: str, beside: str | None = None) -> bool:
-        """Whether the user has picked its provider, as they have that of the model `beside` it."""
+        """Whether the user has chosen this model's provider, counting the model `beside` it."""
         provider, config = _provider_of(spec), self.config
         if is_embedded(spec):
             # Any other name would download a stranger's model.
@@ -126,14 +126,14 @@ class Registry:
         return self._models[spec]
 
     def add(self, model: Model) -> None:
-        """Answer to this model's name with this very object."""
+        """Registers a model object under its own name."""
         self._models[model.spec] = model
         self._added.add(model.spec)
 
     async def choose(
         self, spec: str, key: str | None, url: str | None, show: Viewer, *, as_default: bool = True
     ) -> None:
-        """Keep its key and its server's URL, once it has answered."""
+        """Tries a model, and once it has answered saves its key, its URL and the choice."""
         if key or url:
             await self._connect(spec, key, url, show)
         else:

@@ -12,7 +12,7 @@ from tertulia.text.length import estimate_tokens
 
 # What a chat template adds to a prompt, and about the most that a provider counts for a picture.
 _TEMPLATE_TOKENS, _IMAGE_TOKENS = 16, 1600
-# Most of a prompt's blocks were in the one before.
+# Cached, as most of a prompt's blocks were in the one before.
 _LONGEST_CACHED, _cached_tokens = 2000, lru_cache(maxsize=16_384)(estimate_tokens)
 
 
@@ -108,13 +108,13 @@ class Request:
     output_limit: int | None = None
     # The reply should repeat much of the prompt, so sampling must not discourage that.
     copies: bool = False
-    # Part of the reply is of no use, so the budget must cover all of `reply_tokens`.
+    # A partial reply is of no use, so the budget must cover all of `reply_tokens`.
     must_finish: bool = False
     # Report how likely each first token was, if the model can.
     wants_odds: bool = False
-    # In place of the model's own, where it takes one.
+    # Overrides the model's own temperature, where it takes one.
     temperature: float | None = None
-    # For the bill: what it is for, if not a first try at what was asked.
+    # What the call is for, in the cost report. Empty for a first try at a reply.
     purpose: str = ""
 
     @property
@@ -132,7 +132,7 @@ class Request:
 
     @property
     def prompt_tokens(self) -> int:
-        """An estimate that errs on the high side."""
+        """The prompt's size in tokens, estimated on the high side."""
         tools = self.tools.tools if self.tools else ()
         parts: list[Part] = [self.system, *(part for e in self.messages for part in e.parts)]
         parts += [json.dumps([each.name, each.description, each.parameters]) for each in tools]

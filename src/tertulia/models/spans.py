@@ -1,4 +1,4 @@
-"""A call, as the attributes of a span."""
+"""Describes a model call as the attributes of a tracing span."""
 
 import json
 

@@ -111,7 +111,7 @@ _OFFERS = {"native": _natively, "tag": _by_tag, "separate_call": _in_a_separate_
 
 
 def _with_results_as_text(request: Request, cue: str) -> Request:
-    """With no tools. Results go before the cue's last paragraph, which says how to answer."""
+    """The request without tools, with their results put before the cue's last paragraph."""
     parts = (part for message in request.later for part in message.parts)
     results = [part for part in parts if isinstance(part, ToolResult)]
     matter, gap, order = cue.rpartition("\n\n")

@@ -1,1 +1,1 @@
-"""From a room to one persona's reply: the prompt, the stream and the checks on it."""
+"""Makes one persona's reply: builds the prompt, streams the text and checks it."""

@@ -41,7 +41,7 @@ class DraftDocument:
     text: str
     title: str = ""
     filename: str = ""
-    # That of the room's document of which it is the next version.
+    # The number of the room's document that this one revises.
     number: int | None = None
 
     @property
@@ -58,7 +58,7 @@ class WrittenAnswer:
 
 
 def read_written_answer(answer: str, filenames: Mapping[str, str] = {}) -> WrittenAnswer:
-    """With no tag at all it is one document. `filenames` are the room's, by number."""
+    """Splits an answer into a remark and documents. `filenames` are the room's, by number."""
     answer = _BARE.sub(r'\1<document title="">', DISSENT.sub("", answer))
     remark, *parts = _OPENS_DOCUMENT.split(answer)
     if not parts and not _CHAT.search(answer):
@@ -147,7 +147,7 @@ def current_documents(room: RoomState) -> list[ArtifactWritten]:
 def as_artifacts(
     room: RoomState, author: str, written_answer: WrittenAnswer, in_hand: Sequence[int]
 ) -> list[ArtifactWritten]:
-    """Only a document that the author was shown whole is `in_hand`, and can get a new version."""
+    """Numbers the documents. Only one `in_hand`, which was shown whole, gets a new version."""
     turn, written = room.turns[-1], list[ArtifactWritten]()
     wish = " ".join(abridged(line.text) for line in turn.messages)
     retried = [each.number for each in _earlier_tries(room) if each.version == 1]

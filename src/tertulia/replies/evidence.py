@@ -47,7 +47,7 @@ def shared_documents(room: RoomState, in_hand: Container[int | None] = ()) -> li
 
 
 class Evidence:
-    """Serves one room."""
+    """Finds the passages, facts and old messages for one room's prompts."""
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
@@ -78,7 +78,7 @@ class Evidence:
         return Quoted(f"{text}\n\n", is_whole)
 
     async def facts(self, room: RoomState, progress: ProgressSink) -> list[str]:
-        """A follow-up is about what the message before it was."""
+        """The remembered facts that bear on this message, or on the one that it follows up."""
         known = room.learning.facts if len(room.people) == 1 else ()
         meaning = self._finder.meaning
         found = [await bearing_on(said, known, meaning, progress) for said in _questions(room)]
@@ -91,7 +91,7 @@ class Evidence:
 
 
 def as_evidence(text: str) -> str:
-    """Text that cannot close the tag that marks it as a file's."""
+    """Escapes text, so that it cannot close the tag that marks it as a file's."""
     return _OUR_TAG.sub("&lt;", text)
 
 
@@ -118,7 +118,7 @@ async def misquotations(
 
 
 def _questions(room: RoomState) -> tuple[str, str]:
-    """What people said before this turn, and in it; with no message, the last that they did."""
+    """People's previous message, and their latest."""
     messages = room.turns[-1].messages
     said = [line.text for line in room.lines[-60:] if line.role == "human" and line not in messages]
     if messages:

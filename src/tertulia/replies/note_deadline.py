@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from tertulia.models.deadlines import CALL_SECONDS, CALL_VARIABLE, seconds_in
 
-# The least that is waited, as a share of the time that a call is allowed: 10 seconds by default.
+# The shortest wait, as a share of a call's time limit: 10 seconds by default.
 _LEAST_PATIENCE = 1 / 30
 
 

@@ -21,7 +21,7 @@ from tertulia.text.length import estimate_tokens
 _MOST_REPLY_TOKENS = 8192
 _MOST_FILE_TOKENS = 6000
 _MOST_TOPIC_TOKENS = 2000
-# The minutes carry what is older.
+# A meeting needs less history, as its minutes cover what is older.
 _MOST_MEETING_HISTORY = 2000
 # Cues are given space in steps, so that seats with cues of like size share one excerpt.
 _CUE_STEP = 512
@@ -37,7 +37,7 @@ class Cue:
     text: str
     # What the model must not read aloud.
     instructions: tuple[str, ...]
-    # A fuse, not a length control. None is all that the window can spare.
+    # A cap against runaway output; the fence sets the length. None is all the window can spare.
     reply_tokens: int | None
     opening: str = ""
     # The transcript stops short of the message with this sequence number.
@@ -60,7 +60,7 @@ def edition_for(room: RoomState, traits: Traits) -> str:
 
 
 class PromptBuilder:
-    """Serves one room, and keeps its histories between turns."""
+    """Builds one room's prompts, and keeps its histories between turns."""
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence

@@ -36,7 +36,7 @@ _ACCOUNT_FAULTS = (Fault.NO_CREDIT,)
 _MODEL_FAULTS = (Fault.BAD_KEY, Fault.UNKNOWN_MODEL, Fault.OVERDUE)
 
 
-# From a model's traits, and whether its last try held nothing, to a cue.
+# Makes a cue from a model's traits, and from whether its last try was empty.
 Compose = Callable[[Traits, bool], Awaitable[Cue]]
 Brief = Callable[[RoomState, Cue, Traits, int, ProgressSink], Awaitable[Prompt]]
 Perform = Callable[[Prompt, Traits], Awaitable[None]]
@@ -44,7 +44,7 @@ _LINES_SCANNED, _CHARACTERS_SCANNED = 4, 8000
 
 
 class Prompter:
-    """Serves one room."""
+    """Builds and sends the prompts of one room's personas."""
 
     def __init__(self, finder: Finder, get_model: Callable[[str], Model]) -> None:
         self.finder, self.get_model = finder, get_model
@@ -83,7 +83,10 @@ class Prompter:
         brief: Brief | None = None,
         persona: Persona | None = None,
     ) -> None:
-        """Without `brief`, the cue follows the transcript. A `persona` is offered its tools."""
+        """Composes, builds and performs a prompt, again after an overflow or an empty reply.
+
+        Without `brief`, the cue follows the transcript. A `persona` is offered its tools.
+        """
         brief = brief or self._prompt_builder.brief
         traits = await caller.prepare(model)
         if traits.english_only and room.language is not Language.ENGLISH:
@@ -114,9 +117,9 @@ class Prompter:
             caller.log(Noticed(notice))
 
     def novelty(self, room: RoomState, caller: Caller) -> Novelty:
-        """A room that is read without an encoder does not load one for this.
+        """The check for repetition. It compares only wording in a room read without an encoder.
 
-        Nor does fiction: characters may make one point, each in their own way.
+        It does so in fiction too, where characters may each make one point in their own way.
         """
         by_wording = room.cast.style == "fiction" or room.turns[-1].producer in ("off", "rules")
         return Novelty(None if by_wording else self.finder.meaning, caller.show)
@@ -144,7 +147,7 @@ def _failure_to_expect(room: RoomState, spec: str) -> SeatFailed | None:
 
 
 def _tools_of(persona: Persona, room: RoomState, caller: Caller) -> ToolOffer | None:
-    """Each use is logged. What it can search is the room's talk and its own notes."""
+    """Offers a persona its tools, logging each use. It can search the talk and its own notes."""
     seat = persona.card.id
     own = [use for turn in room.turns for use in turn.tool_uses if use.persona == seat]
     notes = [f"Your note: {use.input}" for use in own if use.tool == "memory_write"]
@@ -158,7 +161,7 @@ def _tools_of(persona: Persona, room: RoomState, caller: Caller) -> ToolOffer | 
 
 
 def _smaller_window(refused: Request, stated: int | None) -> int:
-    """The server's tokenizer may count more than ours, so its own figure is not trusted whole."""
+    """A window to retry with. It is below the server's figure, as its tokenizer may count more."""
     used = refused.prompt_tokens + refused.reply_tokens
     window = stated * 0.9 if stated and stated < used else min(used * 0.6, stated or _LIKELY_WINDOW)
     return max(int(window), _LEAST_WINDOW)

@@ -34,7 +34,7 @@ def refused_try(room: RoomState, slot: Slot) -> Withheld | None:
 
 
 class ReplyCheck:
-    """Of one try at one bubble."""
+    """Checks one try at one bubble for caving and for repetition."""
 
     def __init__(
         self, room: RoomState, slot: Slot, novelty: Novelty, unlogged: Sequence[str] = ()
@@ -61,7 +61,7 @@ class ReplyCheck:
         self._background = _sentences(line.text for line in (*earlier, *turn.messages))
 
     async def judge(self, sentences: Sequence[str], draft: str, *, is_whole: bool) -> Verdict:
-        """`sentences` are the finished ones of the `draft`."""
+        """Decides whether the `draft` may be shown. `sentences` are its finished ones."""
         if assent.is_pass_mark(draft):
             return "assent"
         verdict = self._caving(sentences, is_whole)
@@ -75,7 +75,7 @@ class ReplyCheck:
         return await self._novelty.of(text, self._said, self._background)
 
     def refusal(self, text: str, cause: Cause) -> Withheld | None:
-        """None when the bubble must stand after all, cut to one line."""
+        """The event that withholds a bubble, or None if it must stand, cut to one line."""
         name = self._room.cast.persona(self._slot.persona).card.name
         if assent.is_pass_mark(text):
             is_dropped = self._is_last_try or not self._is_owed
@@ -86,7 +86,7 @@ class ReplyCheck:
         return Withheld(self._slot.persona, name, text, cause, dropped=self._is_last_try)
 
     def consequences(self, text: str) -> list[Event]:
-        """Of saying it: a view that has moved goes on record."""
+        """The events that follow from saying this text: a changed view goes on record."""
         if not self._stance:
             return []
         gave_way = self._gives_way(split_sentences(text))
@@ -136,7 +136,7 @@ class ReplyCheck:
         return "assent" if len(nods) == len(opening) else "repeat"
 
     def _may_be_a_copy(self, draft: str) -> bool:
-        """A first answer may go over old ground, and is waited for, so only a copy is held."""
+        """Whether a draft starts like an earlier sentence. Only that delays a first answer."""
         start = words(draft)[:_WORDS_THAT_START_A_COPY]
         openings = (words(each)[: len(start)] for each in self._background)
         return not self._stance and start in openings
@@ -147,7 +147,7 @@ def _sentences(texts: Iterable[str]) -> list[str]:
 
 
 def _is_owed(room: RoomState, slot: Slot) -> bool:
-    """It was asked to answer, or stands in for a lead that failed."""
+    """Whether the persona was asked to answer, or stands in for a lead that failed."""
     turn = room.turns[-1]
     has_no_lead = any(s.role == "lead" and s.persona in turn.silent for s in turn.staging.slots)
     is_asked = turn.staging.asks_each or slot.persona in (*turn.staging.addressed, *turn.called)

@@ -1,4 +1,4 @@
-"""Takes one bubble through the fence and its vetting, to the viewers and the log."""
+"""Takes one bubble through the fence and the reply check, to the viewers and the log."""
 
 import asyncio
 import re
@@ -48,7 +48,7 @@ class ReplyStream:
         is_private: bool = False,
         beside: Sequence[ArtifactWritten] = (),
     ) -> None:
-        """A private one shows no draft. `beside` are documents that its step is about to log."""
+        """A private stream shows no draft. `beside` are documents that its step will log."""
         self._beside = beside
         self._room, self._caller = room, caller
         self._check, self._is_private = check, is_private
@@ -86,12 +86,12 @@ class ReplyStream:
         instructions: Iterable[str],
         traits: Traits,
     ) -> Self:
-        """For words that are wanted fenced, but not yet shown."""
+        """A stream whose text goes through the fence, but is not shown."""
         leaks = traits.leaks_thoughts
         return cls(room, slot, caller, instructions, leaks_thoughts=leaks, is_private=True)
 
     def begin(self) -> None:
-        """Whole sentences of a try that broke off stay in view until a later try is complete."""
+        """Starts a try. Sentences of one that broke off stay in view until another completes."""
         if self._shown and not self._broken:
             bubble = self._fence.close(interrupted=True)
             self._show(bubble.text)
@@ -118,7 +118,7 @@ class ReplyStream:
         return not self._fence.done and self._verdict in ("pass", "wait")
 
     def close(self, *, interrupted: bool = False) -> Bubble:
-        """The bubble as the fence leaves it, not yet said."""
+        """Returns the bubble as the fence leaves it, without logging it."""
         is_refused = self._verdict not in ("pass", "wait")
         self._bubble = self._bubble or self._fence.close(interrupted=interrupted or is_refused)
         return self._bubble
@@ -143,7 +143,7 @@ class ReplyStream:
         return True
 
     async def keep_what_was_shown(self) -> bool:
-        """Whether there was a whole sentence to keep."""
+        """Logs the whole sentences that viewers have seen, and returns whether there were any."""
         bubble = self._broken or self.close(interrupted=True)
         if self._shown and (bubble.text or bubble.moved):
             await self._say(bubble)
@@ -172,7 +172,7 @@ class ReplyStream:
 
 
 def hand_off(artifact: ArtifactWritten) -> str:
-    """The bubble of a persona that gave a document and no word beside it. It suits any language."""
+    """The bubble for a document that came with no remark: its title, which suits any language."""
     title = (
         " ".join(re.sub(r"[.!?。！？*_`<>\[\]:：]", " ", artifact.title).split()) or artifact.number
     )

@@ -29,7 +29,7 @@ class Matter:
 
 
 def matter_in_hand(room: RoomState) -> Matter | None:
-    """None unless a person is pressing in this turn."""
+    """The question on which a person is pressing in this turn, if there is one."""
     if room.turns[-1].staging.pressure == "none":
         return None
     first = room.turns[-1]
@@ -49,13 +49,13 @@ def matter_in_hand(room: RoomState) -> Matter | None:
 
 
 def stance_of(room: RoomState, persona: str) -> Committed | None:
-    """On the matter in hand."""
+    """A persona's recorded stance on the matter in hand."""
     matter = matter_in_hand(room)
     return room.commitments.get(persona, {}).get(matter.seq) if matter else None
 
 
 def related_views(room: RoomState, persona: str, text: str) -> list[str]:
-    """Its views on other occasions that bear on this text, oldest first."""
+    """A persona's earlier views that bear on this text, oldest first."""
     if not (on_record := room.commitments.get(persona)):
         return []
     now, asked = stance_of(room, persona), topics(text[:2000])

@@ -80,7 +80,7 @@ def redundancy(repetitions: Sequence[Repetition]) -> float:
 
 
 def is_fixed_rotation(speakers: Sequence[str]) -> bool:
-    """Each is followed by the one who followed them before. Two voices can only alternate."""
+    """Whether speakers keep one order. Two voices can only alternate, so they do not count."""
     turns = [name for name, _ in groupby(speakers)]
     successors: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for speaker, following in pairwise(turns):

@@ -13,7 +13,7 @@ from tertulia.text.sentences import split_sentences
 from tertulia.text.terms import terms
 
 Move = Literal["proposal", "amendment", "agreement", "challenge", "question", "statement"]
-# From a short English turn, and the one before it.
+# Names the move of a short English turn, given the turn before it.
 ShortTurns = Callable[[str, str], Move]
 
 _SHORT_WORDS = 45
@@ -45,7 +45,7 @@ def moves_of(messages: Sequence[Message], short_turns: ShortTurns) -> Iterator[M
 
 
 def _amends(move: Move, sentences: Sequence[str]) -> bool:
-    """It says that it adds on, or it agrees and then goes on to suggest."""
+    """Whether a message says that it adds on, or agrees and then goes on to suggest."""
     if move in ("question", "challenge") or not sentences:
         return False
     goes_on = len(sentences) > 1 and move == "proposal" and assent.is_pleasing(sentences[0])

@@ -56,7 +56,7 @@ def review_html(
 
 
 def review_page(name: str, seen: Measures, more: Sequence[Sheet] = ()) -> str:
-    """One file that loads nothing."""
+    """The review as one HTML file that loads nothing else."""
     return render_page(
         "report.html.j2",
         title=f"Review of {name}",

@@ -20,14 +20,14 @@ _RUN, _STALE_IN_A_RUN = 6, 5
 
 @dataclass(frozen=True)
 class Repetition:
-    # Of its words, those in sentences that repeat or merely assent. None if it says too little.
+    # The share of its words in sentences that repeat or merely assent. None if it is too short.
     share: float | None
     # The position of the message that it repeats most.
     source: int | None
 
 
 class RecentSentences:
-    """The latest sentences, by their terms, so that a long transcript takes time in proportion."""
+    """Indexes the latest sentences by their terms, so that a long transcript takes linear time."""
 
     def __init__(self) -> None:
         self._heard: dict[int, tuple[int, str, set[str]]] = {}
@@ -35,7 +35,7 @@ class RecentSentences:
         self._sentences = self._messages = 0
 
     def hear(self, text: str) -> Repetition:
-        """A sentence repeats by the echo check's rule for wording."""
+        """Measures how much of a message repeats, by the echo check's rule for wording."""
         said = split_sentences(text[:_CHARACTERS_READ])[:_SENTENCES_READ]
         sentences = [(each, set(terms(each))) for each in said]
         sources: Counter[int] = Counter()
@@ -74,12 +74,12 @@ class RecentSentences:
 
 
 def is_stale(repetition: Repetition) -> bool:
-    """Bare assent is empty, but a room that agrees is not going round."""
+    """Whether a message mostly repeats another. Bare assent alone is not circling."""
     return repetition.source is not None and (repetition.share or 0) >= _STALE_FROM
 
 
 def circling_from(stale: Sequence[tuple[int, bool]]) -> int | None:
-    """From each turn's position and whether it repeats or amends: where a run of such begins."""
+    """The position at which a run of turns that repeat or amend begins."""
     for at, (position, is_so) in enumerate(stale):
         if is_so and sum(each for _, each in stale[at : at + _RUN]) >= _STALE_IN_A_RUN:
             return position

@@ -1,4 +1,4 @@
-"""Events to stored records and back. Old records are upgraded here, and nowhere else."""
+"""Converts events to stored records and back. Old records are upgraded here, and nowhere else."""
 
 import json
 from collections.abc import Callable
@@ -52,7 +52,7 @@ KINDS: dict[str, type[events.Event]] = {
     "submitted": council_events.Submitted,
     "stage_closed": council_events.StageClosed,
 }
-# Those after which a turn may be owed.
+# The kinds of event after which a turn may be owed.
 ASKING_KINDS = (
     "human_spoke",
     "turn_requested",
@@ -71,7 +71,7 @@ _KIND_OF = {event_type: kind for kind, event_type in KINDS.items()}
 
 
 def encode(event: events.Event) -> tuple[str, int, str]:
-    """The kind, version and body."""
+    """An event's stored kind, version and JSON body."""
     kind = _KIND_OF[type(event)]
     return kind, len(UPGRADES.get(kind, ())) + 1, json.dumps(asdict(event), ensure_ascii=False)
 

@@ -9,14 +9,14 @@ import sqlalchemy as sa
 from tertulia.errors import TertuliaError
 from tertulia.store.schema import FORMAT_VERSION
 
-# From one process to the others. It has a `room` and a `kind`, and may be lost.
+# A message from one process to the others. It has a `room` and a `kind`, and may be lost.
 News = dict[str, Any]
 # To read; to write to one room, whose row is then locked; or to write with no other writer at work.
 Access = Literal["read", "room", "alone"]
 
 
 class Database(Protocol):
-    # Other machines may use it, and a holder of a floor may be replaced while it still runs.
+    # Other machines may use it, and a lock's holder may be replaced while it still runs.
     is_shared: bool
     on_news: Callable[[News], None]
 
@@ -33,7 +33,7 @@ class Database(Protocol):
         """Drop the copies of overwritten text that are quick to drop."""
 
     async def lock(self, room: str) -> bool:
-        """Without waiting. It is taken back from a process that dies."""
+        """Tries to take a room's lock without waiting. It is released if the process dies."""
 
     async def unlock(self, room: str) -> None: ...
 

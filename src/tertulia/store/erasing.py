@@ -32,7 +32,7 @@ def erase_removed(connection: sa.Connection, room: str) -> None:
 
 
 def _erase_pairs(connection: sa.Connection, room: str, text: str) -> None:
-    """A comparison keeps a copy of the talk before each turn that it replayed."""
+    """Erases the comparison pairs that hold a copy of this message."""
     own = notes.c.room == room, notes.c.kind == "pair"
     for key, body in connection.execute(sa.select(notes.c.key, notes.c.body).where(*own)).all():
         if any(each["text"] == text for each in json.loads(body)["context"]):

@@ -55,7 +55,7 @@ class Invites:
             raise NotFound("This room has no such invite. It may be revoked already.")
 
     async def admit(self, invite: Invite, human: str) -> str:
-        """The guest's token. Only its hash is kept."""
+        """Adds a guest and returns their token. Only its hash is kept."""
         token = secrets.token_urlsafe(_SECRET_BYTES)
 
         def work(connection: sa.Connection) -> None:
@@ -75,7 +75,7 @@ class Invites:
         raise NotFound("That person is no guest here now. Send them an invite.")
 
     async def redeem(self, secret: str) -> str:
-        """A new token in the place of the one from `link_for`, which a browser's history keeps."""
+        """Swaps the secret from `link_for` for a new token, as browser history keeps links."""
         token = secrets.token_urlsafe(_SECRET_BYTES)
         swap = guests.update().where(guests.c.token_hash == _hash(secret))
         if not await self._transact(

@@ -1,4 +1,4 @@
-"""The sole right to run a room's turns."""
+"""The lock that a process must hold to run a room's turns."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -11,12 +11,12 @@ from tertulia.store.database import Database
 _POLL_SECONDS, _SHARED_POLL_SECONDS = 0.05, 0.2
 # Time for another machine to hear that it should stop, or to be found dead.
 _SHARED_PATIENCE_SECONDS = 8.0
-# The room whose floor this task holds, and the number of its taking.
+# The room whose lock this task holds, and how many times that lock had been taken.
 _held: ContextVar[tuple[str, int] | None] = ContextVar("floor", default=None)
 
 
 def taking_of(room: str) -> int | None:
-    """None unless the running task is at work under that room's floor."""
+    """The count at which the running task took this room's lock, or None if it did not."""
     held = _held.get()
     return held[1] if held and held[0] == room else None
 

@@ -13,7 +13,7 @@ _ROWS_AT_ONCE = 2000
 
 
 async def copy_store(source: Store, target: Store) -> int:
-    """Gives the number of rooms. The target must hold nothing yet."""
+    """Copies every table into an empty store, and returns the number of rooms."""
 
     def read(connection: sa.Connection) -> dict[sa.Table, Sequence[sa.RowMapping]]:
         return {t: connection.execute(t.select()).mappings().all() for t in metadata.sorted_tables}
@@ -31,6 +31,6 @@ async def copy_store(source: Store, target: Store) -> int:
 
 
 def _clean(row: sa.RowMapping) -> dict[str, Any]:
-    """Only a damaged record can hold what PostgreSQL refuses."""
+    """Replaces the bytes and NULs that PostgreSQL refuses, which only a damaged record holds."""
     texts = {k: v.decode(errors="replace") if isinstance(v, bytes) else v for k, v in row.items()}
     return {k: v.replace("\0", "\ufffd") if isinstance(v, str) else v for k, v in texts.items()}

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class Notes(Generic[T]):
-    """A note that cannot be read counts as missing."""
+    """The notes of one kind. A note that cannot be read counts as missing."""
 
     def __init__(self, store: Store, kind: str, shape: type[T]) -> None:
         self._store, self._kind, self._shape = store, kind, shape
@@ -33,7 +33,7 @@ class Notes(Generic[T]):
     async def change(
         self, key: str, change: Callable[[T | None], T | None], room: str | None = None
     ) -> T | None:
-        """In one transaction. None stands for no note."""
+        """Reads, changes and writes a note in one transaction. None stands for no note."""
 
         def work(connection: sa.Connection) -> T | None:
             note = change(self._get(connection, key))

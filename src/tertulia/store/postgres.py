@@ -1,7 +1,7 @@
 """A database that several machines share. Its own locks and notifications do all coordination.
 
-A process holds its floors as advisory locks of one session. The server ends that session when the
-process dies, or when it has been silent for a few seconds, as a frozen one is.
+A process holds its rooms' locks as advisory locks of one session. The server ends that session when
+the process dies, or when it has been silent for a few seconds, as a frozen one is.
 """
 
 import asyncio
@@ -81,10 +81,10 @@ class Postgres:
         return kind(f"{message} Check the server and TERTULIA_DATABASE_URL, and try again.")
 
     def scrub(self, engine: sa.Engine) -> None:
-        """Deleted rows go with the server's own vacuum, and with its logs and backups."""
+        """Does nothing: deleted rows go with the server's own vacuum, logs and backups."""
 
     def flush(self, engine: sa.Engine) -> None:
-        """As with `scrub`."""
+        """Does nothing, for the same reason as `scrub`."""
 
     async def lock(self, room: str) -> bool:
         try:
@@ -125,7 +125,7 @@ class Postgres:
             self._tasks[name] = asyncio.create_task(work())
 
     async def _ask(self, statement: str, *values: object) -> object:
-        """Shielded, as a statement that is cut short may or may not have taken its lock."""
+        """Runs a statement shielded, as one cut short may or may not have taken its lock."""
         self._keep_up("beat", self._beat)
         asking = asyncio.create_task(self._execute(statement, values))
         asking.add_done_callback(lambda task: task.cancelled() or task.exception())
@@ -143,7 +143,7 @@ class Postgres:
             raise self.failure(error) from None
 
     async def _beat(self) -> None:
-        """Sends the news, or else nothing, which shows that this process is alive."""
+        """Sends the news, or an empty heartbeat to show that this process is alive."""
         notify = f"SELECT count(pg_notify('{_CHANNEL}', each)) FROM unnest(%s::text[]) AS each"
         while True:
             with suppress(TimeoutError):

@@ -12,9 +12,9 @@ rooms = sa.Table(
     sa.Column("id", sa.String(32), primary_key=True),
     sa.Column("name", sa.Text, nullable=False, unique=True),
     sa.Column("updated", sa.Double, nullable=False),
-    # How often the floor has been taken. A write by an earlier holder is refused.
+    # How often the room's lock has been taken. A write by an earlier holder is refused.
     sa.Column("floor", sa.Integer, nullable=False, server_default="0"),
-    # A turn may be open or owed, so a server should look in if nobody holds the floor.
+    # A turn may be open or owed, so a server should check the room if nobody holds its lock.
     sa.Column("owed", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 

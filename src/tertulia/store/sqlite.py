@@ -52,7 +52,7 @@ class Sqlite:
         return engine
 
     def _open_copy(self, path: Path, engine: sa.Engine) -> sa.Engine:
-        """Even to read, SQLite writes beside the file, and an old format must be upgraded."""
+        """Opens a copy of a read-only file, as SQLite writes even to read or to upgrade it."""
         self._copy = TemporaryDirectory(prefix="tertulia-", ignore_cleanup_errors=True)
         for part in (path, path.with_name(f"{path.name}-wal")):
             if part.exists():
@@ -80,7 +80,7 @@ class Sqlite:
         )
 
     def scrub(self, engine: sa.Engine) -> None:
-        """Old copies of deleted text remain in moved pages and in the write-ahead log."""
+        """Removes old copies of deleted text from moved pages and the write-ahead log."""
         if not self._path:
             return
         with engine.connect() as connection:
@@ -118,13 +118,13 @@ class Sqlite:
             lock.release()
 
     def tell(self, news: News) -> None:
-        """Other processes on one file look for themselves, once a second."""
+        """Does nothing: other processes poll the file once a second."""
 
     async def listen(self) -> None:
-        """There is nothing to hear."""
+        """Does nothing: SQLite has no notifications."""
 
     async def close(self) -> None:
-        """The engine holds its only connection."""
+        """Removes any temporary copy. The engine closes the connection itself."""
         if self._copy:
             self._copy.cleanup()
 

@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 _Encoded = tuple[str, int, str]
 
-# Built once, as that costs more than to run them.
+# Built once, as building these statements costs more than running them.
 _IS_ROOM = rooms.c.id == sa.bindparam("key")
 _NAME, _TAKING = (sa.select(column).where(_IS_ROOM) for column in rooms.c["name", "floor"])
 _UPDATE, _INSERT = rooms.update().where(_IS_ROOM), entries.insert()
@@ -63,7 +63,7 @@ class Head:
 
 class Store:
     def __init__(self, folder: Path | None, url: str | None = None) -> None:
-        """With a `url` it is PostgreSQL; with no folder either, it is in memory."""
+        """Uses PostgreSQL given a `url`, else SQLite in the folder, or with neither, memory."""
         self.database = _postgres(url) if url else Sqlite(folder and folder / "rooms.sqlite")
         self.locks = RoomLocks(self.database, self._count_taking)
         self._opened: sa.Engine | None = None
@@ -71,7 +71,7 @@ class Store:
         self._thread = ThreadPoolExecutor(1, "tertulia-store")
 
     async def create(self, name: str, first: Sequence[Event]) -> str | None:
-        """The new room's id, or None if the name is taken."""
+        """Makes a room and returns its id, or None if the name is taken."""
 
         def work(connection: sa.Connection) -> str | None:
             if room := _new_room(connection, name):
@@ -81,7 +81,7 @@ class Store:
         return await self.transact(work)
 
     async def records(self, room: str) -> list[Record]:
-        """As they are stored, damaged ones too."""
+        """A room's records as they are stored, damaged ones too."""
         query = sa.select(*entries.c["time", "kind", "version", "body"]).where(
             entries.c.room == room
         )
@@ -89,7 +89,7 @@ class Store:
         return [Record(*row) for row in rows]
 
     async def restore(self, name: str, records: Sequence[Record]) -> str | None:
-        """The new room's id, or None if the name is taken."""
+        """Makes a room from records and returns its id, or None if the name is taken."""
 
         def work(connection: sa.Connection) -> str | None:
             if room := _new_room(connection, name):
@@ -108,7 +108,7 @@ class Store:
         return name
 
     async def heads(self, known: Collection[str], since: float) -> dict[str, Head]:
-        """Of these rooms, and of any that may have been owed a turn since then."""
+        """The status of the `known` rooms, and of any that may be owed a turn `since` then."""
         is_wanted = rooms.c.id.in_(known) | (rooms.c.owed & (rooms.c.updated > since))
         query = sa.select(*rooms.c["id", "name", "updated", "owed"]).where(is_wanted)
         rows = await self.read(lambda connection: connection.execute(query).all())
@@ -159,7 +159,7 @@ class Store:
         return found
 
     async def settle(self, room: str, seen: int) -> None:
-        """Nothing is owed, unless there are entries past `seen`."""
+        """Marks the room as owing no turn, unless there are entries past `seen`."""
 
         def work(connection: sa.Connection) -> None:
             connection.execute(_UPDATE, {"key": room, "owed": False})
@@ -169,7 +169,7 @@ class Store:
         await self.transact(work)
 
     async def summaries(self, search: str = "") -> list[RoomSummary]:
-        """Latest first; only those that have `search` in their name or in a message."""
+        """The rooms that have `search` in their name or in a message, latest first."""
         messages = sa.select(sa.func.count()).where(
             entries.c.room == rooms.c.id, entries.c.kind.in_(codec.MESSAGE_KINDS)
         )
@@ -228,7 +228,7 @@ class Store:
         return await self._run(lambda: self._transaction(work, "alone"))
 
     async def _count_taking(self, room: str) -> int:
-        """It waits for any write under way, and after it no earlier holder can write."""
+        """Counts a taking of the room's lock, after which no earlier holder can write."""
         counting = _UPDATE.values(floor=rooms.c.floor + 1).returning(rooms.c.floor)
 
         def work(connection: sa.Connection) -> int:
@@ -289,7 +289,7 @@ def _find(connection: sa.Connection, name: str) -> str | None:
 
 
 def _sifted(search: str) -> sa.Select[str, int, str]:
-    """The database sifts the records as they are stored, field names and all."""
+    """A query for records whose stored JSON holds this text, even in a field's name."""
     return sa.select(entries.c.kind, entries.c.version, entries.c.body).where(
         entries.c.body.icontains(json.dumps(search, ensure_ascii=False)[1:-1], autoescape=True)
     )
@@ -310,7 +310,7 @@ def _mentions(connection: sa.Connection, room: RoomSummary, search: str) -> bool
 
 
 def _is_resent(events: Sequence[Event], missed: Sequence[Any]) -> bool:
-    """Another process may have taken the same message since this one last looked."""
+    """Whether another process has logged the same message since this one last looked."""
     if len(events) != 1 or not isinstance(new := events[0], HumanSpoke) or not new.nonce:
         return False
     earlier = (codec.decode(row.kind, row.version, row.body) for row in missed)
@@ -325,7 +325,7 @@ def _touch(
     records: Sequence[_Encoded],
     taking: int | None,
 ) -> None:
-    """It locks the room's row, so entries are numbered and become visible in one order."""
+    """Updates and locks the room's row, so entries are numbered and seen in one order."""
     asks = {"owed": True} if any(kind in codec.ASKING_KINDS for kind, _, _ in records) else {}
     if not connection.execute(_UPDATE, {"key": room, "updated": now, **asks}).rowcount:
         raise NotFound("This room has been deleted. Start another.")

@@ -17,7 +17,7 @@ class Memory:
         return [self.notes[at] for at in sorted(self._ranked(query)[:most])]
 
     def hybrid(self, query: str, most: int) -> list[str]:
-        """Two thirds by their words, and the rest the newest."""
+        """Picks two thirds of the notes by shared words, and the rest from the newest."""
         chosen = [*self._ranked(query)[: most - most // 3], *reversed(range(len(self.notes)))]
         return [self.notes[at] for at in sorted([*dict.fromkeys(chosen)][:most])]
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-# The worker limits its own processor time. This is for a machine that is busy.
+# The worker limits its own processor time. This deadline is for a busy machine.
 _DEADLINE = 20
 _INHERITED = ("HOME", "PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "APPDATA", "SYSTEMROOT")
 

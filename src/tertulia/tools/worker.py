@@ -45,7 +45,7 @@ def calculate(expression: str) -> str:
 
 
 def run_script(source: str) -> str:
-    """QuickJS on its own has no files, network or modules."""
+    """Runs JavaScript in QuickJS, which has no files, network or modules."""
     context = quickjs.Context()
     context.set_memory_limit(SCRIPT_BYTES)
     context.set_time_limit(CPU_SECONDS - 1)
@@ -53,7 +53,7 @@ def run_script(source: str) -> str:
 
 
 def _confine() -> None:
-    """Where there are no such limits, the parent's deadline and QuickJS's own still hold."""
+    """Limits this process's resources. Failing that, the parent's and QuickJS's limits hold."""
     if sys.platform != "win32":
         import resource
 

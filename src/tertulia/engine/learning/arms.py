@@ -11,7 +11,7 @@ from tertulia.room.staging import DIALS
 Arm = dict[str, Any]
 
 _SWITCH = {"on": True, "off": False}
-# Name -> what each word stands for. With none, it takes any text.
+# Setting -> the value that each word stands for. A setting with no words takes any text.
 _CHOICES: dict[str, dict[str, object]] = {
     "producer": {each: each for each in get_args(ProducerName)},
     "writer": {each: each for each in get_args(WriterName)},
@@ -28,7 +28,7 @@ _CHOICES: dict[str, dict[str, object]] = {
 
 
 def read_arm(words: Sequence[str]) -> Arm:
-    """A producer's name alone will do. "assistant" is one plain assistant, and no panel."""
+    """Parses NAME=VALUE words, a producer's bare name, or "assistant" for no panel."""
     arm: Arm = {}
     for word in filter(None, (each.strip() for given in words for each in given.split(","))):
         name, is_named, value = (part.strip() for part in word.partition("="))

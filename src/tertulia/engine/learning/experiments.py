@@ -28,7 +28,7 @@ class Experiment:
 
 
 class Experiments:
-    """One runs at a time, as two would confound each other."""
+    """Starts and stops experiments. Only one runs at a time, as two would confound each other."""
 
     def __init__(self, store: Store) -> None:
         self._notes = Notes(store, "experiments", list[Experiment])
@@ -52,13 +52,13 @@ class Experiments:
         await self._change(started)
 
     async def stop(self) -> None:
-        """Its rooms keep their settings."""
+        """Stops the running experiment. Its rooms keep their settings."""
         if not any(each.is_running for each in await self.all()):
             raise InputError("No experiment is running.")
         await self._change(lambda earlier: [replace(each, is_running=False) for each in earlier])
 
     async def draw(self, person: str, chosen: Collection[str]) -> tuple[Enrolled, Arm] | None:
-        """A room for which one of the varied settings was `chosen` takes no part."""
+        """Draws an arm for a new room, unless one of the varied settings was `chosen`."""
         for each in await self.all():
             if each.is_running and not {*each.arms[0], *each.arms[1]} & set(chosen):
                 unit = human_id(person) if each.per == "person" else secrets.token_hex(8)

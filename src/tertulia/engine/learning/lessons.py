@@ -1,4 +1,4 @@
-"""What the owner has let the producer learn, and what a room is given of it."""
+"""Stores the patterns and policies that the owner has approved, and gives them to rooms."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -51,7 +51,7 @@ class Lessons:
             pattern=pattern.name if pattern else None,
             pattern_nudge=pattern.nudge if pattern else Nudge(),
             policy=live.nudges if live else None,
-            # It would blur what an experiment's arm does.
+            # Exploring would blur the effect of an experiment's arm.
             explores=learned.explores and not room.enrolment,
         )
 
@@ -78,7 +78,7 @@ class Lessons:
         await self._change(dropped)
 
     async def fit(self) -> Policy:
-        """It has no effect until it is approved."""
+        """Fits a new policy from the rated turns. It has no effect until it is approved."""
         outcomes = await every_outcome(self._store)
 
         def fitted(old: Learned) -> Learned:
@@ -100,7 +100,7 @@ class Lessons:
         await self._change(approved)
 
     async def roll_back(self) -> Policy | None:
-        """Gives the policy that is live now."""
+        """Withdraws the latest approval, and returns the policy that is now live."""
         if not (await self.learned()).approved:
             raise InputError("No policy is live, so there is nothing to roll back.")
         return (await self._change(lambda old: replace(old, approved=old.approved[:-1]))).live

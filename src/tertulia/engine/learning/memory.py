@@ -106,7 +106,7 @@ class Memories:
         return MemoryView(name, worded_nudge(memory.preferences), list(memory.facts), texts)
 
     async def learning_for(self, room: RoomState) -> Learning:
-        """With company, one person's memory would shape or tell what another hears."""
+        """The memory of a room's only person. With others there it would affect them or leak."""
         if len(room.people) != 1 or room.guests - room.absent or room.cast.style == "fiction":
             return Learning()
         (name,) = room.people.values()
@@ -137,7 +137,7 @@ class Memories:
         await self._examples.erase(human_id(name))
 
     async def observe(self, room_id: str, room: RoomState, message: events.HumanSpoke) -> None:
-        """An order becomes a preference once it is given in two rooms, or given for good."""
+        """Remembers facts, and instructions that are given in two rooms or "from now on"."""
         if message.author in room.guests or room.cast.style == "fiction":
             return
         fact, text = fact_in(room, message.author, message.text), message.text[:FACT_CHARACTERS]
@@ -160,14 +160,14 @@ class Memories:
             await self._change(message.name, taught)
 
     async def forget_room(self, room_id: str, said: Sequence[events.HumanSpoke]) -> None:
-        """Before the room is erased. Its examples go with it anyway."""
+        """Forgets what a room taught, before it is erased. Its examples go with the room."""
         await self._forget_facts(said, still_stored=True)
         for memory in (await self._memories.all()).values():
             if any(room_id in rooms for _, rooms in memory.asked.values()):
                 await self._change(memory.name, lambda old: _without_room(old, room_id))
 
     async def forget_message(self, room_id: str, message: events.HumanSpoke) -> None:
-        """After it was erased."""
+        """Forgets what a message taught, after it has been erased."""
         await self._forget_facts([message], still_stored=False)
         for key, example in (await self._examples.all()).items():
             if room_id in key and example.text == message.text[:_EXAMPLE_CHARACTERS]:
@@ -175,7 +175,7 @@ class Memories:
         await self._store.flush()
 
     async def _forget_facts(self, said: Sequence[events.HumanSpoke], *, still_stored: bool) -> None:
-        """A fact stays if another message asked for it too."""
+        """Forgets the facts in these messages, unless another message also asked for them."""
         found = await asyncio.to_thread(lambda: [(e.name, _fact_in(e.text)) for e in said])
         for (name, fact), times in Counter(found).items():
             if fact and fact in (await self.of(name)).facts:
@@ -185,7 +185,7 @@ class Memories:
                     await self._change(name, partial(_without_fact, fact))
 
     async def note_rating(self, room_id: str, room: RoomState, human: str, item: int) -> None:
-        """A turn of their own that they liked is an example for the `model` reader."""
+        """Keeps a person's own turn as an example for the `model` reader, if they liked it."""
         held = (t for t in reversed(room.turns) if any(line.seq == item for line in t.replies))
         turn = room.closed.get(item) or next(held, None)
         own = [line for line in turn.messages if line.author == human] if turn else []
@@ -210,7 +210,7 @@ def _without_fact(fact: str, memory: Memory) -> Memory:
 
 
 def _without_room(memory: Memory, room: str) -> Memory:
-    """A preference that only this room taught goes with it."""
+    """The memory without the preferences that only this room taught."""
     asked = {
         lever: (step, left)
         for lever, (step, rooms) in memory.asked.items()
@@ -221,7 +221,7 @@ def _without_room(memory: Memory, room: str) -> Memory:
 
 
 def _asked(memory: Memory, lever: str, step: Step, room: str, is_for_good: bool) -> Memory:
-    """To ask for the opposite of a preference cancels it."""
+    """Records a request. Asking for the opposite of a preference cancels it."""
     earlier, rooms = memory.asked.get(lever, (step, ()))
     rooms = tuple(dict.fromkeys([*(rooms if earlier == step else ()), room]))
     is_settled = is_for_good or len(rooms) >= _ROOMS_THAT_MAKE_A_HABIT

@@ -1,4 +1,4 @@
-"""Kinds of `other` turn that recur. None has any effect until a person names and stages it."""
+"""Finds recurring kinds of `other` turn. None has any effect until a person names it."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -38,7 +38,7 @@ def pattern_for(text: str, patterns: Iterable[Pattern]) -> Pattern | None:
 
 
 def clusters(outcomes: Sequence[Outcome], named: Iterable[Pattern]) -> list[Cluster]:
-    """Each grows from the pair of terms that the most turns share."""
+    """Groups similar turns. Each cluster grows from the pair of terms that most turns share."""
     patterns = list(named)
     left = [
         (each, topics(each.asked[:_CHARACTERS_READ]))

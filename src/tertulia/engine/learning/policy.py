@@ -34,7 +34,7 @@ class Policy:
     nudges: dict[Mode, Nudge]
     turns: int
     held_out_rooms: int
-    # In the share of turns that are liked, over `local`, on the held-out rooms.
+    # The gain over `local` in the share of liked turns, on the held-out rooms.
     gain: Interval
 
 
@@ -80,7 +80,7 @@ def _step(trials: Sequence[Trial], mode: Mode, lever: str) -> Step:
 
 
 def _gain(nudges: Mapping[Mode, Nudge], trials: Sequence[Trial]) -> Interval:
-    """By inverse propensity, lever by lever. A room's turns are alike, so rooms are the units."""
+    """Estimates the gain by inverse propensity. A room's turns are alike, so it is one unit."""
     usual = fmean(each.rating for each in trials)
     by_room: defaultdict[str, list[float]] = defaultdict(list)
     for trial in trials:

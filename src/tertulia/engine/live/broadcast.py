@@ -1,4 +1,4 @@
-"""What a live room tells the other processes that is not in its log. Any of it may be lost."""
+"""Tells other processes what is not in a room's log, such as drafts. Any of it may be lost."""
 
 import asyncio
 from dataclasses import asdict
@@ -12,7 +12,7 @@ from tertulia.store.database import Database, News
 _PAUSE_SECONDS = 0.1
 # A notification holds 8,000 bytes, and a character can take twelve.
 _PIECE_CHARACTERS = 500
-# A draft is sent whole so often, for a process that missed its beginning.
+# Every this many flushes a draft is sent whole, for a process that missed its start.
 _WHOLE_EVERY = 20
 
 

@@ -53,7 +53,7 @@ class Note(_Item):
     name: str
     text: str
     html: str
-    # It is the lead's own.
+    # True if it is the lead's own note.
     is_draft: bool
     kind: Literal["note"] = "note"
 
@@ -107,7 +107,7 @@ class Failure(_Item):
     name: str
     text: str
     fault: str
-    # A guest is not told.
+    # Empty for a guest.
     model: str
     kind: Literal["failure"] = "failure"
 
@@ -147,7 +147,7 @@ async def page(room: RoomState, you: You, before: int) -> Page:
 
 
 async def items(room: RoomState, you: You, start: int, end: int | None = None) -> list[Item]:
-    """The room is read at once. Only their HTML, which can take long, is waited for."""
+    """The items that a person may see. The room is read before the slow HTML is awaited."""
     found = (_item(entry, room, you.role == "guest") for entry in room.timeline[start:end])
     shown = [item for item in found if item]
     return await asyncio.to_thread(lambda: list(map(_with_html, shown))) if shown else []
@@ -199,7 +199,7 @@ def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
 
 
 def _for_a_guest(notice: Notice, room: RoomState) -> Notice | None:
-    # The others are advice on settings.
+    # Notices that are not urgent are advice on settings, which is for the owner.
     if not notice.urgent or any(name in notice.text for name in room.private_file_names):
         return None
     if notice.text.startswith(CHECK_IN_FAILED):

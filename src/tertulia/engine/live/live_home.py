@@ -27,7 +27,7 @@ from tertulia.store.store import Head, RoomSummary
 
 _TEND_SECONDS = 1.0
 _IDLE_SECONDS = 600.0
-# So many are read on starting and kept however idle, as a long room is slow to read.
+# This many rooms are loaded at the start and never unloaded, as a long room is slow to read.
 _KEPT_ROOMS = 8
 # A turn that was cut longer ago than this is resumed only when someone comes to see it.
 _RESUME_SECONDS = 3600.0
@@ -35,7 +35,7 @@ _RESUME_SECONDS = 3600.0
 _STALLED_SECONDS = 2.0
 _NO_ROOM = "There is no such room. It may have been deleted."
 
-# Checking a model, or drafting a cast.
+# A job that checks a model or drafts a cast.
 PageJob = Job[Signal, Cast | None]
 
 
@@ -85,7 +85,7 @@ class LiveHome:
     async def create(
         self, cast: str | None, name: str | None, owner: str | None, **settings: Any
     ) -> LiveRoom:
-        """`cast` is a built-in or saved one, never a path."""
+        """Makes a room. `cast` names a built-in or saved cast, and is never a path."""
         if name and await self.home.store.find(limits.checked_name(name, "The room's name")):
             raise InputError(f"There is already a room called “{name}”. Choose another name.")
         owner = checked_author(owner) if owner else None
@@ -118,13 +118,13 @@ class LiveHome:
             raise NotFound("There is no such message to branch at. It may have been taken back.")
         name = await self._free_name(title_of(without_copy_number(live.room.name)))
         copy = await self.home.branch(live.room.name, name, through + 1)
-        # Else it would go back to a model that was given up, or to having no budget.
+        # Otherwise the copy would go back to an earlier model, or to having no budget.
         if copy.state.settings != live.state.settings:
             await copy.log(events.SettingsSet(live.state.settings))
         return await self.enter(copy.id)
 
     async def convene(self, live: LiveRoom, topic: str, turns: int) -> LiveRoom:
-        """A room with talk in it is copied, so that the panel can go on too."""
+        """Starts a meeting. A room with messages is copied first, so its panel can go on."""
         topic, turns = meetings.checked_topic(topic), meetings.checked_turns(turns)
         await live.files_read()
         meetings.check_ready(live.room)
@@ -153,7 +153,7 @@ class LiveHome:
         return await self.invites.create(live.id)
 
     async def admit(self, invite: Invite, name: str) -> str:
-        """The new guest's token."""
+        """Lets a new guest in by an invite, and returns their token."""
         live = await self.enter(invite.room)
         async with live.acting:
             if len(await self._invited(live.id)) >= limits.GUESTS:
@@ -164,7 +164,7 @@ class LiveHome:
         async with live.acting:
             await self.invites.revoke(live.id, invite)
             await live.room.people.keep_guests(await self._invited(live.id))
-            # To share it was a choice about those guests, and not about the next.
+            # Sharing the brief was a choice about those guests, not about later ones.
             if not await self.invites.of(live.id):
                 await live.room.change(shares_brief=False)
         live.wake()
@@ -223,7 +223,7 @@ class LiveHome:
             await live.close()
 
     async def _tend(self, latest: list[RoomSummary]) -> None:
-        # One room's trouble is reported to whoever next asks for it, and stops no other.
+        # An error in one room stops no other, and is reported when that room is next asked for.
         for room in latest:
             with suppress(Exception):
                 await self._load(room.id, room.name)
@@ -269,7 +269,7 @@ class LiveHome:
 
     def _hear(self, news: News) -> None:
         async def deliver(live: LiveRoom) -> None:
-            # The next round makes up for any of it.
+            # If this fails, the next periodic check catches up.
             with suppress(Exception):
                 await live.hear(news)
 

@@ -24,7 +24,7 @@ from tertulia.store.database import News
 
 @dataclass(frozen=True)
 class Pace:
-    """In seconds. With company, a turn waits for `quiet`, but no longer than `longest`."""
+    """With several people, a turn waits for `quiet` seconds of silence, or `longest` at most."""
 
     quiet: float = 1.5
     longest: float = 6.0
@@ -53,7 +53,7 @@ class LiveRoom:
         self.progress: signals.Progress | None = None
         self.is_gathering = False
         self.is_closed = False
-        # Why a turn could not even be logged.
+        # The error that kept a turn from even being logged.
         self.trouble = ""
         self._loop, self._read_ahead, self._pace = loop, read_ahead, pace
         self._driver: asyncio.Task[None] | None = None
@@ -86,7 +86,7 @@ class LiveRoom:
 
     @contextmanager
     def reading_a_file(self) -> Iterator[None]:
-        """No turn begins meanwhile, whoever asks for it."""
+        """Keeps any turn from beginning while a file is being read."""
         self._files_being_read += 1
         try:
             yield
@@ -95,7 +95,7 @@ class LiveRoom:
             self.wake()
 
     def run(self, onward_turns: int = 0) -> None:
-        """Start on whatever the log says is owed; then let the personas go on for some turns."""
+        """Starts any turn that is owed, then lets the personas talk on for `onward_turns`."""
         self._onward_turns, self.trouble = onward_turns, ""
         if self.state.unanswered is not None and not self.is_running and not self.is_closed:
             self._driver = asyncio.create_task(self._drive())
@@ -107,7 +107,7 @@ class LiveRoom:
         self._broadcaster.stop(asked, closing)
         await self._halt(closing)
         if self.state.meeting:
-            # Its next turn may have been asked for meanwhile.
+            # The meeting's next turn may have been asked for meanwhile.
             asked = self.state.unanswered
         if asked is not None:
             await self._loop.dismiss(asked, closing)
@@ -126,7 +126,7 @@ class LiveRoom:
         """Read what other processes have logged, and take over a turn that they have left."""
         before = self.state.seq
         is_left = await self._loop.append() == before and self.state.unanswered is not None
-        # After trouble only a person restarts the room, as each try may cost money.
+        # After an error only a person restarts the room, as each try may cost money.
         if is_left and not (self.is_running or self.trouble or self.acting.locked()):
             self.run()
 
@@ -134,7 +134,7 @@ class LiveRoom:
         self._broadcaster.online(self.online)
 
     async def hear(self, news: News) -> None:
-        """From another process."""
+        """Handles news of this room from another process."""
         if news["kind"] == "company":
             self.online.heard_of(news["present"], news["typing"])
         elif news["kind"] == "draft":
@@ -149,7 +149,7 @@ class LiveRoom:
         self.wake()
 
     async def close(self) -> None:
-        """A turn under way is left open, and is resumed when the room is next entered."""
+        """Stops the room. A turn under way is left open, and resumes when it is next entered."""
         self.is_closed = True
         await self._halt(None)
 
@@ -168,7 +168,7 @@ class LiveRoom:
                 with self._read_ahead.giving_way():
                     await self._answer()
         except LockLost:
-            # The turn is still owed, and the next look at the room takes it up.
+            # The turn is still owed, and the next check of the room resumes it.
             pass
         except Exception as error:
             self.trouble = explain(error)
@@ -196,7 +196,7 @@ class LiveRoom:
         self.wake()
 
     def _burst_left(self) -> float:
-        """Seconds until the people here seem to have had their say."""
+        """Seconds until the people here seem to have finished writing."""
         if len(self.online.present) < 2 or self.state.open_turn or not self.state.has_new_messages:
             return 0
         if self.online.typing:
@@ -228,7 +228,7 @@ class LiveRoom:
         self.wake()
 
     def _logged(self) -> None:
-        """A draft goes only as its message comes, so that no viewer sees both or neither."""
+        """Drops each draft as its message is logged, so that no viewer sees both or neither."""
         turn = self.state.open_turn
         done = {line.author for line in turn.replies} | turn.silent if turn else set(self.drafts)
         self.drafts = {author: draft for author, draft in self.drafts.items() if author not in done}

@@ -1,4 +1,4 @@
-"""One person in a live room: what they do there. Each act returns once it is logged."""
+"""What one person can do in a live room. Each action returns once it is logged."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Member:
         return You(*self.live.room.people.owner, "owner")
 
     async def say(self, text: str, nonce: str = "") -> int:
-        """A nonce that this person has used before adds nothing, and gives that message's id."""
+        """Logs a message and returns its id. A repeated nonce returns the first one's id."""
         text = self._checked(text)
         async with self.live.acting:
             you = self.you

@@ -15,10 +15,9 @@ _HEARSAY_SECONDS = 2.5
 class OnlinePeople:
     def __init__(self) -> None:
         self.streams: Counter[str] = Counter()
-        # Guests whose invite was revoked while they may have had a stream open.
         self._seen: dict[str, float] = {}
         self._typed: dict[str, float] = {}
-        # The same of those who are with another process.
+        # The same times, for people who are connected to another process.
         self._seen_elsewhere: dict[str, float] = {}
         self._typed_elsewhere: dict[str, float] = {}
 

@@ -19,7 +19,7 @@ from tertulia.room.view import Line
 
 
 class ReadAhead:
-    """One serves every room, as the model holds one prompt at a time."""
+    """Warms the model's cache. One serves every room, as the model holds one prompt at a time."""
 
     def __init__(self, models: Registry, finder: Finder) -> None:
         self._models, self._finder = models, finder
@@ -36,7 +36,7 @@ class ReadAhead:
         self._reading = asyncio.create_task(self._read_ahead(room))
 
     def connect(self) -> None:
-        """A hosted model's library takes seconds to import. Nothing is sent to it."""
+        """Loads the default hosted model's slow imports early. Nothing is sent to it."""
         with suppress(TertuliaError):
             if not is_embedded(spec := self._models.default):
                 self._loading = asyncio.create_task(_load(self._models.get(spec)))
@@ -59,7 +59,7 @@ class ReadAhead:
             await asyncio.wait(tasks)
 
     async def _read_ahead(self, room: RoomState) -> None:
-        # A real turn will meet the same trouble, and report it.
+        # A real turn will meet the same error, and report it.
         with suppress(TertuliaError):
             model = self._models.get(room.settings.model)
             if self._loading:

@@ -1,4 +1,4 @@
-"""A message names its remedy as a command's flag. On a page, it must name the page's control."""
+"""Rewords messages for the web app, so that they name a page's control instead of a flag."""
 
 import re
 
@@ -34,5 +34,5 @@ def for_a_page(message: str) -> str:
 
 
 def outside_a_room(message: str) -> str:
-    """Where a model is being chosen or tried, there are no room's settings to go to."""
+    """Rewords a message for a page that has no room, and so no room settings to point to."""
     return for_a_page(message).replace(f" {_IN_SETTINGS}", "")

@@ -18,7 +18,7 @@ from tertulia.text.html import to_html
 _LEAST_PAUSE_SECONDS = 0.05
 _CHARACTERS_A_SECOND = 30_000
 
-# Every viewer of a draft wants the same rendering.
+# Cached, as every viewer of a draft needs the same HTML.
 _html = lru_cache(maxsize=32)(to_html)
 
 Phase = Literal["idle", "gathering", "thinking", "speaking"]
@@ -41,7 +41,7 @@ class Live:
     progress: Progress | None
     present: list[str]
     typing: list[str]
-    # Those whose notes are still to come.
+    # The personas whose notes are still to come.
     conferring: list[str]
 
 
@@ -58,7 +58,7 @@ class Update:
 
 
 async def update(member: Member, after: int | None = None) -> Update:
-    """From the sequence number `after` to now; with none, the newest page."""
+    """What has changed since the sequence number `after`; without it, the newest page."""
     live, you = member.live, member.you
     state = live.state
     if you.id not in live.online.present:
@@ -78,7 +78,7 @@ async def update(member: Member, after: int | None = None) -> Update:
 
 
 async def follow(member: Member, after: int | None) -> AsyncGenerator[Update | None, None]:
-    """An update at once, and then each change. None comes about every second without one."""
+    """Yields an update at once and on each change, and None about once a second between."""
     live, room, now, seen = member.live, None, None, None
     with live.online.watched_by(member.you.id):
         live.wake()
@@ -89,7 +89,7 @@ async def follow(member: Member, after: int | None) -> AsyncGenerator[Update | N
                 yield replace(news, room=None) if news.room == room else news
                 room, now, after, seen = news.room, news.live, news.seq, mark
             else:
-                # Most wakings are for a draft or a tick, and need nothing else worked out.
+                # Most wake-ups are for a draft or a tick, and need nothing else recomputed.
                 earlier, now = now, await _drawn(_live(member))
                 yield None if now == earlier else Update(mark[0], False, False, [], None, now)
             length = sum(len(draft.text) for draft in now.drafts)

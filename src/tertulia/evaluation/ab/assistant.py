@@ -1,4 +1,4 @@
-"""The control that a panel must beat: one plain assistant, on the same model."""
+"""Asks one plain assistant on the same model: the control that a panel must beat."""
 
 from tertulia.exchange.transcripts.message import Message
 from tertulia.models.base import Collector, Model
@@ -19,7 +19,7 @@ _MOST_REPLY_TOKENS = 4096
 async def ask_assistant(
     room: RoomState, model: Model, caller: Caller, words: int | None = None
 ) -> Message:
-    """It is given all that the panel had, but no cast. With `words` it is told how long to be."""
+    """Answers with the panel's material but no cast. `words` says how long the answer is to be."""
     window = (await caller.prepare(model)).window
     material = [room.brief]
     material += [f"{f.name}:\n{''.join(p.text for p in f.passages)}" for f in room.files_of(None)]

@@ -22,7 +22,7 @@ class Case:
 
 
 def room_cases(room: str, entries: Sequence[events.Entry]) -> Iterator[Case]:
-    """A meeting's turns answer nobody, and nothing past a damaged record can be copied."""
+    """A room's turns up to any damaged record, or any meeting, whose turns answer nobody."""
     state, log = RoomState(entries), [entry.event for entry in entries]
     end = min([len(log), *state.damaged, *([state.meeting.began] if state.meeting else [])])
     for seq in dict.fromkeys(turn.messages[-1].seq for turn in state.turns if turn.messages):

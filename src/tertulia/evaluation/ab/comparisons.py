@@ -62,7 +62,7 @@ async def cases_in(home: Home, sources: Sequence[Source], cast: str | None = Non
 
 
 def cases_of_questions(home: Home, text: str, source: str, cast: str | None) -> list[Case]:
-    """Each line is the first message of a new room."""
+    """Makes a case of each line, as the first message of a new room."""
     seated, settings = home.load_cast(cast), home.new_settings({})
     questions = dict.fromkeys(checked_message(line) for line in text.split("\n") if line.strip())
     if not questions:
@@ -74,7 +74,7 @@ def cases_of_questions(home: Home, text: str, source: str, cast: str | None) -> 
 async def begin(
     home: Home, name: str | None, arms: tuple[Arm, Arm], cases: Sequence[Case]
 ) -> Study:
-    """The same arms on the same turns find the same study again."""
+    """Starts a study, or finds the one that has the same arms and turns."""
     for arm in arms:
         if folder := arm.get("prompts"):
             check_own(Path(folder))
@@ -93,7 +93,7 @@ async def begin(
 
 
 async def results(home: Home, name: str | None = None) -> list[tuple[Study, list[Pair]]]:
-    """Of that comparison, or of all."""
+    """The named comparison, or else every one, with its pairs."""
     kept = Studies(home.store)
     studies = [await kept.named(name)] if name else (await kept.studies.all()).values()
     return [(study, list((await kept.pairs(study)).values())) for study in studies]
@@ -111,7 +111,7 @@ class Comparison:
         self._done = self._wanted = 0
 
     async def run(self, cases: Sequence[Case], turns: int, judge: str | None) -> None:
-        """What was spent on the study before counts against the budget."""
+        """Replays and judges the cases. Earlier spending on the study counts in the budget."""
         if turns < 1:
             raise InputError("A comparison needs at least one turn. Raise --turns.")
         model = self._home.models.get(judge) if judge else None

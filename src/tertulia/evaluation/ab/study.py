@@ -1,4 +1,4 @@
-"""A comparison and its pairs as they are kept, and a person's blind votes on them."""
+"""Stores comparisons, their pairs of replies, and a person's blind votes on them."""
 
 import hashlib
 from dataclasses import dataclass, field, replace
@@ -71,7 +71,7 @@ class Studies:
         return {key.partition(" ")[2]: pair for key, pair in found.items()}
 
     async def keep(self, study: Study, key: str, pair: Pair) -> None:
-        """A vote that was cast meanwhile stays."""
+        """Saves a pair, keeping any vote that was cast meanwhile."""
         await self._pairs.change(
             f"{study.secret} {key}",
             lambda old: replace(pair, voted=old.voted) if old else pair,

@@ -43,7 +43,7 @@ class Row:
     pairs: int
     a: float
     b: float
-    # From A to B.
+    # B's value less A's.
     difference: Interval
 
     @property

@@ -1,4 +1,4 @@
-"""The test that a judge sits first: planted pairs, and pairs that are identical."""
+"""Tests a judge before it is used, on pairs with a known better side and on identical pairs."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ class Exam:
 
 
 async def examine(model: Model, store: Store, budget: Budget) -> Exam:
-    """Marks are kept, so a model sits each question once."""
+    """Tests a judge. Marks are stored, so a model answers each question only once."""
     marks, identical = Notes(store, "mark", Mark), [*axes()][:_IDENTICAL_PAIRS]
     prefix = f"{model.spec} "
 
@@ -81,7 +81,7 @@ async def examine(model: Model, store: Store, budget: Budget) -> Exam:
             scored = better[name] - worse[name] >= _SCORE_GAP
             readable += 1
         known[prefix + name] = mark = Mark(chose, scored, tie)
-        # An unreadable answer may come of a setting, which can be mended.
+        # An unreadable answer may be due to a setting that can be fixed, so it is not stored.
         if readable == 2:
             await marks.put(prefix + name, mark)
 

@@ -48,7 +48,7 @@ class Judge:
         self._model, self._caller = model, caller
 
     async def compare(self, context: str, a: str, b: str) -> float:
-        """The chance that `b` is the better, over both orders."""
+        """The probability that `b` is the better, averaged over both orders."""
         if a == b:
             return 0.5
         return (
@@ -103,7 +103,7 @@ class Judge:
 
 
 def _value_of(values: Mapping[str, float], answer: Answer) -> float:
-    """The mean of the values by their odds; with no odds, that of the one given."""
+    """The mean of the values, weighted by their odds; without odds, the value that was said."""
     odds = [(token.strip(), math.exp(min(0, each))) for token, each in answer.finish.odds]
     mass = sum(chance for token, chance in odds if token in values)
     if mass >= _LEAST_MASS:

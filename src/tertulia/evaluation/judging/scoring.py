@@ -38,7 +38,7 @@ class Exchange:
 
 
 def exchanges_in(messages: Sequence[Message], room: str | None = None) -> Iterator[Exchange]:
-    """Where no person speaks for long, as in a meeting, each message is a turn."""
+    """Splits a transcript into turns. In a long run of replies, each message is a turn."""
     at = 0
     for role, group in groupby(messages, lambda each: each.role):
         run = list(group)
@@ -70,7 +70,7 @@ async def scored(
 
 
 def axis_sheet(found: dict[Exchange, Scores], notes: list[str]) -> Sheet:
-    """The weakest axis first, each with its worst turn."""
+    """A table of the scores, with the weakest axis first and each axis's worst turn."""
     rows = [
         [
             worded_axis(name),

@@ -1,4 +1,4 @@
-"""Runs an entity: what it remembers, its tools, and its ANSWER line."""
+"""Runs the lab's agent, with its memory, its tools and its final ANSWER line."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -25,12 +25,12 @@ from tertulia.tools.toolbox import Use
 
 
 async def register(home: Home, path: Path) -> None:
-    """So that the web app lists it."""
+    """Records the lab's folder in the home, so that the web app lists it."""
     await Notes(home.store, "lab", str).put(place := str(Path.cwd() / path), place)
 
 
 async def overview(home: Home) -> list[dict[str, Any]]:
-    """A lab that has been moved is left out until it is used again."""
+    """Reports on each registered lab. One that was moved is left out until it is used again."""
     labs, rooms = [], {room.id for room in await home.rooms()}
     for path in map(Path, await Notes(home.store, "lab", str).all()):
         with suppress(TertuliaError):
@@ -63,7 +63,7 @@ async def evaluate(
 async def chat(
     folder: Folder, message: str, model: Model, caller: Caller, watch: Callable[[Use], None]
 ) -> str:
-    """Each message is a conversation of its own: the agent knows only what it remembers."""
+    """Answers one message. The agent sees no earlier messages, only what it remembers."""
     message = limits.checked_text(message, "The message", limits.MESSAGE_CHARACTERS)
     memory = Memory(folder.notes)
     agent = Agent(folder.history.entity, memory, model, caller, len(memory.notes))
@@ -86,7 +86,7 @@ def abandon(path: Path) -> None:
 
 
 def roll_back(path: Path, version: int) -> list[Path]:
-    """Gives where the agent's files went, if they could not be read as a version."""
+    """Restores a version. Returns where any unreadable files of the agent were moved."""
     check_version(len(read_history(path).versions), version)
     with Folder.opened(path, mending=True) as folder:
         folder.history.abandon("Another version was restored meanwhile.")

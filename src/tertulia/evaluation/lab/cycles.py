@@ -28,7 +28,7 @@ from tertulia.stats import FEWEST
 
 @dataclass(frozen=True)
 class Staff:
-    # Dealt out to the founders. The first is also the engineer, and the last the reviewer.
+    # These are shared among the founders. The first is also the engineer, the last the reviewer.
     models: Sequence[str]
     cast: str | None = None
 

@@ -33,13 +33,13 @@ class _Rewording(Form):
 class Edit(Form):
     model_config = ConfigDict(extra="forbid")
 
-    # `checked_settings` reads these, as it takes them in more spellings.
+    # `checked_settings` validates these, as it accepts more spellings.
     settings: SkipValidation[AgentSettings | None] = Field(None, alias="config.json")
     prompt: _Rewording | None = Field(None, alias="system.md")
 
 
 def edited(entity: Entity, answer: str, seen: Sequence[Task]) -> Entity:
-    """`seen` is the tasks that its author may have been shown."""
+    """Applies an edit to the agent. `seen` is the tasks that its author may have been shown."""
     edit = read_json(answer, Edit)
     try:
         settings = entity.settings | checked_settings(edit.settings or {})
@@ -70,7 +70,7 @@ def _reworded(prompt: str, change: _Rewording) -> str:
 
 
 def _holds(prompt: str, task: Task) -> bool:
-    """A plain word or a small number may be an answer by chance, and is left to the reviewer."""
+    """Whether a prompt copies a task. Plain words and small numbers may match by chance."""
     said, asked = f" {' '.join(_words(prompt))} ", _words(task.question)
     starts = range(max(1, len(asked) - _WORDS_OF_A_COPY + 1)) if len(asked) > 3 else ()
     runs = [asked[at : at + _WORDS_OF_A_COPY] for at in starts]

@@ -33,7 +33,7 @@ class EditWriter:
     save: Callable[[], None]
 
     async def build(self, engineer: Model, reviewer: Model) -> Entity | None:
-        """None if no edit passed. It goes on from the last answer that was saved."""
+        """Writes and reviews edits, resuming from the last saved. Returns None if none passed."""
         attempts = self.experiment.attempts
         while not attempts or not attempts[-1].is_approved:
             if attempts and not attempts[-1].problem:

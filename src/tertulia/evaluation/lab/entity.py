@@ -71,7 +71,7 @@ class Entity:
 
 
 def values_of(name: str) -> list[Any]:
-    """Those that a setting may take: for the temperature its tenths, and for `tools` each tool."""
+    """The values that a setting may take: tenths for the temperature, each tool for `tools`."""
     schema = SETTINGS[name].get("items", SETTINGS[name])
     if schema["type"] == "number":
         return [tenths / 10 for tenths in range(int(schema["maximum"] * 10) + 1)]
@@ -88,7 +88,7 @@ def allowed(name: str) -> str:
 
 
 def checked_settings(given: object) -> dict[str, Any]:
-    """Those that are given: nested or dotted, in any case."""
+    """Validates the settings that are given, which may be nested or dotted, in any case."""
     if not isinstance(given, dict):
         raise InputError(f"{CONFIG_FILE} must hold one JSON object.")
     names = {name.lower(): name for name in SETTINGS}
@@ -116,7 +116,7 @@ def diff(old: Entity, new: Entity) -> str:
 
 
 def in_brief(old: Entity, new: Entity) -> str:
-    """The diff, on one line."""
+    """Describes the change between two versions on one line."""
     parts = [
         f"{name} = {json.dumps(value)}"
         for name, value in new.settings.items()
@@ -131,7 +131,7 @@ def in_brief(old: Entity, new: Entity) -> str:
 
 
 def _sentences(prompt: str) -> dict[str, None]:
-    """In order, and quick to look up."""
+    """The prompt's sentences as dictionary keys, which keep their order and are quick to find."""
     return dict.fromkeys(" ".join(each.split()) for each in split_sentences(prompt))
 
 

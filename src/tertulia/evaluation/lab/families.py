@@ -66,7 +66,7 @@ def planning(rng: Random, at: int) -> Task:
 
 
 def memory(rng: Random, at: int) -> Task:
-    """A fact's last word is in conversation `n // 2`. Some had another value earlier."""
+    """A recall task. Fact `n` is last stated in conversation `n // 2`; some are corrections."""
     facts = [f"{name}'s {rng.choice(_THINGS)}" for name in rng.sample(_PEOPLE, _FACTS)]
     codes = [f"{rng.choice('BDFHKMRT')}{n}" for n in rng.sample(range(100, 1000), 2 * _FACTS)]
     corrected = rng.sample(range(2, _FACTS), _CORRECTIONS)

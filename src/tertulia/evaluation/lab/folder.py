@@ -45,7 +45,7 @@ class Folder:
 
     @classmethod
     def create(cls, path: Path, prompt: str | None, cases: Path | None, seed: int | None) -> None:
-        """Files that are already there are adopted."""
+        """Makes a lab in a folder, adopting any of its files that are already there."""
         if (path / "history" / "lab.json").exists():
             raise InputError(f"{path} is a lab already. Choose another folder.")
         given = {} if prompt is None else {PROMPT_FILE: prompt}
@@ -73,7 +73,7 @@ class Folder:
     @classmethod
     @contextmanager
     def opened(cls, path: Path, *, mending: bool = False) -> Iterator["Folder"]:
-        """When `mending`, files that cannot be read are set aside."""
+        """Locks and opens a lab. With `mending`, files that cannot be read are set aside."""
         read_history(path)
         try:
             lock = FileLock(path / "history" / "lock").acquire(blocking=False)
@@ -101,7 +101,7 @@ class Folder:
         write_private(self.path / "history" / name, text)
 
     def notice_edits(self) -> None:
-        """What a person has changed is a version too."""
+        """Records a person's edits to the agent's files as a new version."""
         prompt, config = (read_text(self.path / name) for name in (PROMPT_FILE, CONFIG_FILE))
         if (entity := Entity.read(printable(prompt), config)) != self.history.entity:
             self.history.abandon("The files were edited meanwhile.")
@@ -109,7 +109,7 @@ class Folder:
             self.save()
 
     def switch_to(self, version: int) -> None:
-        """A crash between the two files is made good at the next opening."""
+        """Writes a version's two files. After a crash, the next opening finishes the job."""
         self.history.current, self.history.is_switching = version, True
         self.save()
         for name, text in self.history.entity.files.items():
@@ -118,7 +118,7 @@ class Folder:
         self.save()
 
     def suite(self, side: Side, size: suites.Size, draw: int = 0) -> list[Task]:
-        """Each `draw` is a fresh one. A user's own cases take the place of the built-in tasks."""
+        """The user's cases, or else built-in tasks. Each `draw` gives a fresh sample."""
         seed = f"{self.history.seed} {draw}"
         files = [file for name in _CASE_FILES if (file := self.path / name).exists()]
         if not files:

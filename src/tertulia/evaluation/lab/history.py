@@ -1,4 +1,4 @@
-"""What a lab keeps. These are stored, so a change needs an upgrade."""
+"""A lab's versions and experiments. These are stored, so a change needs an upgrade."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -17,7 +17,7 @@ class Version:
     entity: Entity
     origin: Literal["first", "edited", "council"]
     parent: int | None = None
-    # Its latest on a hidden suite.
+    # Its latest scores on a hidden suite.
     hidden: Scores | None = None
 
 
@@ -53,11 +53,11 @@ class Experiment:
 
 @dataclass
 class History:
-    # No model is ever shown it, as it would give the hidden tasks.
+    # No model is ever shown the seed, as it would reveal the hidden tasks.
     seed: str
     versions: list[Version]
     current: int = 0
-    # The two files are being made the current version's.
+    # True while the two files are being rewritten to match the current version.
     is_switching: bool = False
     experiments: list[Experiment] = field(default_factory=list)
     sides: dict[str, Side] = field(default_factory=dict)
@@ -76,7 +76,7 @@ class History:
         return len(self.versions) - 1
 
     def change_in(self, number: int | None) -> str:
-        """What that version did to its parent. A council's title may promise something else."""
+        """How a version differs from its parent, which may not be what the council proposed."""
         if number is None or (parent := self.versions[number].parent) is None:
             return ""
         return in_brief(self.versions[parent].entity, self.versions[number].entity)

@@ -12,7 +12,7 @@ from tertulia.stats import Interval, mean_of
 EFFICIENCY, _WEIGHT_OF_EFFICIENCY = "efficiency", 0.10
 # A task may use this much and still be fully efficient.
 _TOKENS_ALLOWED, _CALLS_ALLOWED = 1200, 2
-# In points. Where a model never varies, the least trifle is beyond noise.
+# In points. If a model never varies, even a trivial change would look significant.
 _LEAST_GAIN, _LEAST_FALL = 1, 5
 # Two-sided, so a change with no effect passes one time in twenty.
 _RISK = 0.1
@@ -64,7 +64,7 @@ def scores_of(model: str, results: Sequence[Result], unscored: int = 0) -> Score
 
 
 def rule_on(before: Sequence[Result], after: Sequence[Result]) -> Ruling:
-    """They are the same tasks, in the same order."""
+    """Decides whether to keep a change, from results on the same tasks in the same order."""
     pairs = list(zip(before, after, strict=True))
     gains = [b - a for a, b in zip(_contributions(before), _contributions(after), strict=True)]
     gain = mean_of(gains, _RISK)
@@ -85,7 +85,7 @@ def rule_on(before: Sequence[Result], after: Sequence[Result]) -> Ruling:
 
 
 def needs(development: Mapping[str, float], attempts: Sequence[str]) -> dict[str, float]:
-    """The greatest first."""
+    """How much each family needs improving, the greatest need first."""
     recent = Counter(attempts[-_ATTEMPTS_REMEMBERED:])
     need = {f: (100 - s) * _NEED_AFTER_AN_ATTEMPT ** recent[f] for f, s in development.items()}
     return dict(sorted(need.items(), key=lambda each: -each[1]))
@@ -100,7 +100,7 @@ def _weights(results: Sequence[Result]) -> dict[str, float]:
 
 
 def _contributions(results: Sequence[Result]) -> list[float]:
-    """Their mean is the capability."""
+    """Each result's weighted score, scaled so that their mean is the capability."""
     weights, sizes = _weights(results), Counter(each.task.family for each in results)
     return [
         each.score * weights[family] * len(results) / sizes[family]

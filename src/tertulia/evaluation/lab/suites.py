@@ -14,7 +14,7 @@ SIZES: dict[Size, int] = {"quick": 6, "standard": 24, "thorough": 96}
 
 
 def generated(side: Side, seed: str, size: Size) -> list[Task]:
-    """A task's own hash decides its side. A larger suite begins with the smaller one."""
+    """Draws a suite. A task's hash decides its side, and a larger suite extends a smaller one."""
     tasks: dict[str, Task] = {}
     for family, (make, _) in FAMILIES.items():
         rng = Random(f"{seed} {side} {family}")
@@ -27,7 +27,7 @@ def generated(side: Side, seed: str, size: Size) -> list[Task]:
 
 
 def dealt(cases: Sequence[Task], sides: Mapping[str, Side]) -> dict[str, Side]:
-    """A third of each family is for development. A case never changes sides."""
+    """Assigns a third of each family to development. A case never changes sides."""
     known = dict(sides)
     counts = Counter((case.family, known[case.key]) for case in cases if case.key in known)
     for case in sorted(cases, key=lambda case: case.key):
@@ -39,7 +39,7 @@ def dealt(cases: Sequence[Task], sides: Mapping[str, Side]) -> dict[str, Side]:
 
 
 def sampled(cases: Sequence[Task], seed: str, size: Size) -> list[Task]:
-    """As many as a built-in suite has, shared evenly between the families."""
+    """Samples as many cases as a built-in suite has, evenly from the families."""
     drawn = sorted(cases, key=lambda case: digest(seed, case.key))
     seen: Counter[str] = Counter()
     places = {}

@@ -19,7 +19,7 @@ from tertulia.tools.memory import Memory
 
 
 class Unscorable(TertuliaError):
-    """The model would not answer too many of the tasks."""
+    """The model gave no answer to too many of the tasks."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Trials:
     async def run(
         self, entity: Entity, tasks: Sequence[Task], label: str, draw: int = 0
     ) -> list[Result]:
-        """In the order of the tasks, without those that could not be scored."""
+        """Returns results in the order of the tasks, without those that could not be scored."""
         results: dict[Task, Result] = {}
         failures: list[ModelError] = []
 
@@ -72,7 +72,7 @@ class Trials:
             written.append(await self._once(f"{key} {at}", caller, agent.notes_on, message))
             memory.notes += filter(None, [written[-1].text])
         said = await self._once(key, caller, agent.reply, task.question)
-        # Writing serves every later question, so one task bears the cost of one note.
+        # Notes serve every later question, so one task bears the cost of only one note.
         tokens = said.tokens + sum(each.tokens / len(written) for each in written)
         calls = said.calls + sum(each.calls / len(written) for each in written)
         return Result(task, said.text, tokens, calls)

@@ -22,7 +22,7 @@ def load_cast(name_or_path: str, check_model: Callable[[str], str] = str) -> Cas
 
 
 def cast_source(name_or_path: str) -> tuple[str, str]:
-    """The TOML, and where it came from."""
+    """A cast's TOML text, and the path that it came from."""
     path = _BUILT_IN.get(name_or_path.lower(), Path(name_or_path).expanduser())
     if not path.suffix and not path.is_file() and not path.is_fifo():
         raise InputError(

@@ -35,7 +35,7 @@ class _Personas(Form):
 
 
 async def draft_cast(wish: str, size: int, style: Style, model: Model, caller: Caller) -> str:
-    """In as few calls as the model can manage. What was drafted before a failure is kept."""
+    """Drafts a cast in as few calls as possible. What was drafted before a failure is kept."""
     traits = await caller.prepare(model)
     at_once = min(traits.items_an_answer, max(1, traits.window // 2 // _TOKENS_A_PERSONA))
     system = render("casting", "en", wish=wish, size=size, style=style)

@@ -29,7 +29,7 @@ def read_cast(text: str, source: str, check_model: Callable[[str], str]) -> Cast
 
 
 def read_form(text: str, check_model: Callable[[str], str]) -> Cast:
-    """For TOML that was made from a form, whose user sees personas and no lines."""
+    """Reads TOML that was made from a web form, so errors name personas instead of lines."""
     return _FormReader(text, "", check_model).read()
 
 

@@ -24,11 +24,11 @@ class SavedCasts:
         self._folder, self._check_model = folder, check_model
 
     def names(self) -> list[str]:
-        """The built-in ones come first."""
+        """The names of all casts, the built-in ones first."""
         return [*built_in_casts(), *self._saved()]
 
     def locate(self, name_or_path: str) -> str:
-        """A saved cast's path; anything else as it is."""
+        """The path of the saved cast with this name. Any other text is returned as it is."""
         return str(self._saved().get(name_or_path, name_or_path))
 
     def load(self, name: str) -> Cast:
@@ -44,7 +44,7 @@ class SavedCasts:
         return casts
 
     def save(self, name: str, table: Mapping[str, Any], *, is_new: bool = False) -> None:
-        """`table` has the fields of a cast file."""
+        """Validates and saves a cast. `table` has the fields of a cast file."""
         if not _NAME.fullmatch(name):
             raise InputError(
                 "Name a cast with up to 60 letters, digits, spaces and any of - ' & + , ! ( )."

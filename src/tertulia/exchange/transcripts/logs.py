@@ -30,7 +30,7 @@ _HEADINGS = re.compile(
 
 
 def console_messages(text: str) -> list[Message]:
-    """None, unless it is a console log."""
+    """The messages of an AutoGen console log. The list is empty for any other text."""
     return [message for message in (*_banners(text), *_handovers(text)) if message.text]
 
 
@@ -56,7 +56,7 @@ def _handovers(text: str) -> Iterator[Message]:
 
 
 def labelled_messages(text: str) -> list[Message]:
-    """A line with no label goes on the message before."""
+    """Parses `Name: text` lines. A line with no label continues the message before."""
     lines, labels, is_code = text.split("\n"), {}, False
     for number, line in enumerate(lines):
         is_code ^= line.startswith("```") and line.count("```") == 1
@@ -78,7 +78,7 @@ def labelled_messages(text: str) -> list[Message]:
 
 
 def _speakers(labels: Sequence[str]) -> set[str]:
-    """A phrase before a colon, such as "Here is the plan", is told from a name by its capitals."""
+    """The labels that are names. Capitals tell them from phrases like "Here is the plan"."""
     return {
         label
         for label, count in Counter(labels).items()

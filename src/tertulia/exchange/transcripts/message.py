@@ -37,7 +37,7 @@ class Message:
 
 
 def role_called(name: str) -> Role:
-    """For a source that marks a person only by a name or a role such as "user"."""
+    """The role that a name such as "user" implies, for a source that gives no other sign."""
     return "human" if _PEOPLE.fullmatch("".join(filter(str.isalnum, fold(name)))) else "persona"
 
 

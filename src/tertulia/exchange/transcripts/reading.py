@@ -1,4 +1,4 @@
-"""From a file's text to its messages."""
+"""Reads a transcript's messages from text in any supported format."""
 
 from tertulia.errors import InputError
 from tertulia.exchange.json_files import json_values

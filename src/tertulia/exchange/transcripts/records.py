@@ -15,7 +15,7 @@ _DEEPEST = 8
 
 
 def messages_in(value: object, place: str, depth: int = 0) -> Iterator[Message]:
-    """`place` names the value in an error."""
+    """Yields the messages in a JSON value. `place` names the value in an error."""
     if isinstance(value, list) and depth < _DEEPEST:
         # With one nameless assistant, a named user is a person, and not an agent of a group.
         records = [each for each in value if isinstance(each, dict)]
@@ -39,7 +39,7 @@ def messages_in(value: object, place: str, depth: int = 0) -> Iterator[Message]:
 
 
 def _thread_of_the_manager(agents: Mapping[str, Any], place: str) -> object:
-    """Each agent holds its own copy of the talk, which would come out as repeats."""
+    """The team's one message thread. Each agent's own copy would only repeat it."""
     for state in agents.values():
         if isinstance(state, dict) and "message_thread" in state:
             return state["message_thread"]
@@ -92,7 +92,7 @@ def _role(fields: Mapping[str, Any], author: str, role: str, text_field: str | N
 
 
 def _words(content: object) -> str:
-    """Of a list of parts, only the text. Images and tool calls are left out."""
+    """The text of a message's content, without images and tool calls."""
     if isinstance(content, list):
         parts = (part.get("text") if isinstance(part, dict) else part for part in content)
         return "\n".join(part for part in parts if isinstance(part, str))

@@ -31,7 +31,7 @@ def spoken(messages: Sequence[Message]) -> list[events.Event]:
 
 
 def cast_of(messages: Sequence[Message]) -> Cast | None:
-    """A transcript has no profiles, so each voice is known by its name and its first words."""
+    """A cast for a transcript. Each persona's profile is made from its first words."""
     personas: dict[str, Persona] = {}
     for message in messages:
         if message.role == "persona" and (key := persona_id(message.author)) not in personas:
@@ -49,7 +49,7 @@ def cast_of(messages: Sequence[Message]) -> Cast | None:
 def history_of(
     messages: Sequence[Message], cast: Cast, settings: Settings, *, is_owed: bool = False
 ) -> list[events.Event]:
-    """A room in which all this has been dealt with, unless the next turn `is_owed`."""
+    """The log of a room that has had this talk. With `is_owed`, its next turn is still due."""
     owed = [*takewhile(lambda each: each.role == "human", reversed(messages))] if is_owed else []
     past = messages[: len(messages) - len(owed)]
     log: list[events.Event] = [events.CastSet(cast), events.SettingsSet(settings)]

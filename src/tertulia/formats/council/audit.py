@@ -22,7 +22,7 @@ from tertulia.room.council_events import Ballot, Implementation, Proposal, Stage
 
 @dataclass(frozen=True)
 class Audit:
-    # As the outputs have it, whatever the record claims.
+    # The council as rebuilt from the models' outputs, whatever the record claims.
     council: Council
     problems: list[str]
 

@@ -44,7 +44,7 @@ class _Sheet:
         # Folded -> as first written. "gpt" must not get to score what "GPT" wrote.
         self._people: dict[str, str] = {}
         self._labels: dict[str, str] = {}
-        # Each with the row that first said so.
+        # Label -> its author, and the row that first said so.
         self.authors: dict[str, tuple[str, int]] = {}
         self._scored: dict[tuple[str, str], int] = {}
 
@@ -66,7 +66,7 @@ class _Sheet:
         return Mark(critic, label, scores)
 
     def backing(self, rows: Sequence[Row], marks: Sequence[Mark]) -> dict[str, str]:
-        """The column either names a proposal, or ticks the row of the one that is backed."""
+        """Reads whom each critic backs. The column either names a proposal or ticks its row."""
         cells = [_key(row.cells.get("backs", "")) for row in rows]
         given = set(cells) - _BLANK
         is_ticked, is_named = given <= _YES | _NO, given <= self._labels.keys()

@@ -1,4 +1,4 @@
-"""Calling a council in a room, and seeing it through. Afterwards the room goes on as it was."""
+"""Calls a council in a room, and runs it to its end. Afterwards the room goes on as it was."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -31,7 +31,7 @@ class Terms:
     question: str
     # By name, or how many of the first in the cast. None is five, or as many as there are.
     founders: Sequence[str] | int | None = None
-    # By founder's name, where an empty one is the room's; or dealt out to the founders in turn.
+    # By founder's name, where "" is the room's model; or a list that the founders share in turn.
     models: Mapping[str, str] | Sequence[str] = field(default_factory=tuple)
     criteria: str = DEFAULT_CRITERIA
     implement: bool = False
@@ -50,7 +50,7 @@ def checked_question(question: str) -> str:
 
 
 def council_of(room: RunningRoom, number: int | None = None) -> Council:
-    """With no number, the latest."""
+    """The room's council with this number, or by default its latest."""
     councils = room.state.councils
     if council := councils.get(max(councils, default=0) if number is None else number):
         return council
@@ -60,7 +60,7 @@ def council_of(room: RunningRoom, number: int | None = None) -> Council:
 def estimate(
     room: RunningRoom, terms: Terms, models: Registry, held: Council | None = None
 ) -> Outlook:
-    """Of a new council on these terms, or of what is left of the one that is `held`."""
+    """Estimates the cost of a new council, or of the rest of the one that is `held`."""
     council = held or Council(_call(room, terms, None))
     cast = _with_models(room.state.cast, council.call.founders, terms.models, models)
     return outlook(room.state, council, models.get, cast)
@@ -74,7 +74,7 @@ def already_asked(room: RunningRoom, terms: Terms, models: Registry) -> Council 
         is_same = replace(again, author=earlier.author, name=earlier.name) == earlier
         if not is_same or council.is_outdated:
             return None
-        # Before a verdict, another model is a remedy; after one, it is another council.
+        # Before a verdict, another model continues the council; after one, it calls a new one.
         cast = _with_models(room.state.cast, earlier.founders, terms.models, models)
         wanted = models_of(room.state, council, cast)
         used = (
@@ -91,7 +91,7 @@ def already_asked(room: RunningRoom, terms: Terms, models: Registry) -> Council 
 async def convene(
     room: RunningRoom, terms: Terms, models: Registry, author: str | None = None
 ) -> Council:
-    """What was said in the room before is the council's context."""
+    """Calls a new council. What was said in the room before is its context."""
     terms = replace(terms, question=checked_question(terms.question))
     await room.ready()
     await room.make_way()
@@ -107,7 +107,7 @@ async def assign_models(
     wanted: Mapping[str, str] | Sequence[str],
     models: Registry,
 ) -> None:
-    """They become the personas' own in this room."""
+    """Gives the founders these models, which become their own in this room."""
     if (cast := _with_models(room.state.cast, founders, wanted, models)) != room.state.cast:
         await room.log(events.CastSet(cast))
 
@@ -120,7 +120,7 @@ async def resume(room: RunningRoom, council: Council) -> None:
 
 
 def to_finish(room: RunningRoom, terms: Terms, models: Registry) -> Council | None:
-    """With no question, the latest. None if the terms call for a new one."""
+    """The council that these terms resume, or None. With no question, it is the latest."""
     return already_asked(room, terms, models) if terms.question else council_of(room)
 
 

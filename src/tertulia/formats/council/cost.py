@@ -17,7 +17,7 @@ _MOST_FILES, _MOST_CONTEXT = 12_000, 3000
 
 @dataclass(frozen=True)
 class Outlook:
-    """With no repair, nothing sent back, nothing cached and no thinking."""
+    """An estimate that assumes no repair, nothing sent back, nothing cached and no thinking."""
 
     calls: int
     # In US dollars; None when a price is unknown.
@@ -25,7 +25,7 @@ class Outlook:
 
 
 def models_of(room: RoomState, council: Council, cast: Cast | None = None) -> dict[str, str]:
-    """By founder. A retry uses whatever they are then."""
+    """Each founder's model as it is now, which is what a retry would use."""
     own = {persona.card.id: persona.model for persona in (cast or room.cast).personas}
     return {founder: own.get(founder) or room.settings.model for founder in council.names}
 
@@ -33,7 +33,7 @@ def models_of(room: RoomState, council: Council, cast: Cast | None = None) -> di
 def outlook(
     room: RoomState, council: Council, get_model: Callable[[str], Model], cast: Cast | None = None
 ) -> Outlook:
-    """`cast` is for models that the room has not been given yet."""
+    """Estimates the remaining calls. `cast` holds models that the room has not been given yet."""
     models, seats = models_of(room, council, cast), len(council.authors or council.names)
     files = "".join(p.text[:2000] for each in room.files_of(None) for p in each.passages[:100])
     talk = "".join(line.text[:4000] for line in room.lines[-40:] if line.seq != council.began)

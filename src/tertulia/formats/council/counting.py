@@ -1,4 +1,4 @@
-"""The rule. It works in fractions, and no label, row order or self-score can move it."""
+"""Counts ballots in exact fractions. No label, row order or self-score can move the result."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -106,7 +106,7 @@ def count(rule: Rule, poll: Poll) -> Count:
 
 
 def shown(value: Fraction) -> str:
-    """To two places, with a half going up."""
+    """Formats a score to two decimal places, rounding a half up."""
     hundredths = int(value * 100 + Fraction(1, 2))
     return f"{hundredths // 100}.{hundredths % 100:02}"
 
@@ -139,7 +139,7 @@ def _rank(
 
 
 def _merit(standing: Standing) -> tuple[Fraction, Fraction, int]:
-    """The least comes first."""
+    """A sort key that puts the best proposal first."""
     return -(standing.score or Fraction()), standing.risk or Fraction(), -len(standing.backers)
 
 

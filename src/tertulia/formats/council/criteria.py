@@ -18,7 +18,7 @@ _RESERVED = ("critic", "proposal", "author", "backs", "critique")
 
 
 def read_criteria(text: str) -> tuple[Criterion, ...]:
-    """From "impact=2, risk, cost=-1". A minus means that lower is better, as for risk it is."""
+    """Parses "impact=2, risk, cost=-1". Lower is better for a negative weight, and for risk."""
     criteria: dict[str, Criterion] = {}
     for piece in filter(None, map(str.strip, re.split("[,;、]", fold(text)))):
         if not (found := _CRITERION.fullmatch(piece)) or not Fraction(found[3] or 1):
@@ -37,7 +37,7 @@ def read_criteria(text: str) -> tuple[Criterion, ...]:
 
 
 def is_risk(name: str) -> bool:
-    """As "legal risk" is, and "risk reduction" and "low risk" are not."""
+    """Whether a criterion is a risk: "legal risk" is, "risk reduction" and "low risk" are not."""
     opposite = r"\b(?:low|less)|reduc|mitigat|manag|control|avoid|free|[低抗控]"
     return bool(re.search(r"\brisk|风险|風險", name)) and not re.search(opposite, name)
 
@@ -53,7 +53,7 @@ def formula(criteria: Sequence[Criterion]) -> str:
 
 
 def read_score(written: object) -> int | None:
-    """None unless it is a whole number on the scale."""
+    """Parses a score, or returns None unless it is a whole number on the scale."""
     found = re.fullmatch(
         r"0?(\d{1,2})(?:[.,]0{1,2})?(?: ?/ ?10)?", fold(str(written)).strip(), re.ASCII
     )

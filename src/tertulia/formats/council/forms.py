@@ -32,7 +32,7 @@ _REFERENCE = re.compile(
 
 
 def _as_prose(value: object) -> str:
-    """Prose is often given as a list of points, or of objects."""
+    """Turns a list or an object into text, as models often give prose in those forms."""
     if isinstance(value, dict):
         return "; ".join(f"{key}: {_as_prose(each)}" for key, each in value.items())
     if isinstance(value, list):
@@ -55,7 +55,7 @@ class CouncilForm(Form):
     @model_validator(mode="before")
     @classmethod
     def _unwrapped(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        """Models wrap the form, or its proposal, in an object of its own."""
+        """Unwraps a form or proposal that a model has put in an object of its own."""
         for key, inner in [*fields.items()]:
             if isinstance(inner, dict) and (len(fields) == 1 or key.endswith("proposal")):
                 fields = inner | fields
@@ -102,7 +102,7 @@ class BallotForm(CouncilForm):
 
 
 def schema_for(wanted: Round, rule: Rule) -> type[Form] | None:
-    """An implementation has none: it is a document."""
+    """The schema for a round's answer. An implementation has none, as it is a document."""
     if wanted == "ballot":
         return _ballot_form(rule.criteria)
     forms: dict[Round, type[Form]] = {
@@ -114,7 +114,7 @@ def schema_for(wanted: Round, rule: Rule) -> type[Form] | None:
 
 
 def read_form(wanted: Round, answer: str, rule: Rule, order: Sequence[str]) -> Work:
-    """`order` is the labels of the proposals, as a critic was shown them."""
+    """Parses a round's answer. `order` is the proposals' labels, as the critic saw them."""
     if wanted == "ballot":
         return _ballot(read_json(answer, _ballot_form(rule.criteria)), order)
     if wanted == "review":

@@ -123,7 +123,7 @@ class _Task:
 
     def _read(self, answer: Answer) -> Work:
         text = answer.text
-        # A second try stands: to lose the founder would be worse.
+        # A second try is accepted anyway, as losing the founder would be worse.
         if not self.outputs and recites(text, self.founder_prompt.persona.profile):
             raise Malformed("it quotes your private standpoint")
         if self._step.round != "implementation":

@@ -30,7 +30,7 @@ class FounderPrompt:
     def __init__(self, room: RoomState, council: Council, ask: Ask, evidence: Evidence) -> None:
         self._room, self._council, self._ask, self._evidence = room, council, ask, evidence
         seated = {persona.card.id: persona for persona in room.cast.personas}
-        # One who has left the room since is still owed a say.
+        # A founder who has left the room since is still asked.
         former = {f.id: Persona(Card(f.id, f.name, f.role)) for f in council.call.founders}
         personas = former | seated
         self.persona = personas[ask.founder].facing(council.call.name)
@@ -82,7 +82,7 @@ class FounderPrompt:
         return Prompt(request, (), ())
 
     def _proposals_and_drafts(self, tokens: int) -> dict[str, object]:
-        """What this round is about. Rivals get equal space."""
+        """The proposals or drafts that this round is about. Rivals get equal space."""
         council, wanted = self._council, self._ask.round
         if wanted == "ballot":
             order, field = order_shown(council, self._ask.founder), council.proposals

@@ -38,7 +38,7 @@ class Record:
 
 
 def status(room: RoomState, council: Council) -> tuple[str, str]:
-    """`sitting`, or how its last sitting ended, and why."""
+    """Returns `sitting`, or else how the council's last sitting ended, and why."""
     if council.is_finished:
         return "answered", ""
     if room.sitting is council:
@@ -50,7 +50,7 @@ def status(room: RoomState, council: Council) -> tuple[str, str]:
 def count_report(
     rule: Rule, poll: Poll, count: Count | None, council: Council | None = None
 ) -> dict[str, Any]:
-    """With no count, there is no verdict."""
+    """The count as JSON. With no count, it shows no verdict."""
     return {
         "winner": count and count.winner.proposal,
         "tied": list(count.tied) if count else [],
@@ -77,7 +77,7 @@ def count_report(
 
 
 def verdict_report(council: Council) -> dict[str, Any]:
-    """All that follows from the record."""
+    """The verdict as JSON: everything that can be derived from the record."""
     names, decided = council.names, decision(council)
 
     def works(kind: type[Revision | Implementation | Review]) -> list[dict[str, Any]]:

@@ -43,7 +43,7 @@ class Ask(Step):
 
 
 def quorum(founders: int) -> int:
-    """A majority, and never two: each would be judged by its only rival."""
+    """A majority of the founders, and at least three, so none is judged by its only rival."""
     return max(FEWEST_FOUNDERS, founders // 2 + 1)
 
 
@@ -74,7 +74,7 @@ def next_step(room: RoomState) -> Step:
 
 
 def labelled_authors(council: Council) -> tuple[str, ...]:
-    """Neither a seat nor the speed of a model decides a label."""
+    """Shuffles the authors, so that neither a seat nor a model's speed decides a label."""
     authors = sorted(dict(council.works(Proposal)))
     Random(f"{council.call.rule.seed} {council.number}").shuffle(authors)
     return tuple(authors)
@@ -95,7 +95,7 @@ def order_shown(council: Council, critic: str) -> list[str]:
 
 
 def _opening(room: RoomState, council: Council) -> Open:
-    """The question is read only for distress, and only once: to ask again is to insist."""
+    """Opens a sitting. The question is checked for distress once: asking again overrides that."""
     view, call = room.public_view(), council.call
     is_first = council.requested == council.began
     question = Line(council.began, call.author, call.name, "human", call.text)

@@ -1,4 +1,4 @@
-"""What a council's ballots come to."""
+"""Works out a council's winner, decision and dissent from its ballots."""
 
 from dataclasses import dataclass
 
@@ -11,13 +11,13 @@ from tertulia.room.council_events import Ballot, Proposal, Revision
 class Dissent:
     critic: str
     backs: str
-    # It is the critic's own proposal, so the backing is not counted.
+    # True if the critic backs its own proposal, which is not counted.
     own: bool
     case: str = ""
 
 
 def poll_of(council: Council) -> Poll:
-    """Founders go by their names here."""
+    """The council's ballots as a poll, with founders given by name."""
     names, ballots, proposals = council.names, dict(council.works(Ballot)), council.proposals
     return Poll(
         [
@@ -35,7 +35,7 @@ def poll_of(council: Council) -> Poll:
 
 
 def count_of(council: Council) -> Count | None:
-    """None until the ballots are closed, which takes a quorum."""
+    """The count, or None until the ballots are closed, which takes a quorum."""
     is_countable = "ballot" in council.closed and council.proposals
     return count(council.call.rule, poll_of(council)) if is_countable else None
 

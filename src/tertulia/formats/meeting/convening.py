@@ -1,4 +1,4 @@
-"""Convening a meeting in a room, and seeing it through."""
+"""Starts a meeting in a room, and runs it to its end."""
 
 from dataclasses import dataclass
 
@@ -45,7 +45,7 @@ def meeting_of(room: RunningRoom) -> Meeting:
 async def convene(
     room: RunningRoom, topic: str, turns: int | None, author: str | None = None
 ) -> None:
-    """What was said in the room before is the meeting's context."""
+    """Starts a meeting. What was said in the room before is its context."""
     topic, turns = checked_topic(topic), checked_turns(DEFAULT_TURNS if turns is None else turns)
     await room.ready()
     check_ready(room)
@@ -68,7 +68,7 @@ async def resume(
     steer: str | None = None,
     author: str | None = None,
 ) -> None:
-    """With `more_turns`, it may take that many from here, even if it had ended."""
+    """Resumes a meeting. With `more_turns` it may take that many, even if it had ended."""
     await room.ready()
     meeting = meeting_of(room)
     if more_turns is not None:
@@ -92,14 +92,14 @@ async def take_up(
 
 
 async def sit(room: RunningRoom, show: Viewer = unwatched) -> None:
-    """Until it ends or is stopped. A turn that a crash left open is carried on."""
+    """Runs the meeting until it ends or is stopped, resuming a turn that a crash left open."""
     while room.state.unanswered is not None:
         if (await room.carry_on(show)).status == "stopped":
             break
 
 
 def estimate(room: RunningRoom, turns: int, models: Registry) -> Estimate:
-    """If it were to use all these turns."""
+    """Estimates a meeting's calls and cost, if it uses all these turns."""
     settings, personas = room.state.settings, room.state.cast.personas
     a_turn = Usage(
         _A_TURN.input_tokens + _FILE_TOKENS * bool(room.state.files), _A_TURN.output_tokens

@@ -51,7 +51,7 @@ def next_step(room: RoomState) -> Step:
 
 
 def ending(room: RoomState, meeting: Meeting) -> Ending | None:
-    """Only counts decide this, so nothing that anyone writes can."""
+    """Why the meeting should end, if it should. Only counts decide, so no text can force it."""
     seats, minutes = max(1, len(room.active_personas)), meeting.minutes
     latest = meeting.idle[-seats:]
     is_a_round = len(latest) == min(seats, meeting.turn_limit)

@@ -61,7 +61,7 @@ def allowed(meeting: Meeting, occasion: Occasion, rulings: list[Ruling]) -> tupl
 
 
 def ripe(meeting: Meeting, occasion: Occasion) -> list[Item]:
-    """What may be decided: the room has weighed it, and owes nobody a reply about it."""
+    """The items that may be decided: the room has weighed them, and no reply is owed on them."""
     items = [i for i in meeting.minutes.items.values() if i.status == "open" and i.kind != "action"]
     if occasion != "check_in":
         return items

@@ -16,8 +16,8 @@ from tertulia.room.state import RoomState
 from tertulia.room.view import Line, PublicView, Seat
 from tertulia.text.length import words
 
-# Sentences, by place at the table, for a persona that has no ceiling of its own. A bench that
-# all speaks at one length has become one voice.
+# The most sentences, by seat, for a persona that has no ceiling of its own. They vary, as experts
+# who all speak at one length sound like one voice.
 _CEILINGS = (5, 2, 4, 3, 6)
 _MORE_WHILE_DIVERGING = 2
 _WEIGHT_OF_SILENCE = 0.3
@@ -43,7 +43,7 @@ class Task:
 
 
 def task_for(room: RoomState, meeting: Meeting, answers: int) -> Task:
-    """For the room turn that answers the entry `answers`."""
+    """The expert's task in the room turn that answers the entry `answers`."""
     since = max(meeting.began, meeting.served)
     latest = takewhile(lambda line: line.seq > since, reversed(room.lines))
     if steering := [line for line in latest if line.role == "human" and line.seq <= answers][::-1]:
@@ -60,7 +60,7 @@ def task_for(room: RoomState, meeting: Meeting, answers: int) -> Task:
 
 
 def opening(room: RoomState, meeting: Meeting) -> tuple[PublicView, Stager]:
-    """What the reader is to match the lanes against, and what to make of its reading."""
+    """The view that the producer reads for the next turn, and the function that stages it."""
     view = room.public_view()
     task = task_for(room, meeting, room.asked)
     talk = [line.text for line in view.lines[-4:] if line.author in view.names][-2:]
@@ -88,7 +88,7 @@ def opening(room: RoomState, meeting: Meeting) -> tuple[PublicView, Stager]:
 
 
 def _is_grave(room: RoomState, view: PublicView, reading: Reading) -> bool:
-    """A message counts only once: to resume is to insist."""
+    """Whether a new message shows distress. It counts once: resuming overrides the pause."""
     taken_up = room.turns[-1].answers if room.turns else 0
     new = tuple(line for line in view.messages if line.seq > taken_up)
     heard = Reading(distress_age=0 if reading.distress_age == 0 else None)
@@ -144,7 +144,7 @@ def _slot(view: PublicView, meeting: Meeting, seat: Seat) -> Slot:
 
 
 def _overlap(view: PublicView, text: str) -> dict[str, float]:
-    """With no encoder: each lane's share of the words that lanes have in common with the text."""
+    """Each lane's share of the words in common with the text. It stands in for the encoder."""
 
     def stems(text: str) -> set[str]:
         return {word[:_LETTERS_COMPARED] for word in words(text) if len(word.encode()) > 2}

@@ -22,7 +22,7 @@ from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text.length import word_count
 
-# Past this a line has begun to explain itself.
+# A punch line longer than this has begun to explain itself.
 _WORDS_OF_A_PUNCH = 14
 
 
@@ -39,7 +39,7 @@ async def carry_out(step: Step, room: RoomState, prompter: Prompter, caller: Cal
 async def _write(
     prompter: Prompter, room: RoomState, slot: Slot, model: Model, caller: Caller
 ) -> None:
-    """It may leave the slot to be asked for again, and an ensemble writes later slots too."""
+    """Takes one step towards filling a slot. An ensemble writes the later slots too."""
     staging, is_ensemble = room.turns[-1].staging, suits_ensemble(room)
     voiced = [
         room.cast.persona(each.persona) for each in (staging.slots if is_ensemble else [slot])
@@ -57,7 +57,7 @@ async def _write(
 
 
 def _may_write(room: RoomState, slot: Slot, traits: Traits) -> bool:
-    """A strong model decides whether a document is wanted. For a small one the producer does."""
+    """Whether the lead may write a document. For a small model, only if the producer says so."""
     staging = room.turns[-1].staging
     if slot.role != "lead" or staging.artifact or traits.small:
         return slot.role == "lead" and staging.artifact
@@ -72,7 +72,7 @@ def _may_write(room: RoomState, slot: Slot, traits: Traits) -> bool:
 async def write_bubble(
     prompter: Prompter, room: RoomState, slot: Slot, model: Model, caller: Caller
 ) -> None:
-    """One try. If it is withheld, the format asks for this slot again."""
+    """Makes one try at a reply. If it is withheld, the format asks for this slot again."""
     persona = room.cast.persona(slot.persona)
     check = ReplyCheck(room, slot, prompter.novelty(room, caller))
     is_retry = refused_try(room, slot) is not None
@@ -85,7 +85,7 @@ async def write_bubble(
         return Cue(text, instructions, reply_tokens(slot), f"{persona.card.name}:")
 
     async def speak(stream: ReplyStream, request: Request) -> bool:
-        """Whether the model ran out of room."""
+        """Streams the reply, and returns whether the model ran out of output tokens."""
         try:
             finish = await caller.call(model, request, stream, slot.persona)
         except asyncio.CancelledError:
@@ -123,7 +123,7 @@ async def write_bubble(
 
 
 async def _sharpest(streams: list[ReplyStream], check: ReplyCheck) -> ReplyStream:
-    """Code cannot judge wit, but it can prefer a line that is new, short and over when it ends."""
+    """Picks the best punch line. Code cannot judge wit, so it prefers new, short and untrimmed."""
 
     async def merit(stream: ReplyStream) -> tuple[bool, bool, float]:
         bubble = stream.close()

@@ -21,7 +21,7 @@ from tertulia.text.thoughts import ThoughtFilter
 
 _TAG = re.compile(r"<(/?)(confer|say)\b(?:[^<>=\n]*=)?([^<>\n]{0,120})>|</([^<>\n]{1,80})>", re.I)
 _MAY_BECOME_A_TAG = re.compile(r"<(?:(?:/|say|confer)[^<>\n]{0,120}|[a-z]{0,5})\Z", re.I)
-# Faults that each seat would only meet again.
+# Faults that separate calls for each seat would only meet again.
 _NO_USE = (Fault.BAD_KEY, Fault.NO_CREDIT, Fault.UNKNOWN_MODEL, Fault.RATE_LIMIT, Fault.OVERDUE)
 _CONFER_TOKENS = 600
 # Past this much text with no bubble begun, the model is not keeping to the form.
@@ -29,7 +29,7 @@ _MOST_BACKSTAGE_CHARACTERS = 6000
 
 
 def suits_ensemble(room: RoomState) -> bool:
-    """Not a turn that may write a document, or has a seat with its own model, tools or files."""
+    """Whether one call can write the turn: no document, and no private model, tools or files."""
     turn = room.turns[-1]
     seated = {persona.card.id: persona for persona in room.cast.personas}
     voiced = turn.staging.conferring or [slot.persona for slot in turn.staging.slots]

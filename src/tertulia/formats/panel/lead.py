@@ -34,7 +34,7 @@ class Lead:
         self._persona, self._staging = room.cast.persona(slot.persona), room.turns[-1].staging
 
     async def write(self) -> None:
-        """One try. If it is withheld, the format asks for this slot again."""
+        """Makes one try at the answer. If it is withheld, the format asks for this slot again."""
         work = self._room, self._model, self._caller, self._compose, self._perform
         await self._prompter.work(*work, persona=self._persona)
 
@@ -116,7 +116,7 @@ class Lead:
         *,
         is_cut: bool,
     ) -> bool:
-        """Whether there was anything to deliver."""
+        """Logs the documents and the remark beside them, and returns whether it said anything."""
         room, slot = self._room, self._slot
         if written_answer.is_tagged or not written:
             # It may have found that an answer was wanted, or have a warning to give.

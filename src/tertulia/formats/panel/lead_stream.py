@@ -32,7 +32,7 @@ class LeadStream:
     def __init__(
         self, room: RoomState, card: Card, caller: Caller, stream: ReplyStream, opening: str = ""
     ) -> None:
-        """Until a document begins, what it hears goes to the `stream`. A document has no fence."""
+        """Text goes to `stream` until a document begins. A document's length is not limited."""
         self._card, self._caller, self._stream = card, caller, stream
         self._expects_document, self._opening = room.turns[-1].staging.artifact, opening
         revised = room.artifacts.get(room.turns[-1].staging.revises or 0, ())
@@ -58,17 +58,17 @@ class LeadStream:
 
     @property
     def dissenter(self) -> str:
-        """The name that the lead gave, if any."""
+        """The name of the persona that the lead invited to dissent, if any."""
         found = DISSENT.search(self._spoken)
         return found[1].strip(" '/") if found else ""
 
     @property
     def unfinished(self) -> WrittenAnswer | None:
-        """The document that is in view, if one is."""
+        """The partly written document that viewers have been shown, if any."""
         return self._broken or (self.written_answer if self.is_writing else None)
 
     def begin(self) -> None:
-        """A document that broke off stays in view until a later try is complete."""
+        """Starts a try. A document that broke off stays in view until a later try is complete."""
         if self._shown and self.written_answer.drafts:
             self._broken = self.unfinished
         self._reset()
@@ -94,7 +94,7 @@ class LeadStream:
         return self._has_room or len(self._spoken) < _READ_FOR_A_DOCUMENT
 
     async def end(self) -> None:
-        """What was held back proved to be no tag."""
+        """Passes on any text that was held back in case it began a tag."""
         if not self.is_writing:
             await self._pass_on(self._held)
 

@@ -25,7 +25,7 @@ _SHARE_OF_THE_BUDGET = 0.5
 
 
 async def write_note(prompter: Prompter, room: RoomState, seat: str, caller: Caller) -> None:
-    """The answer matters more than a note, and will meet any lasting fault itself."""
+    """Logs a note, which is empty on failure: the answer will report any lasting fault."""
     persona, text = room.cast.persona(seat), ""
     is_lead = seat == room.turns[-1].staging.conferring[0]
     if caller.left is not None:
@@ -38,7 +38,7 @@ async def write_note(prompter: Prompter, room: RoomState, seat: str, caller: Cal
             else:
                 text = await _note(prompter, room, persona, prompter.get_model(spec), caller)
     except (TertuliaError, TimeoutError) as error:
-        # To find that out again would take as long again.
+        # Otherwise the lead's answer would wait just as long to time out again.
         if is_lead and isinstance(error, ModelError) and error.fault is Fault.OVERDUE:
             caller.log(SeatFailed(seat, persona.card.name, spec, error.fault, str(error)))
     caller.log(NoteWritten(seat, persona.card.name, "" if is_pass_mark(text) else text, is_lead))

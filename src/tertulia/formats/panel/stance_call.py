@@ -1,4 +1,4 @@
-"""A persona's stance: put on record before it answers someone who is pressing, and shown back."""
+"""Records a persona's stance before it answers someone who is pressing it."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -28,7 +28,7 @@ def lacks_stance(room: RoomState, persona: Persona) -> bool:
 async def commit(
     prompter: Prompter, room: RoomState, persona: Persona, model: Model, caller: Caller
 ) -> None:
-    """What it said before the pressure began will do. Failing that, it is asked in private."""
+    """Logs a stance: what the persona said before the pressure, or else its private answer."""
     matter = matter_in_hand(room)
     assert matter
     neutral, leaned_on = without_lean(matter.question)

@@ -28,7 +28,7 @@ class Command:
 
 
 async def obey(session: Session, line: str) -> None:
-    """Run a command, or send anything else, such as "/etc/hosts is wrong", as a message."""
+    """Runs a command, or sends anything else, such as "/etc/hosts is wrong", as a message."""
     found = _COMMAND.fullmatch(line.strip())
     name = found[1].lower() if found else ""
     command, near = COMMANDS.get(name), get_close_matches(name, COMMANDS, 1, cutoff=0.75)

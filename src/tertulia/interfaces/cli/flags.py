@@ -123,7 +123,7 @@ class RoomFlags(StagingFlags):
 
     @asynccontextmanager
     async def entered(self, home: "Home", *, on_trial: bool = False) -> AsyncIterator["Room"]:
-        """A room that got only a number is erased again if nobody comes to say anything in it."""
+        """Enters the room, and erases it afterwards if it has no name and nothing was said."""
         async with home.rehearsal(self.room) if on_trial else nullcontext(home) as place:
             room = await self.enter(place)
             try:

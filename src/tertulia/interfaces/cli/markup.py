@@ -1,4 +1,4 @@
-"""Markdown in a terminal: tables, bold and code. A full renderer would hide tags and links."""
+"""Draws Markdown tables, bold and code in a terminal. A full renderer would hide tags and links."""
 
 import re
 

@@ -39,7 +39,7 @@ _PROGRESS_STEPS = 10
 
 
 class Screen:
-    """Bubbles go to stdout, unless JSON has it; all else goes to stderr."""
+    """Prints replies to stdout, unless JSON goes there, and everything else to stderr."""
 
     def __init__(
         self, personas: Sequence[str] = (), *, bubbles: bool = True, aside: bool = False
@@ -100,7 +100,7 @@ class Screen:
         return Text(name, f"bold {self._colours.get(author, '')}")
 
     def settle(self) -> None:
-        """Clear whatever is still moving."""
+        """Clears any live draft or progress bar."""
         for moving in (self._live, self._bar):
             if moving:
                 moving.stop()

@@ -57,7 +57,7 @@ async def serve(
 
 
 def _announce(listener: socket.socket, token: str) -> str:
-    """Gives the link, less its token."""
+    """Prints the server's addresses, and returns the link without its token."""
     host, port, *_ = listener.getsockname()
     address, hosts = ip_address(host), [host]
     if address.is_unspecified:
@@ -81,7 +81,7 @@ def _own_addresses(family: socket.AddressFamily) -> list[str]:
 
 
 def _has_display() -> bool:
-    """Without one, a text browser would take over the terminal."""
+    """Whether there is a display. Without one, a text browser would take over the terminal."""
     variables = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
     return sys.platform in ("darwin", "win32") or any(map(os.environ.get, variables))
 

@@ -15,7 +15,7 @@ from tertulia.room.turn import Turn
 
 @contextmanager
 def stopped_by_ctrl_c(room: Room) -> Iterator[None]:
-    """Ctrl-C stops the room's turn, and nothing else."""
+    """Makes Ctrl-C stop the room's turn, and nothing else."""
     loop = asyncio.get_running_loop()
     before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(room.stop))
     try:

@@ -25,7 +25,7 @@ def read_message() -> str:
 
 
 def given_text(argument: str) -> str:
-    """A message may start with a dash, so a mistyped flag arrives as one. - is stdin."""
+    """Returns a message argument, or stdin for "-". A mistyped flag is refused."""
     if re.fullmatch(r"--[a-z]\S*", argument):
         raise InputError(f"There is no option {argument}. See the command's --help.")
     return read_message() if argument == "-" else argument
@@ -36,7 +36,7 @@ def read_all() -> str:
 
 
 def read_if_file(argument: str) -> str | None:
-    """For an argument that may also name a room. - is stdin."""
+    """Reads the file that an argument names, or stdin for "-". None means it names a room."""
     if argument == "-":
         return read_all()
     path = Path(argument)
@@ -48,7 +48,7 @@ def read_if_file(argument: str) -> str | None:
 
 
 def read_lines() -> Iterator[str]:
-    """Lines as they come. Only a line feed ends one."""
+    """Yields the lines of stdin as they come. Only a line feed ends one."""
     held = bytearray()
     while piece := sys.stdin.buffer.readline(_MESSAGE_BYTES + 1):
         if len(piece) > _MESSAGE_BYTES or len(held) > FILE_BYTES:
@@ -62,7 +62,7 @@ def read_lines() -> Iterator[str]:
 
 
 def is_confirmed(question: str) -> bool:
-    """With no terminal there is nobody to ask, and the command stands."""
+    """Asks for a yes or no. With no terminal there is nobody to ask, so the answer is yes."""
     if not sys.stdin.isatty():
         return True
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
@@ -77,7 +77,7 @@ def print_json(value: object) -> None:
 
 
 def print_file(text: str) -> None:
-    """A file's content: UTF-8, unless a terminal is there to show it."""
+    """Prints a file's content as UTF-8, or in the terminal's encoding if there is one."""
     if sys.stdout.isatty():
         print(text, end="")
     else:

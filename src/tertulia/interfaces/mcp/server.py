@@ -1,4 +1,4 @@
-"""Tools for a coding agent. One that outlasts a client's patience gives an id to come back with."""
+"""Tools for a coding agent. One that runs too long returns an id to fetch its result with."""
 
 import asyncio
 import time
@@ -148,7 +148,7 @@ class Tools:
         asked: tuple[object, ...] = (),
         room: str | None = None,
     ) -> Report:
-        """Work that is told by what was `asked` is not paid for twice."""
+        """Starts work, or joins the run that was `asked` the same, so it is not paid for twice."""
         known = self._jobs.latest((asked, room)) if asked else None
         # A named room may have moved on, and knows by itself what it has decided.
         if known and (not known.ended or (not room and _is_complete(known))):
@@ -170,7 +170,7 @@ def _is_complete(run: Job[Event, Report]) -> bool:
 
 
 def _marks(files: list[str] | None) -> tuple[object, ...]:
-    """They change when a file does."""
+    """Each file's path and time of change, so that an edited file makes a new request."""
     return tuple((str(p), p.is_file() and p.stat().st_mtime_ns) for p in map(Path, files or ()))
 
 

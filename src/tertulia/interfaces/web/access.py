@@ -32,7 +32,7 @@ class Site:
 @dataclass(frozen=True)
 class Visitor:
     is_owner: bool
-    # Room -> who they are there as a guest.
+    # Room -> the visitor's id there as a guest.
     seats: dict[str, str]
 
 
@@ -103,6 +103,6 @@ async def _acting(room: str, visitor: Known, site: TheSite) -> Member:
 
 
 OwnedRoom = Annotated[LiveRoom, Depends(_owned_room)]
-# The owner, or a guest of that room. For a guest, acting is dearer than looking.
+# The owner, or a guest of that room. Acting uses more of a guest's rate limit than looking.
 Looking = Annotated[Member, Depends(looking)]
 Acting = Annotated[Member, Depends(_acting)]

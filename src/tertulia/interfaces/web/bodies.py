@@ -32,7 +32,7 @@ class Named:
 
 
 def download(text: str | bytes, stem: str, suffix: str) -> Response:
-    """Plain text whatever it holds, under a name of letters, digits and hyphens."""
+    """Sends a file as plain text, under a name of letters, digits and hyphens."""
     words = "".join(character if character.isalnum() else " " for character in stem).split()
     return download_as(text, f"{'-'.join(words) or 'tertulia'}.{suffix}")
 

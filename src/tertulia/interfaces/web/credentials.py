@@ -22,7 +22,7 @@ class Credentials:
         self._ticket, self._ticket_ends = "", 0.0
 
     def new_ticket(self) -> str:
-        """A token that signs in once, for a command line that other users can read."""
+        """Makes a token that signs in only once, as other users can read a command line."""
         self._ticket, self._ticket_ends = secrets.token_urlsafe(24), monotonic() + _TICKET_SECONDS
         return self._ticket
 

@@ -15,7 +15,7 @@ _REFILL_A_SECOND = 6
 
 class Allowances:
     def __init__(self) -> None:
-        # When each will be full again.
+        # When each guest's allowance will be full again.
         self._full_at: dict[str, float] = {}
 
     def spend(self, spender: str, cost: int) -> None:

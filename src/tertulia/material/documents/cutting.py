@@ -20,7 +20,7 @@ _BREAKS = (_HEADING, _PARAGRAPH, _BLANK_LINE, _SENTENCE_AND_LINE)
 
 
 def cut(text: str, *, wrapped: bool = False) -> Iterator[tuple[int, str]]:
-    """Each passage, after the offset where it starts. A `wrapped` line's end means nothing."""
+    """Yields each passage's offset and text. If `wrapped`, line ends are not sentence ends."""
     breaks = (*_BREAKS, *((_SENTENCE, _LINE) if wrapped else (_LINE, _SENTENCE)), _WORD)
     start = 0
     while start < len(text):

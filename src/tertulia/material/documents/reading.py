@@ -1,4 +1,4 @@
-"""The one way in for an attachment. Its content decides how it is read, never its extension."""
+"""Reads an attachment. Its content decides the format, never its extension."""
 
 import re
 import stat
@@ -22,12 +22,12 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 
 def read_document(path: Path, warn: Callable[[str], None] = lambda _: None) -> Document:
-    """`warn` is told of any part that could not be read."""
+    """Reads a file into passages. `warn` is told of any part that could not be read."""
     return document_from(_contents(path), path.name, warn)
 
 
 def document_from(data: bytes, name: str, warn: Callable[[str], None]) -> Document:
-    """The name is only a label: nothing is opened by it."""
+    """Reads bytes into passages. The name is only a label: nothing is opened by it."""
     name = _safe_name(name)
     passages = tuple(_passages(data, name, warn))
     if not any(has_words(passage.text) for passage in passages):

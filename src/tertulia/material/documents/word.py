@@ -107,7 +107,7 @@ def _part(archive: ZipFile, path: str, name: str) -> Element:
 
 
 def _paragraphs(parent: Element, headings: set[str]) -> Iterator[_Paragraph]:
-    """A table's row counts as one paragraph."""
+    """Yields the paragraphs under an element. A table's row counts as one."""
     for child in parent:
         if _tag(child) == "p":
             style = _attribute(child.find("{*}pPr/{*}pStyle"), "val")
@@ -137,7 +137,7 @@ def _tidy(paragraphs: Iterable[_Paragraph]) -> list[_Paragraph]:
 
 
 def _tag(element: Element) -> str:
-    """Without its namespace, which differs in Word's strict format."""
+    """An element's tag without its namespace, which differs in Word's strict format."""
     return element.tag.rpartition("}")[2]
 
 

@@ -30,7 +30,7 @@ _LONGEST_THREAD = 8
 
 
 class CorrectionIndex:
-    """Statements go by the position of their line."""
+    """Links people's statements to their corrections. Each is known by its line's position."""
 
     def __init__(self) -> None:
         self.lines: list[Line] = []
@@ -61,7 +61,7 @@ class CorrectionIndex:
         return len(self._mentions[topic])
 
     def thread(self, position: int) -> tuple[list[int], list[int]]:
-        """A line and its corrections, which must stay together; then what helps to read them."""
+        """A line with its corrections, and then the lines that those corrections refer to."""
         thread = [position]
         for member in thread:
             if member in self.statements and len(thread) < _LONGEST_THREAD:

@@ -33,7 +33,7 @@ _QUESTION_CHARACTERS = 2000
 async def bearing_on(
     question: str, facts: Sequence[str], meaning: Meaning, progress: ProgressSink
 ) -> list[str]:
-    """With no encoder, those that share a word with it."""
+    """The facts that bear on a question. With no encoder, those that share a word with it."""
     question = question[:_QUESTION_CHARACTERS]
     if not facts or _ASKS_FOR_ALL.search(question):
         return list(facts)

@@ -43,7 +43,7 @@ class Finder:
         tokens: int,
         progress: ProgressSink,
     ) -> list[tuple[Document, Passage]]:
-        """In document order. Each passage is charged for its text and a line for its place."""
+        """The best passages in document order, within `tokens` for their text and place."""
         passages = await asyncio.to_thread(self._passages_of, tuple(documents))
         whole = set(passages.whole(tokens))
         topic = question

@@ -40,12 +40,12 @@ class Index:
         return log(1 + (self._texts - holders + 0.5) / (holders + 0.5))
 
     def scores(self, query: Mapping[str, float]) -> dict[int, float]:
-        """By position, for each text that has one of these weighted terms."""
+        """The score, by position, of each text that has one of these weighted terms."""
         positions, scores = self.matches(query)
         return dict(zip(positions.tolist(), scores.tolist(), strict=True))
 
     def matches(self, query: Mapping[str, float]) -> "tuple[NDArray[np.intp], NDArray[np.float32]]":
-        """The same as arrays, for a caller that keeps few of many."""
+        """Like `scores`, but as arrays, for a caller that keeps few of many."""
         import numpy as np  # Slow to import, and a short room never searches.
 
         scores = np.zeros(self._texts, np.float32)

@@ -1,4 +1,4 @@
-"""Nearness in meaning. Without an encoder there is none, and that is never an error."""
+"""Compares texts by meaning. Without an encoder it returns nothing, which is not an error."""
 
 import asyncio
 import re
@@ -59,7 +59,7 @@ class Meaning:
         progress: ProgressSink,
         digest: str = "",
     ) -> list[float]:
-        """A cosine for each text, or none at all. A `digest` of them saves embedding them."""
+        """Each text's cosine with the question, if there is an encoder. `digest` has vectors."""
         asked = await self._embed(repo, [question], progress) if texts else []
         if not asked:
             return []
@@ -106,7 +106,7 @@ def _vectors_of(texts: list[str], encoder: "Embedder") -> list[bytes]:
 
 
 def _unpacked(digest: str, repo: str, count: int, width: int) -> list[bytes]:
-    """Nothing, unless this encoder made it of this many texts."""
+    """A digest's vectors, or none unless this encoder made it from this many texts."""
     maker, _, packed = digest.partition(" ")
     try:
         data = b64decode(packed) if maker == repo else b""

@@ -72,7 +72,7 @@ class Novelty:
         return False
 
     async def likeness(self, text: str, points: Sequence[str], topic: str) -> list[float]:
-        """For each point, from 1 up if the text is about that same one.
+        """Scores each point: 1 or more if the text is about that same point.
 
         Every point shares the words of the topic, so those do not count.
         """

@@ -18,7 +18,7 @@ _UNITS = {"页": "page", "頁": "page", "行": "line", "段": "paragraph"}
 
 
 class Passages:
-    """Those of several documents, each known by its position among them all."""
+    """The passages of several documents, each known by its position among them all."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self.documents = documents
@@ -69,7 +69,7 @@ class Passages:
         return raised
 
     def _pointed_at(self, question: str, ranges: list[range]) -> list[int]:
-        """As by "what does page 12 say?"."""
+        """The passages that a question names by place, as in "what does page 12 say?"."""
         asked = _spans(_PLACE_IN_CHINESE.sub(lambda m: f" {_UNITS[m[2]]} {m[1]} ", question))
         return [
             position

@@ -99,7 +99,7 @@ class Past:
         return sum(worth[term] for term in worth if term in held) >= _LEAST_COVERAGE * whole
 
     def _is_echo(self, reply: int, stated: list[int]) -> bool:
-        """A reply that repeats a person's fact adds little, and outlives its correction."""
+        """Whether a reply repeats a person's fact. It adds little, and misses corrections."""
         text = self._corrections.lines[reply].text
         its_figures, its_topics = figures(text), topics(text)
         facts = (self._corrections.statements[position] for position in stated if position < reply)
@@ -110,7 +110,7 @@ class Past:
         )
 
     def _distinct(self, positions: list[int]) -> list[int]:
-        """Of messages that say the same, the latest."""
+        """Keeps only the latest of messages that say the same."""
         latest: dict[frozenset[str], int] = {}
         for position in positions:
             said = frozenset(terms(self._corrections.lines[position].text))

@@ -55,7 +55,7 @@ class Query:
 
     @property
     def is_general(self) -> bool:
-        """As "review this design" is."""
+        """Whether the message is about a whole file, as "review this design" is."""
         return not terms(_OF_THE_WHOLE.sub(" ", _OF_ASKING.sub(" ", self.text)))
 
 

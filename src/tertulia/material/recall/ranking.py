@@ -1,4 +1,4 @@
-"""One order from two kinds of evidence: shared words, and nearness in meaning."""
+"""Ranks texts by both shared words and nearness in meaning."""
 
 from collections.abc import Mapping
 from heapq import nlargest
@@ -12,9 +12,9 @@ UNRELATED = 0.15
 
 
 def blend(wording: Mapping[Key, float], meaning: Mapping[Key, float]) -> dict[Key, float]:
-    """From BM25 scores and cosines, a score up to 1. Each is measured against its own best."""
+    """Combines BM25 scores and cosines into a score up to 1, each scaled by its own best."""
     most_words = max(wording.values(), default=1.0)
-    # The floor keeps a weak best match from counting as a strong one.
+    # The minimum keeps a weak best match from counting as a strong one.
     nearest = max(max(meaning.values(), default=0.0) - UNRELATED, UNRELATED)
     scores = {key: (1 - _MEANING_WEIGHT) * score / most_words for key, score in wording.items()}
     for key, cosine in meaning.items():

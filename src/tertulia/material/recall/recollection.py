@@ -18,7 +18,7 @@ _KEPT = 4
 
 
 class Recollection:
-    """`folded` is always the start of one list of lines. All is given oldest first."""
+    """Summarises and searches `folded`, the oldest lines of one room. Results are oldest first."""
 
     def __init__(self, meaning: Meaning) -> None:
         self._meaning = meaning
@@ -37,7 +37,7 @@ class Recollection:
     async def bearing_on(
         self, question: str, folded: Sequence[Line], tokens: int, progress: ProgressSink
     ) -> list[Line]:
-        """Each message is charged as `NAME: TEXT` and a blank line."""
+        """The folded messages that bear on a question, within `tokens` as `NAME: TEXT`."""
         if (key := (len(folded), tokens, question)) in self._recalled:
             return self._recalled[key]
         query = Query.of(question)
@@ -55,7 +55,7 @@ class Recollection:
 
     @asynccontextmanager
     async def _past(self, folded: Sequence[Line]) -> AsyncIterator[Past]:
-        """It is off the list while in use, as a cancelled call's thread may still be at work."""
+        """Lends out an index. It is unlisted meanwhile, as a cancelled call may still use it."""
         async with self._using:
             past = max((p for p in self._pasts if len(p) <= len(folded)), key=len, default=Past())
             self._pasts = [other for other in self._pasts if other is not past]

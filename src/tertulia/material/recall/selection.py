@@ -15,7 +15,7 @@ _SHORT_LINE_TOKENS = 50
 
 
 class Selection:
-    """Long messages keep the sentences with the `wanted` terms. With none, all keep their gist."""
+    """Collects messages, cutting long ones to the `wanted` terms, or with none to their gist."""
 
     def __init__(
         self, corrections: CorrectionIndex, tokens: int, wanted: Collection[str] = ()

@@ -15,7 +15,7 @@ _OPENING_STATEMENTS = 5
 
 
 class Summariser:
-    """A ledger's most notable statements. Of those that say the same, only the latest counts."""
+    """Finds the most notable statements. Of those that say the same, only the latest counts."""
 
     def __init__(self, corrections: CorrectionIndex) -> None:
         self._corrections = corrections
@@ -44,7 +44,7 @@ class Summariser:
         self.notable = [position for _, position in leading]
 
     def summary(self, tokens: int) -> list[Line]:
-        """Oldest first. A corrected fact comes with its correction, or not at all."""
+        """The notable statements, oldest first. A corrected fact never lacks its correction."""
         selection = Selection(self._corrections, tokens)
         for position in self.notable:
             if selection.space >= _SMALLEST_LINE_TOKENS:

@@ -1,4 +1,4 @@
-"""A worker's side of the pipe.
+"""A worker process's side of the pipe to its parent.
 
 It reads its order as one line of JSON, and writes lines of `[KIND, BODY]`: any number of
 `progress`, then `ready` or `error`. Once ready, it lives until its parent goes.

@@ -22,7 +22,7 @@ class UnsupportedError(Exception):
 
 
 class Converter:
-    """Making one checks the model's description, so a refusal comes before the long download."""
+    """Checks the model's description when it is made, so a refusal comes before the download."""
 
     def __init__(self, files: Mapping[str, Path]) -> None:
         self._config, self._tokenizer, self._chat = (
@@ -49,7 +49,7 @@ class Converter:
     def write(
         self, shards: list[Path], target: Path, name: str, advance: Callable[[int], None]
     ) -> None:
-        """`advance` is told the number of source bytes in each finished tensor."""
+        """Writes the GGUF file. `advance` is told the source bytes of each finished tensor."""
         writer = gguf.GGUFWriter(target, "llama")
         writer.add_name(name)
         self._add_shape(writer)

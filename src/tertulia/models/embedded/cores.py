@@ -1,4 +1,4 @@
-"""How many threads to compute with. One more than can really run slows all of them badly."""
+"""How many threads to compute with. Even one too many slows all of them badly."""
 
 import math
 import os

@@ -1,4 +1,4 @@
-"""From a hub repository to a model file on disk. It may be killed at any line and run again."""
+"""Downloads and converts a model from the hub. It may be killed at any line and run again."""
 
 import hashlib
 import shutil
@@ -178,7 +178,7 @@ class _Delivery:
         return self._place(name)
 
     def _place(self, name: str) -> Path:
-        """Named by content where the hub tells it, so that two versions are never spliced."""
+        """Where a download goes. The path depends on its content, so versions are never mixed."""
         files = [self._listing[part] for part in (self._names if name in self._names else [name])]
         version = hashlib.sha256(" ".join(file.sha256 or file.url for file in files).encode())
         return self._downloads / version.hexdigest()[:12] / PurePosixPath(name).name

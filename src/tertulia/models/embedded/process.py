@@ -1,4 +1,4 @@
-"""The parent's hold on a worker: start it, hear from it, end it."""
+"""Starts a worker process, reads its reports, and ends it."""
 
 import asyncio
 import json
@@ -42,7 +42,7 @@ class WorkerProcess:
         return self._child.poll() is None
 
     async def start(self, order: dict[str, object], progress: ProgressSink) -> str:
-        """What the worker says when it is ready."""
+        """Sends the worker its order, and returns what it reports when it is ready."""
         assert self._child.stdin
         assert self._child.stdout
         with suppress(OSError):  # If it has died already, the log says why.

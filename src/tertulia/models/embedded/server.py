@@ -60,7 +60,7 @@ class LlamaServer:
         return tokens
 
     async def complete(self, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
-        """The server's events. Closing the connection is what cancels the call."""
+        """Yields the server's events. Closing the connection is what cancels the call."""
         streamed = {"stream": True, "return_progress": True, "timings_per_token": True}
         try:
             async with (

@@ -70,7 +70,7 @@ def _parameters(llama: Any, path: Path, window: int, key: str) -> Any:
 
 
 def _trained_window(path: Path) -> int | None:
-    """llama.cpp would reserve memory beyond it. A full parse of the header takes seconds."""
+    """The window that the model was trained on. Parsing the whole header would take seconds."""
     with path.open("rb") as file:
         field = re.search(rb"\.context_length\x04\0\0\0(.{4})", file.read(1 << 16), re.DOTALL)
     return int.from_bytes(field[1], "little") if field else None

@@ -1,4 +1,4 @@
-"""A BERT encoder's safetensors to one 8-bit ONNX file, which also holds the tokenizer.
+"""Converts a BERT encoder's safetensors to one 8-bit ONNX file, with its tokenizer.
 
 The graph takes one text's token ids, and gives the state of each token after each layer.
 Published ONNX builds give only the last layer, which keeps the topic and little of the form.

@@ -42,7 +42,7 @@ class Encoder:
         return list(encoding.ids)
 
     def states(self, tokens: Sequence[int]) -> Floats:
-        """By layer, token and dimension, with a start mark before the tokens and an end mark."""
+        """The hidden states by layer, token and dimension, with the start and end marks."""
         ids = np.array([self._start, *tokens[:MAX_TOKENS], self._end], np.int64)
         states: Floats = self._session.run(None, {"ids": ids})[0]
         return states

@@ -1,4 +1,4 @@
-"""From an encoder's name to one that is ready to use. Importing this is cheap."""
+"""Loads an encoder by name, fetching it if needed. Importing this is cheap."""
 
 import asyncio
 from functools import cache
@@ -38,7 +38,7 @@ async def _fetch(repo: str, progress: ProgressSink) -> Path:
 
 @cache
 def _open(path: Path) -> "Encoder":
-    """Readers and searches share one."""
+    """Loads an encoder once, so that readers and searches share it."""
     try:
         from tertulia.models.encoder.encoder import Encoder
 

@@ -90,7 +90,7 @@ def unusable_network(endpoint: Endpoint, reason: str) -> ModelError:
 
 
 def overdue(endpoint: Endpoint) -> ModelError:
-    """Not retryable: a second try would keep the room waiting as long again."""
+    """The error for a timeout. It is not retried, as that would double the wait."""
     cause = f"{_server(endpoint)} did not finish within {endpoint.deadline:g} seconds"
     remedy = f"Try again, allow more seconds in {CALL_VARIABLE}, or {_ANOTHER}"
     return ModelError(Fault.OVERDUE, _message(endpoint, cause, "", remedy))

@@ -48,7 +48,7 @@ def find_provider(name: str, server: Server | None) -> Provider:
 
 
 def address(provider: Provider) -> str:
-    """As the user gave it, with any credentials."""
+    """The provider's URL as the user gave it, with any credentials."""
     return first_set(provider.url_variables)[1] or provider.url
 
 

@@ -28,7 +28,7 @@ class _Link:
 
 
 class HostedModel:
-    """With `server`, `provider` is only the name that the user gave to it."""
+    """A hosted model. With `server`, `provider` is only the name that the user gave to it."""
 
     def __init__(
         self,
@@ -127,7 +127,7 @@ class HostedModel:
 
 
 async def _converse(link: _Link, request: Request, deliver: Callable[[Chunk], None]) -> None:
-    """One attempt, resent only to meet an objection that came before any of the reply."""
+    """Makes one attempt, resent only to meet an objection that came before any of the reply."""
     begun = False
 
     def emit(chunk: Chunk) -> None:

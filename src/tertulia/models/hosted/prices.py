@@ -7,7 +7,7 @@ from tertulia.models.config import ModelOptions
 
 
 def cost(price_list: str | None, name: str, options: ModelOptions, usage: Usage) -> float | None:
-    """The user's prices where given, and list prices for the rest."""
+    """A call's cost, at the user's prices where given and at list prices for the rest."""
     dollars, unpriced = 0.0, usage
     if options.input_price is not None:
         dollars += usage.input_tokens * options.input_price / 1e6

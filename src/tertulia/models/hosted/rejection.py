@@ -26,7 +26,7 @@ _PROMPT = (
 
 
 class Rejection(Exception):
-    """Its text may hold a key, so none of it is in the exception's own message."""
+    """A server's refusal. Its text may hold a key, so the exception's own message omits it."""
 
     def __init__(self, status: int, body: object, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(status)

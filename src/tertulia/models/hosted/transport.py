@@ -30,7 +30,7 @@ _HARMLESS_HEADERS = {
 class Transport(httpx2.AsyncClient):
     def __init__(self, endpoint: Endpoint) -> None:
         try:
-            # The turnstile is the limit.
+            # `CallLimiter` limits the connections.
             limits = httpx2.Limits(max_connections=None, max_keepalive_connections=64)
             super().__init__(base_url=endpoint.url, timeout=TIMEOUT, limits=limits)
         except (ValueError, ImportError, OSError, httpx2.InvalidURL) as error:

@@ -43,7 +43,7 @@ def joined(units: list[Unit]) -> str:
 
 
 def _tidy(gap: str) -> str:
-    """At most one blank line, and a nested item's indent."""
+    """Reduces a gap to at most one blank line, keeping a nested item's indent."""
     breaks = gap.count("\n")
     return "\n" * min(breaks, 2) + gap.rpartition("\n")[2] if breaks else " " * bool(gap)
 

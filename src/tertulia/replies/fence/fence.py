@@ -1,4 +1,4 @@
-"""One bubble's way from a model's raw stream to text that may be shown.
+"""Turns a model's raw stream into one bubble of text that may be shown.
 
 The stream is cut anew into words before anything reads it, so how it arrived cannot matter.
 """
@@ -55,12 +55,12 @@ class Fence:
 
     @property
     def sentences(self) -> list[str]:
-        """Those of the draft that are finished."""
+        """The sentences of the draft that are finished."""
         return [] if self._may_be_thinking else self._meter.sentences
 
     @property
     def done(self) -> bool:
-        """No more text can change the bubble, so the call should be cancelled."""
+        """Whether no more text can change the bubble, so the call should be cancelled."""
         return self._is_shut and self._overrun <= 0 and not self._may_be_thinking
 
     def feed(self, chunk: str) -> None:
@@ -71,7 +71,7 @@ class Fence:
         self._unread = "" if self.done else text[position:]
 
     def close(self, *, interrupted: bool = False) -> Bubble:
-        """`interrupted` means that the model did not get to end the reply itself."""
+        """Ends the bubble. `interrupted` means that the model did not end the reply itself."""
         if not self.done and not (interrupted and self._unread[-1:].isalnum()):
             self._read(self._unread)
         if not self._is_shut:

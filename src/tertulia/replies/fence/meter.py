@@ -71,7 +71,7 @@ class Meter:
         self._lead_ins: list[Unit] = []
         self._block: list[Unit] = []
         self._sentences, self._words, self._block_words = 0, 0.0, 0.0
-        # Said only if nothing else is.
+        # A pleasantry that is said only if nothing else is.
         self._stand_by: Unit | None = None
         self._buffer = ""
         self._gap = "\n"
@@ -119,7 +119,7 @@ class Meter:
         return Bubble(text, self.trimmed, joined(self._moved))
 
     def _is_a_last_word(self) -> bool:
-        """A line in bold looks like a heading, and at the very end is the conclusion."""
+        """Whether the final lead-in is a line in bold, which at the end is the conclusion."""
         last = self._lead_ins[-1].text
         return last.endswith("**") and last.rstrip("*")[-1:] not in ":：" and self._places() >= 0
 
@@ -248,7 +248,7 @@ class Meter:
         self._lead_ins, self._block, self._block_words = [], [], 0
 
     def _may_show(self, start: str) -> bool:
-        """The last place is shown only whole: it may prove a lead-in to what will not fit."""
+        """Whether to show a partial sentence. The last waits, as it may lead in to a block."""
         may_go = self._has_agreed() or self._is_pleasantry(start)
         return self._places() > 1 and self._words + self._block_words < self._budget and not may_go
 
@@ -257,7 +257,7 @@ class Meter:
         return is_first and _PLEASANTRY.fullmatch(text) is not None
 
     def _has_agreed(self) -> bool:
-        """Room given for a second case shrinks to assent and a reason, unless a "but" comes."""
+        """Whether a rival has agreed and given a reason. It then stops, unless a "but" comes."""
         has_agreed = self._contests and len(self._kept) == 2 and is_assent(self._kept[0].text)
         return has_agreed and not is_contrast(self._kept[1].text)
 

@@ -86,7 +86,7 @@ class _Span(NamedTuple):
 def check_quotations(
     text: str, documents: Sequence[Document], said: Iterable[str]
 ) -> list[Quotation]:
-    """`said` is the rest of the room's talk. Quoting it is left out, unless a place is cited."""
+    """Looks up each quotation. One from the room's talk, `said`, is skipped unless it is cited."""
     text = _CODE_BLOCK.sub("\n\n", text)
     masked = _CODE_SPAN.sub(lambda code: _QUOTE_MARK.sub(" ", code[0]), text)
     marked = [m for m in _QUOTED.finditer(masked) if word_count(_inside(m, text)) >= _FEWEST_WORDS]
@@ -222,7 +222,7 @@ def _sources(passages: tuple[Passage, ...]) -> list[_Source]:
 
 
 def _without_running_heads(passages: Sequence[Passage]) -> list[str]:
-    """A page's header, footer and number interrupt a sentence that runs on to the next."""
+    """The texts without page headers and footers, which can interrupt a sentence."""
     lines = [passage.text.split("\n") for passage in passages]
     margins = {}
     for place, group in groupby(range(len(passages)), lambda index: passages[index].place):

@@ -35,7 +35,7 @@ class Recitals:
         )
 
     def may_include(self, start: str) -> bool:
-        """Whether a sentence that starts so could still turn out to be one."""
+        """Whether a sentence with this start could still turn out to be a recital."""
         said = tuple(islice(each_word(start), _OPENING))
         is_bracketed = start.lstrip("*_").startswith(("(", "[", "（", "【"))
         return is_bracketed or len(said) < _OPENING or said in self._by_opening

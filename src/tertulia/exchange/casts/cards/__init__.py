@@ -1,1 +1,1 @@
-"""Character cards, in and out. No script in one is run, and no address in one is fetched."""
+"""Imports and exports character cards. Their scripts are never run, nor their URLs fetched."""

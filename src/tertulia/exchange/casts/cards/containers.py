@@ -1,4 +1,4 @@
-"""A card's JSON and picture, out of and into the files that carry them."""
+"""Unpacks and packs the JSON, PNG and CHARX files that carry a card and its picture."""
 
 import base64
 import io
@@ -24,7 +24,7 @@ _BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, Ru
 @dataclass(frozen=True)
 class Package:
     card: dict[str, Any]
-    # Without any text that it carried.
+    # The picture, stripped of any text that it carried.
     picture: bytes | None = None
     assets: dict[str, bytes] = field(default_factory=dict)
 
@@ -34,7 +34,7 @@ def media_type(picture: bytes) -> str | None:
 
 
 def unpack(file: bytes, source: str) -> Package:
-    """By its content, whatever its name."""
+    """Reads a card file. Its content decides the format, whatever its name."""
     try:
         if file.startswith(png.SIGNATURE):
             return Package(_object(_from_png(file)), png.with_texts(file, {}))

@@ -1,4 +1,4 @@
-"""From a card's fields to a persona's in a cast file, and back."""
+"""Converts a card's fields to a persona's in a cast file, and back."""
 
 import re
 from collections.abc import Mapping
@@ -28,13 +28,13 @@ _PROFILE = {
     "mes_example": "Examples of how you talk, which did not happen in this chat:\n",
 }
 _TEXTS = ("name", *_PROFILE, "first_mes", "creator_notes", "creator", "character_version")
-# What a card has no field for. A model or a tool is never taken from a card.
+# Persona fields that a card lacks. A model or a tool is never taken from a card.
 _OURS = ("card", "aliases", "positions", "red_lines", "ceiling")
 _EXAMPLE_CHARACTERS = 2000
 
 
 def normalised(card: Mapping[str, Any], source: str) -> dict[str, Any]:
-    """As V2 or later, with all else that it holds."""
+    """The card in V2 form or later, keeping any other fields that it holds."""
     if isinstance(card.get("data"), dict):
         whole, data = dict(card), dict(card["data"])
     else:
@@ -88,7 +88,7 @@ def table_from_card(data: Mapping[str, Any], name: str) -> dict[str, Any]:
 
 
 def card_data(data: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, Any]:
-    """The original `data`, changed only where the persona has been."""
+    """The card's original `data`, changed only where the persona has been edited."""
     new = dict(data) | {"name": table["name"]}
     was = table_from_card(data, table["name"])
     if table.get("profile") != was.get("profile"):
@@ -114,7 +114,7 @@ def _sections(data: Mapping[str, Any], name: str) -> dict[str, str]:
 
 
 def _edited_fields(profile: str, sections: Mapping[str, str]) -> dict[str, str]:
-    """A section that is still there keeps its field as it was. The rest is the description."""
+    """Splits an edited profile into card fields. Changed text goes in the description."""
     changes = {}
     for key in reversed([*_PROFILE][1:]):
         before, found, after = profile.rpartition(f"\n\n{_PROFILE[key]}{sections[key]}")
@@ -126,7 +126,7 @@ def _edited_fields(profile: str, sections: Mapping[str, str]) -> dict[str, str]:
 
 
 def departures(data: Mapping[str, Any]) -> list[str]:
-    """Where the card will not behave as it does elsewhere."""
+    """Notes on where the card will behave differently here than in other apps."""
     notes = []
     if data["system_prompt"] or data["post_history_instructions"]:
         notes.append("Its system prompt goes into its own profile. The room's rules still hold.")

@@ -1,4 +1,4 @@
-"""A card's macros, expanded once. `{{user}}` stays, as it is known only in a room."""
+"""Expands a card's macros. `{{user}}` stays, as it is known only in a room."""
 
 import re
 from random import Random

@@ -32,7 +32,7 @@ class OriginalCards:
         self._folder, self._casts = folder, casts
 
     def take_in(self, files: Sequence[tuple[str, bytes]], cast: str | None = None) -> Imported:
-        """Into a new cast, or one that exists. Nothing is saved unless every card can be read."""
+        """Imports cards into a new or existing cast. Nothing is saved unless all can be read."""
         cards = [
             (source, file, fields.normalised(containers.unpack(file, source).card, source)["data"])
             for source, file in files

@@ -1,4 +1,4 @@
-"""A PNG's chunks. The pixels are never decoded."""
+"""Reads and writes a PNG's text chunks. The pixels are never decoded."""
 
 import struct
 import zlib
@@ -12,7 +12,7 @@ _MOST_CHUNKS = 100_000
 
 
 def text_in(png: bytes, keyword: bytes, most: int) -> bytes | None:
-    """The last chunk of that keyword, in any case, wherever it stands."""
+    """The text of the last chunk with that keyword, in upper or lower case."""
     found = [
         (kind, body[len(keyword) + 1 :])
         for kind, body in _chunks(png)
@@ -29,7 +29,7 @@ def text_in(png: bytes, keyword: bytes, most: int) -> bytes | None:
 
 
 def with_texts(png: bytes | None, texts: Mapping[bytes, bytes]) -> bytes:
-    """The picture, or a plain one, with these in place of all its text."""
+    """The picture, or a blank one, with all its text chunks replaced by `texts`."""
     plain = [
         (b"IHDR", struct.pack(">IIBBBBB", 400, 600, 8, 0, 0, 0, 0)),
         (b"IDAT", zlib.compress((b"\0" + b"\xc8" * 400) * 600)),

@@ -16,7 +16,7 @@ router = APIRouter(prefix="/api/casts", tags=["casts"])
 
 
 class PersonaForm(Body):
-    """Only the name, the card, the aliases and the greeting are public."""
+    """A persona. Only the name, the card, the aliases and the greeting are public."""
 
     name: str
     card: str
@@ -71,7 +71,7 @@ class CastSummary:
 # These read and parse files, so they are plain functions, which run in a thread.
 @router.get("")
 def list_casts(live_home: OwnedHome) -> list[CastSummary]:
-    """A file that cannot be read is listed with no personas, and says why when it is opened."""
+    """List the casts. One that cannot be read has no personas, and says why when it is opened."""
     summaries = []
     for name in live_home.home.saved_casts.names():
         cast = Cast()
@@ -90,7 +90,7 @@ def show_cast(live_home: OwnedHome, name: str) -> CastForm:
 
 @router.put("/{name}", status_code=204)
 def save_cast(live_home: OwnedHome, name: str, cast: CastForm, new: bool = False) -> None:
-    """With `new`, a name that is taken is refused."""
+    """Save a cast. With `new`, a name that is taken is refused."""
     live_home.home.saved_casts.save(name, cast.as_file(), is_new=new)
 
 

@@ -21,7 +21,7 @@ from tertulia.interfaces.web.access import OwnedHome, TheSite
 router = APIRouter(prefix="/v1", tags=["endpoint"])
 
 _PULSE_SECONDS = 2.0
-# A failure before this is a status. After it the stream begins, or proxies would give up.
+# A failure within this time is an HTTP status. Then the stream begins, or proxies give up.
 _SECONDS_TO_BEGIN = 8.0
 # An SDK waits up to 8 s before it tries again. After this, nobody is coming back.
 _GRACE_SECONDS = 15
@@ -40,7 +40,7 @@ class ChatMessage(BaseModel):
 
 
 class Completion(BaseModel):
-    """Sampling settings and tools are accepted and ignored."""
+    """A chat request. Sampling settings and tools are accepted and ignored."""
 
     model: str
     messages: list[ChatMessage] = Field(max_length=5000)
@@ -121,7 +121,7 @@ class _Reply:
         return self._head | {"object": "chat.completion", "choices": choices} | _usage(answer)
 
     async def stream(self, run: Job[Event, Answer]) -> AsyncIterator[str]:
-        """A panel's notes, and the proceedings of a meeting or council, are sent as reasoning."""
+        """Streams the answer. Notes, and a meeting's or council's talk, go as reasoning."""
         panel, is_panel = PanelText(), self._kind == "panel"
         with run.wanted(0 if is_panel else _GRACE_SECONDS):
             yield self._delta({"role": "assistant", "content": ""})

@@ -18,7 +18,7 @@ router = APIRouter(prefix="/api/rooms/{room}/councils", tags=["councils"])
 
 
 class NewCouncil(Body):
-    """Founders go by name. A model of "" is the room's."""
+    """A council's terms. Founders are given by name, and a model of "" is the room's."""
 
     question: str
     founders: list[str] | None = None
@@ -86,7 +86,7 @@ async def export_council(
 
 @router.post("/{number}/sittings", status_code=204)
 async def resume_council(live: OwnedRoom, number: int) -> None:
-    """It asks only for what is missing."""
+    """Resume a council. It asks only for what is missing."""
     async with live.acting:
         await councils.resume(live.room, councils.council_of(live.room, number))
         live.run()

@@ -12,5 +12,5 @@ router = APIRouter(prefix="/api", tags=["labs"])
 
 @router.get("/labs")
 async def list_labs(live_home: OwnedHome) -> list[dict[str, Any]]:
-    """Each as `lab history --json` prints it, with its tables."""
+    """List the labs, each as `lab history --json` prints it, with its tables."""
     return await labs.overview(live_home.home)

@@ -29,7 +29,7 @@ class Artifact:
     author: str
     text: str
     html: str
-    # Code has one, and its text is then the file's content.
+    # Only code has a file name, and `text` is then the file's content.
     filename: str
 
 
@@ -37,7 +37,7 @@ class Artifact:
 async def attach_file(
     live: OwnedRoom, request: Request, name: str, persona: str | None = None
 ) -> Uploaded:
-    """The body is the file: text, PDF or DOCX. With `persona`, only that one reads it."""
+    """Attach the body as a file: text, PDF or DOCX. With `persona`, only that one reads it."""
     notices: list[str] = []
 
     def note(signal: Signal) -> None:

@@ -43,7 +43,7 @@ class Bubble:
 
 @dataclass(frozen=True)
 class NextPair:
-    """The table is held back until the last vote, as it would tell the arms apart."""
+    """The next pair to vote on. `result` waits for the last vote, as it would reveal the arms."""
 
     waiting: int
     key: str | None
@@ -63,7 +63,7 @@ class Ballot(Body):
 async def review_room(
     live: OwnedRoom, format: Literal["json", "html"] = "json"
 ) -> dict[str, Any] | Response:
-    """As `review --json` prints it, with the report as `html`; or the report as a file."""
+    """Review a room: what `review --json` prints with the report as `html`, or the report file."""
     seen = await measure_transcript(messages_of(live.state), unwatched)
     if format == "html":
         page = await asyncio.to_thread(review_page, live.room.name, seen)
@@ -73,7 +73,7 @@ async def review_room(
 
 @router.post("/reviews", openapi_extra=RAW_BODY)
 async def review_file(_: OwnedHome, request: Request, name: str = "The file") -> dict[str, Any]:
-    """The body is a transcript. It is not kept."""
+    """Review the transcript in the body. It is not kept."""
     file = await request.body()
     messages = await asyncio.to_thread(lambda: read_transcript(decode(file, name), name))
     return await asyncio.to_thread(_shown, await measure_transcript(messages, unwatched), name)

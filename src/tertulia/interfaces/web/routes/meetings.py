@@ -20,7 +20,7 @@ class Sitting(Body):
 
 @router.post("", status_code=201)
 async def convene_meeting(live_home: OwnedHome, live: OwnedRoom, new: NewMeeting) -> Named:
-    """An empty room becomes the meeting. A room with talk in it is copied, and left as it is."""
+    """Start a meeting. An empty room becomes it; a room with messages is copied, and unchanged."""
     return Named.of(await live_home.convene(live, new.topic, new.turns))
 
 
@@ -33,7 +33,7 @@ async def estimate_meeting(
 
 @router.post("/sittings", status_code=204)
 async def resume_meeting(live: OwnedRoom, sitting: Sitting) -> None:
-    """With `turns`, it may take that many from here, even if it had ended."""
+    """Resume a meeting. With `turns`, it may take that many from here, even if it had ended."""
     async with live.acting:
         await meetings.resume(live.room, sitting.turns)
         live.run()

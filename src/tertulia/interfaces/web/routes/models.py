@@ -1,4 +1,4 @@
-"""Which model new rooms use. A key goes in, and never comes out."""
+"""Chooses the model for new rooms, and saves API keys, which are never sent back."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -22,7 +22,7 @@ class Choice(Body):
 
 
 class NewKey(Body):
-    """`name` is that of a model to try it on."""
+    """A key to save. `name` is a model to try it on."""
 
     name: str
     key: str
@@ -46,7 +46,7 @@ class ProviderView:
 @dataclass(frozen=True)
 class Models:
     default: str
-    # TERTULIA_MODEL decides, whatever is chosen here.
+    # True if TERTULIA_MODEL decides the default, whatever is chosen here.
     fixed: bool
     embedded: list[EmbeddedView]
     providers: list[ProviderView]
@@ -73,7 +73,7 @@ async def choose_model(live_home: OwnedHome, choice: Choice) -> JobView:
 
 @router.put("/keys/{provider}", status_code=202)
 async def save_key(live_home: OwnedHome, provider: str, new: NewKey) -> JobView:
-    """It is saved if that model answers with it. The default stays."""
+    """Save a key, if the named model answers with it. The default model is unchanged."""
     spec = f"{provider}:{new.name}"
     return JobView.of(await live_home.choose_model(spec, new.key, None, as_default=False))
 

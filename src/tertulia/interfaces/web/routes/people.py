@@ -45,7 +45,7 @@ class OwnLink:
 @dataclass(frozen=True)
 class Me:
     role: Role
-    # Those that a guest may enter.
+    # The rooms that a guest may enter.
     rooms: list[str]
     first_run: bool
     version: str
@@ -110,14 +110,14 @@ async def create_invite(
 
 @router.post("/rooms/{room}/people/{person}/link", status_code=201)
 async def create_own_link(member: Acting, site: TheSite, person: str) -> OwnLink:
-    """It lets a guest in once more, as themselves. They or the owner may ask for it."""
+    """Make a link that lets a guest in once more. They or the owner may ask for it."""
     require_owner(member.guest in (None, person))
     return OwnLink(f"/invite/{await site.live_home.invites.link_for(member.live.id, person)}")
 
 
 @router.delete("/rooms/{room}/invites/{invite}", status_code=204)
 async def revoke_invite(live_home: OwnedHome, live: OwnedRoom, invite: str) -> None:
-    """Everyone who came by it is out at once."""
+    """Revoke an invite. Everyone who came by it loses access at once."""
     await live_home.revoke(live, invite)
 
 
@@ -139,7 +139,7 @@ async def show_invitation(visitor: Anyone, site: TheSite, secret: str) -> Invita
 async def accept_invite(
     request: Request, response: Response, site: TheSite, secret: str, arrival: Arrival
 ) -> Admission:
-    """The token is also set as a cookie."""
+    """Accept an invite. The guest's token is returned, and also set as a cookie."""
     if guests := await site.live_home.invites.bearers([secret]):
         room, token = guests[0].room, await site.live_home.invites.redeem(secret)
     else:

@@ -59,7 +59,7 @@ class PersonaChanges(Body):
 async def list_rooms(
     live_home: OwnedHome, q: Annotated[str, Query(max_length=200)] = ""
 ) -> list[RoomSummary]:
-    """Latest first. `q` searches names and messages."""
+    """List the rooms, latest first. `q` searches names and messages."""
     return await live_home.home.rooms(q)
 
 

@@ -53,7 +53,7 @@ class Sent:
 
 @router.post("/messages", status_code=201)
 async def send_message(member: Acting, site: TheSite, message: NewMessage) -> Sent:
-    """Sent again with the same nonce, it is not doubled."""
+    """Send a message. Sent again with the same nonce, it is not doubled."""
     sent = await member.say(message.text, message.nonce)
     if not member.guest:
         await site.live_home.name_after(member.live, sent)
@@ -92,7 +92,7 @@ async def stop_turn(member: Looking) -> None:
 
 @router.post("/typing", status_code=204)
 async def report_typing(member: Looking) -> None:
-    """It lasts four seconds, and has the embedded model read ahead."""
+    """Report typing, which shows for four seconds and has the embedded model read ahead."""
     member.live.typed(member.you.id)
 
 

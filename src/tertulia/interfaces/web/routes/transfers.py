@@ -1,4 +1,4 @@
-"""Character cards, transcripts and archives, in and out."""
+"""Imports and exports character cards, transcripts and archives."""
 
 import asyncio
 
@@ -19,7 +19,7 @@ router = APIRouter(prefix="/api", tags=["transfers"])
 async def import_room(
     live_home: OwnedHome, request: Request, name: Text = "import"
 ) -> transfers.Arrival:
-    """The body is a transcript or an archive, and `name` is its file's."""
+    """Make a room from the transcript or archive in the body. `name` is its file's name."""
     text = await asyncio.to_thread(decode, await request.body(), name)
     return await transfers.import_room(live_home.home, text, name)
 
@@ -28,7 +28,7 @@ async def import_room(
 async def import_card(
     live_home: OwnedHome, request: Request, name: Text = "card", cast: Text | None = None
 ) -> Imported:
-    """The body is a character card. It joins `cast`, or makes one."""
+    """Import the character card in the body into `cast`, or into a new cast."""
     return await asyncio.to_thread(
         live_home.home.original_cards.take_in, [(name, await request.body())], cast
     )
@@ -38,7 +38,7 @@ async def import_card(
 def export_card(
     live_home: OwnedHome, name: str, index: int, format: CardFormat = "png"
 ) -> Response:
-    """`index` counts from 0."""
+    """Download a persona as a character card. `index` counts from 0."""
     for each in live_home.home.saved_casts.load(name).personas[index:][:1]:
         return download(
             live_home.home.original_cards.card_file(each, format), each.card.name, format
@@ -48,7 +48,7 @@ def export_card(
 
 @router.get("/rooms/{room}/avatars/{persona}", response_class=Response)
 async def show_avatar(member: Looking, site: TheSite, persona: str) -> Response:
-    """Only the picture: the card that it carried is private."""
+    """Send a persona's picture, without the private card that it carried."""
     for each in member.live.state.cast.personas:
         original_cards = site.live_home.home.original_cards
         if each.card.id == persona and (

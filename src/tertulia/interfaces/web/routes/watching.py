@@ -60,7 +60,7 @@ async def _events(member: Member, after: int | None, live_home: LiveHome) -> Asy
             if news:
                 yield f"event: update\nid: {news.seq}\ndata: {_UPDATE.dump_json(news).decode()}\n\n"
             elif monotonic() - last_sent >= PING_SECONDS:
-                # Not a comment, which a page cannot see, and so cannot miss.
+                # An event, as a page cannot see a comment, so could not notice its absence.
                 yield "event: ping\ndata: {}\n\n"
             else:
                 continue
