@@ -16,6 +16,8 @@ from tertulia.review.report import figure_sheets
 
 _MOST_BARS = 120
 
+REPORT_ASSETS = Path(__file__).with_name("assets")
+
 
 @dataclass(frozen=True)
 class Bar:
@@ -60,6 +62,6 @@ def review_page(name: str, seen: Measures, more: Sequence[Sheet] = ()) -> str:
     return render_page(
         "report.html.j2",
         title=f"Review of {name}",
-        style=Markup(Path(__file__).with_name("report.css").read_text("utf-8")),
+        style=Markup((REPORT_ASSETS / "report.css").read_text("utf-8")),
         body=Markup(review_html(seen, more)),
     )

@@ -34,6 +34,7 @@ from tertulia.interfaces.web.routes import (
     transfers,
     watching,
 )
+from tertulia.review.page import REPORT_ASSETS
 
 _ERRORS = (HTTPException, RequestValidationError, ClientDisconnect, TertuliaError, Exception)
 
@@ -74,6 +75,7 @@ def create_app(site: Site, allowed_hosts: Collection[str] = ()) -> FastAPI:
     # Windows may have scripts registered as plain text, which no browser will run.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static/record", StaticFiles(directory=ASSETS))
+    app.mount("/static/report", StaticFiles(directory=REPORT_ASSETS))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return app
 
