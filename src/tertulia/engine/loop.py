@@ -11,11 +11,11 @@ from tertulia.engine.showing import signal_for
 from tertulia.errors import InputError, LockLost, TertuliaError, explain
 from tertulia.formats.choice import Format, format_of
 from tertulia.formats.steps import Close, Open, Step, Together, Wait
+from tertulia.languages.catalogues import translator
 from tertulia.models.budget import Budget
 from tertulia.models.call_limiter import queue_key
 from tertulia.models.caller import Caller, OverBudget
 from tertulia.producer.turn_producer import TurnProducer
-from tertulia.prompts import render
 from tertulia.replies.prompter import Prompter
 from tertulia.room import events, signals
 from tertulia.room.learning import Learning
@@ -228,7 +228,7 @@ class RoomLoop:
         produced = await self._turn_producer.produce(view, caller, step.stage)
         caller.log(events.TurnOpened(asked, produced.producer, produced.seed, produced.staging))
         if produced.staging.distress:
-            caller.log(events.Noticed(render("help_line", view.language), urgent=True))
+            caller.log(events.Noticed(translator(view.language)("help_line"), urgent=True))
         for notice in produced.notices:
             caller.log(events.Noticed(notice))
 

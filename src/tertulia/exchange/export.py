@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from tertulia.formats.meeting.report import minutes_markdown, sections, wording
+from tertulia.formats.meeting.report import minutes_markdown, sections
+from tertulia.languages.catalogues import translator
 from tertulia.pages import render_page
 from tertulia.room.reports import json_line
 from tertulia.room.state import RoomState
-from tertulia.text.language import Language
 from tertulia.text.markdown import as_literal, as_quotation
 
 ExportFormat = Literal["jsonl", "md", "html"]
@@ -23,7 +23,7 @@ def export(name: str, room: RoomState, export_format: ExportFormat) -> str:
     messages, turn_of = [], room.meeting.turn_of if room.meeting else {}
     if room.meeting:
         messages += [minutes_markdown(room, room.meeting, is_linked=True)]
-        messages += [f"## {wording(room)['transcript']}\n"]
+        messages += [f"## {translator(room.language)('minutes.transcript')}\n"]
     for line in lines:
         # In English whatever the language, as the links need a known anchor.
         messages += [f"### Turn {turn_of[line.seq]}\n"] if line.seq in turn_of else []
@@ -41,8 +41,7 @@ def _page(name: str, room: RoomState) -> str:
     return render_page(
         "exchange/page.html.j2",
         name=name,
-        language="zh" if room.language is Language.CHINESE else "en",
-        say=wording(room),
+        say=translator(room.language),
         topic=meeting and meeting.topic,
         sections=meeting and sections(room, meeting),
         lines=[(line, meeting and meeting.turn_of.get(line.seq)) for line in room.lines],

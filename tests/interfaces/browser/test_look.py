@@ -1,10 +1,6 @@
 """Every page in both themes and on a phone; the keyboard; and Chinese."""
 
-import re
-from pathlib import Path
-
 import pytest
-import tertulia.web
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -26,7 +22,6 @@ from tests.interfaces.browser.visits import (
 )
 from tests.scripted import HANG
 
-STATIC = Path(tertulia.web.__file__).parent / "static"
 OVERFLOWING = """[document.documentElement, ...document.querySelectorAll(".scroller, dialog")]
     .filter(element => element.scrollWidth > element.clientWidth + 1).map(e => e.className)"""
 SCREENS = pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
@@ -157,14 +152,3 @@ def test_the_language_follows_the_browser_and_choices_are_remembered(visitors):
     page.get_by_label("语言").select_option(label="English")
     expect(page.get_by_role("heading", name="Settings")).to_be_visible()
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
-
-
-def test_both_languages_have_every_wording_with_the_same_blanks(page):
-    def blanks(language):
-        table = page.evaluate(f"import('/static/words/{language}.js').then(words => words.default)")
-        return {key: set(re.findall(r"\{\w+\}", str(text))) for key, text in table.items()}
-
-    english = blanks("en")
-    assert blanks("zh") == english
-    sources = "".join(path.read_text(encoding="utf-8") for path in STATIC.rglob("*.js"))
-    assert set(re.findall(r'\bt\("([^"]+)"', sources)) <= english.keys()

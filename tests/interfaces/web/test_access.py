@@ -16,6 +16,7 @@ from tests.scripted import HANG
 OPEN_TO_ALL = {
     ("GET", "/health"),
     ("HEAD", "/health"),
+    ("GET", "/words/{language}"),
     ("GET", "/invite/{secret}"),
     ("GET", "/api/invites/{secret}"),
     ("POST", "/api/invites/{secret}"),
@@ -48,7 +49,7 @@ def every_route(app):
             elif hasattr(route, "original_router"):
                 yield from walk(route.original_router.routes)
             else:
-                assert route.path in ("/static", "/static/record")
+                assert route.path in ("/static", "/static/record", "/static/report")
 
     found = set(walk(app.routes))
     documented = {

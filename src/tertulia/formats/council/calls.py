@@ -9,10 +9,10 @@ from tertulia.formats.council.findings import announcement
 from tertulia.formats.council.founder import hand_in
 from tertulia.formats.council.rules import Ask, Chair, labelled_authors
 from tertulia.formats.steps import Step
+from tertulia.languages.catalogues import translator
 from tertulia.models.base import Fault, Model, ModelError
 from tertulia.models.caller import Caller, OverBudget
 from tertulia.models.probe import probe
-from tertulia.prompts import render
 from tertulia.replies.prompter import Prompter
 from tertulia.room.council import Council
 from tertulia.room.council_events import Proposal, StageClosed, Submitted
@@ -43,7 +43,7 @@ async def _close_stage(
     authors = labelled_authors(council) if step.duty == "proposal" else ()
     caller.log(StageClosed(council.number, step.duty, authors))
     if step.duty == "council":
-        name = render("chair", room.language, duty="name")
+        name = translator(room.language)("chair.name")
         caller.log(PersonaSpoke(MODERATOR, name, announcement(council, room.language)))
 
 

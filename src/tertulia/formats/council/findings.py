@@ -2,39 +2,70 @@
 
 from tertulia.formats.council.counting import Count, shown
 from tertulia.formats.council.verdict import count_of, decision, shared_model
-from tertulia.prompts import render
+from tertulia.languages.catalogues import Translator, translator
 from tertulia.room.council import Council
 from tertulia.room.council_events import MALFORMED, Review
-from tertulia.text.language import Language
 
 
-def findings(count: Count, language: Language, council: Council | None = None) -> list[str]:
-    reviews = [review for _, review in council.works(Review)] if council else []
-    return render(
-        "findings",
-        language,
-        count=count,
-        winner=count.winner,
-        shown=shown,
-        is_uneven=len({each.critics for each in count.ranking}) > 1,
-        shares_a_model=council and shared_model(council),
-        reviews=reviews,
-    ).splitlines()
+def findings(count: Count, language: str, council: Council | None = None) -> list[str]:
+    say = translator(language)
+    lines = [_win(count, say)]
+    if count.tied:
+        lines.append(say(f"findings.tie.{count.tie_break}", proposals=say.listed(count.tied)))
+    lines.append(_robustness(count, say))
+    if count.electorate is not None:
+        key = "findings.split" if count.is_split else "findings.majority"
+        lines.append(say(key, count=len(count.winner.backers), total=count.electorate))
+    if len({each.critics for each in count.ranking}) > 1:
+        lines.append(say("findings.uneven"))
+    if council and shared_model(council):
+        lines.append(say("findings.one_model"))
+    if reviews := [review for _, review in council.works(Review)] if council else []:
+        key = "findings.passed" if reviews[-1].approved else "findings.failed"
+        lines.append(say(f"{key}.version", version=len(reviews)) if reviews[1:] else say(key))
+    return lines
 
 
-def absences(council: Council, language: Language, *, with_causes: bool) -> list[str]:
+def _win(count: Count, say: Translator) -> str:
+    winner = count.winner
+    assert winner.score is not None
+    score = shown(winner.score)
+    if winner.score.denominator > 1:
+        score = say("findings.exact", score=score, fraction=winner.score)
+    facts = {"proposal": winner.proposal, "author": winner.author, "score": score}
+    if not count.margin:
+        return say("findings.wins", **facts)
+    margin = count.margin if shown(count.margin) == "0.00" else shown(count.margin)
+    return say("findings.wins_by", margin=margin, **facts)
+
+
+def _robustness(count: Count, say: Translator) -> str:
+    if count.is_robust:
+        return say("findings.robust")
+    if not count.pivotal:
+        return say("findings.drawn")
+    cases = [
+        say("findings.without" if label else "findings.without.level", critic=name, proposal=label)
+        for name, label in count.pivotal.items()
+    ]
+    return say("findings.not_robust", cases=say("list.semicolon").join(cases))
+
+
+def absences(council: Council, language: str, *, with_causes: bool) -> list[str]:
     """Founders who failed alike share a line. A cause can name the owner's servers."""
-    alike: dict[tuple[str, bool, str], list[str]] = {}
+    say = translator(language)
+    alike: dict[tuple[str, str], list[str]] = {}
     for each in council.absences:
-        key = each.round, each.fault == MALFORMED, each.why if with_causes else ""
+        what = "abstained" if (each.round, each.fault) == ("ballot", MALFORMED) else each.round
+        key = what, each.why if with_causes else ""
         alike.setdefault(key, []).append(council.names[each.founder])
     return [
-        render("absence", language, names=names, round=round_, abstained=abstained, why=why)
-        for (round_, abstained, why), names in alike.items()
+        f"{say(f'absence.{what}', names=say('list.comma').join(names))} {why}".strip()
+        for (what, why), names in alike.items()
     ]
 
 
-def announcement(council: Council, language: Language) -> str:
+def announcement(council: Council, language: str) -> str:
     count, decided = count_of(council), decision(council)
     assert count and decided
     parts = absences(council, language, with_causes=False)

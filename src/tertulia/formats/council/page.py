@@ -12,18 +12,17 @@ from tertulia.formats.council.counting import critic_score, shown
 from tertulia.formats.council.criteria import formula
 from tertulia.formats.council.findings import absences, findings
 from tertulia.formats.council.verdict import count_of, decision, dissent, poll_of
-from tertulia.formats.council.wording import wording
+from tertulia.languages.catalogues import translator
 from tertulia.pages import render_page
 from tertulia.room.council import Council
 from tertulia.room.council_events import Ballot
-from tertulia.text.language import Language
 
 _SHADES = 6
 
 ASSETS = Path(__file__).with_name("assets")
 
 
-def record_html(council: Council, language: Language, *, is_owner: bool = True) -> str:
+def record_html(council: Council, language: str, *, is_owner: bool = True) -> str:
     """A guest is shown no model, cause of failure or raw output."""
     count, rule = count_of(council), council.call.rule
     scores = {
@@ -36,7 +35,7 @@ def record_html(council: Council, language: Language, *, is_owner: bool = True) 
     counted = max((at for at, each in steps if each.round == "ballot"), default=0)
     return render_page(
         "formats/council/record.html.j2",
-        say=wording(language),
+        say=translator(language),
         council=council,
         is_owner=is_owner,
         steps=[(at + (at > counted > 0), each) for at, each in steps],
@@ -57,12 +56,12 @@ def record_html(council: Council, language: Language, *, is_owner: bool = True) 
     )
 
 
-def record_page(council: Council, language: Language) -> str:
+def record_page(council: Council, language: str) -> str:
     """One file that loads nothing, and may run no script but its replay."""
     script = (ASSETS / "replay.js").read_text("utf-8") + "\nreplay(document.body);\n"
     return render_page(
         "report.html.j2",
-        language="zh" if language is Language.CHINESE else "en",
+        language=translator(language).language,
         title=" ".join(council.call.text[:80].split()),
         style=Markup((ASSETS / "record.css").read_text("utf-8")),
         script=Markup(script),

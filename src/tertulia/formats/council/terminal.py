@@ -6,61 +6,67 @@ from tertulia.formats.council.counting import Count, Poll, shown
 from tertulia.formats.council.criteria import formula
 from tertulia.formats.council.findings import absences, findings
 from tertulia.formats.council.verdict import count_of, decision, dissent, poll_of
-from tertulia.formats.council.wording import wording
+from tertulia.languages.catalogues import ENGLISH, translator
 from tertulia.room.council import Council
 from tertulia.room.council_events import Implementation, Review, Revision, Rule
-from tertulia.text.language import Language
 
 
 def count_text(
     rule: Rule,
     poll: Poll,
     count: Count,
-    language: Language = Language.ENGLISH,
+    language: str = ENGLISH,
     council: Council | None = None,
 ) -> str:
-    say = wording(language)
+    say = translator(language)
     titles = {label: each.title for label, each in council.proposals.items()} if council else {}
     ranking = [
         f"{'–' if each.score is None else shown(each.score):>5}  {each.proposal}  "
         + f"{titles.get(each.proposal, '')} ".lstrip()
-        + f"({each.author}; {say['critics'].format(each.critics)})"
+        + f"({each.author}; {say('record.critics', count=each.critics)})"
         for each in count.ranking
     ]
     dissenters = [
-        say["backs_own" if each.own else "backs"].format(each.critic, each.backs) + f" {each.case}"
+        say(
+            "record.backs_own" if each.own else "record.backs",
+            critic=each.critic,
+            proposal=each.backs,
+        )
+        + f" {each.case}"
         for each in dissent(poll, count, council)
     ]
     return "\n\n".join(
         [
             "\n".join(findings(count, language, council)),
-            _part(f"{say['ranking']}: {formula(rule.criteria)}", *ranking),
-            *([_part(say["dissent"], *dissenters)] if dissenters else []),
+            _part(f"{say('record.ranking')}: {formula(rule.criteria)}", *ranking),
+            *([_part(say("record.dissent"), *dissenters)] if dissenters else []),
         ]
     )
 
 
-def council_text(council: Council, language: Language) -> str:
-    say, names = wording(language), council.names
+def council_text(council: Council, language: str) -> str:
+    say, names = translator(language), council.names
     parts = ["\n".join(absences(council, language, with_causes=True))]
     count, decided = count_of(council), decision(council)
     if not count or not decided:
-        return "\n\n".join([*filter(None, parts), say["no_verdict"]])
+        return "\n\n".join([*filter(None, parts), say("record.no_verdict")])
     fields = ("change", "hypothesis", "effect", "risk")
     parts += [
-        _part(decided.title, *(f"{say[key]}: {getattr(decided, key)}" for key in fields)),
+        _part(
+            decided.title, *(f"{say(f'record.{key}')}: {getattr(decided, key)}" for key in fields)
+        ),
         count_text(council.call.rule, poll_of(council), count, language, council),
     ]
     for founder, revision in council.works(Revision):
-        role = "revised" if names[founder] == count.winner.author else "stood_in"
+        role = "record.revised" if names[founder] == count.winner.author else "record.stood_in"
         answers = {"accepted": revision.accepted, "rejected": revision.rejected}
-        lines = (f"{say[key]}: {text}" for key, text in answers.items() if text)
-        parts.append(_part(say[role].format(names[founder]), *lines))
+        lines = (f"{say(f'record.{key}')}: {text}" for key, text in answers.items() if text)
+        parts.append(_part(say(role, name=names[founder]), *lines))
     for founder, draft in council.works(Implementation)[-1:]:
-        parts.append(_part(say["implemented"].format(names[founder]), draft.text))
+        parts.append(_part(say("record.implemented", name=names[founder]), draft.text))
     for founder, review in council.works(Review)[-1:]:
-        outcome = say["approved" if review.approved else "not_approved"].format(names[founder])
-        parts.append(_part(outcome, review.findings))
+        outcome = "record.approved" if review.approved else "record.not_approved"
+        parts.append(_part(say(outcome, name=names[founder]), review.findings))
     return "\n\n".join(filter(None, parts))
 
 

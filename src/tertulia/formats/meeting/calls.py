@@ -1,5 +1,6 @@
 """Carries out a meeting's steps. The moderator's prompt does not grow with the meeting."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -7,6 +8,7 @@ from tertulia.formats.meeting.expert import contribute
 from tertulia.formats.meeting.rules import Duty, Moderate, ending, stuck_on
 from tertulia.formats.meeting.rulings import Edits, allowed, read_rulings, ripe
 from tertulia.formats.steps import Speak, Step
+from tertulia.languages.catalogues import translator
 from tertulia.models.ask import Malformed, ask
 from tertulia.models.base import Model, ModelError, Traits
 from tertulia.models.caller import Caller
@@ -52,16 +54,19 @@ async def carry_out(step: Step, room: RoomState, prompter: Prompter, caller: Cal
 async def _moderate(
     room: RoomState, meeting: Meeting, duty: Duty, get_model: Callable[[str], Model], caller: Caller
 ) -> None:
+    say = translator(room.language)
     if duty == "diverge" or duty == "converge":
         caller.log(PhaseDeclared(duty))
         if room.settings.producer != "off":
-            _announce(room, caller, duty, items=meeting.minutes.undecided)
+            ideas = len(meeting.minutes.undecided)
+            key = "chair.converge.ideas" if duty == "converge" and ideas else f"chair.{duty}"
+            _announce(room, caller, say(key, count=ideas, rules=say("chair.rules")))
     elif duty == "adjourn":
         why = ending(room, meeting) or "quiet"
-        _announce(room, caller, duty, ending=why)
+        _announce(room, caller, say(f"chair.closed.{why}"))
         caller.log(Adjourned(why))
     else:
-        caller.show(Progress(render("chair", room.language, duty="working")))
+        caller.show(Progress(say("chair.working")))
         await _rule(room, meeting, duty, get_model(room.settings.model), caller)
 
 
@@ -76,11 +81,20 @@ async def _rule(
     if stuck:
         rulings = _moving_forward(room, meeting, stuck, rulings)
     caller.log(Ruled(occasion, rulings, failed=proposed is None))
-    items = meeting.minutes.items
-    decided = [(r, items[r.item]) for r in rulings if r.item and r.decides]
+    say, items = translator(room.language), meeting.minutes.items
+    decided = "\n".join(
+        "- " + say(f"chair.ruling.{r.verb}", label=i.label, item=_shortened(i.text), reason=r.text)
+        for r in rulings
+        if r.item and r.decides and (i := items[r.item])
+    )
     if decided or stuck:
         following = next((r.text for r in reversed(rulings) if r.verb == "next"), "")
-        _announce(room, caller, occasion, decided=decided, following=following)
+        parts = [
+            say("chair.move_forward") if occasion == "move_forward" else "",
+            decided,
+            following and say("chair.next", question=following),
+        ]
+        _announce(room, caller, "\n\n".join(filter(None, parts)))
 
 
 async def _ask(
@@ -156,16 +170,22 @@ def _moving_forward(
     room: RoomState, meeting: Meeting, stuck: Item, rulings: Sequence[Ruling]
 ) -> tuple[Ruling, ...]:
     """Whatever the model said, the point is closed and a next question is named."""
+    say = translator(room.language)
     kept = [each for each in rulings if each.item == stuck.number or not each.decides]
     if not any(each.decides for each in kept):
-        reason = render("chair", room.language, duty="reason", is_disputed=bool(stuck.dissent))
+        reason = say("chair.disputed" if stuck.dissent else "chair.unopposed")
         kept.append(Ruling("park" if stuck.dissent else "settle", reason, stuck.number))
     if not any(each.verb == "next" for each in kept):
         other = next((item for item in meeting.minutes.undecided if item is not stuck), None)
-        kept.append(Ruling("next", render("chair", room.language, duty="next", item=other)))
+        question = say("chair.ask.item", label=other.label) if other else say("chair.ask.topic")
+        kept.append(Ruling("next", question))
     return tuple(kept)
 
 
-def _announce(room: RoomState, caller: Caller, duty: Duty, **facts: object) -> None:
-    name = render("chair", room.language, duty="name")
-    caller.log(PersonaSpoke(MODERATOR, name, render("chair", room.language, duty=duty, **facts)))
+def _shortened(text: str) -> str:
+    """At a space, if there is one near the end."""
+    return text if len(text) <= 85 else re.sub(r" \S{0,20}$", "", text[:77]) + "..."
+
+
+def _announce(room: RoomState, caller: Caller, text: str) -> None:
+    caller.log(PersonaSpoke(MODERATOR, translator(room.language)("chair.name"), text.strip()))

@@ -2,35 +2,12 @@
 
 from dataclasses import asdict, dataclass
 
+from tertulia.languages.catalogues import translator
 from tertulia.room.meeting import Meeting
 from tertulia.room.minutes import Item
 from tertulia.room.reports import usage_report
 from tertulia.room.state import RoomState
-from tertulia.text.language import Language
 from tertulia.text.markdown import as_literal, as_quotation
-
-# English, then Chinese.
-_WORDING = {
-    "question": ("The question", "议题"),
-    "decisions": ("Decisions", "决定"),
-    "actions": ("Next actions", "下一步"),
-    "concerns": ("Concerns", "疑虑"),
-    "open": ("Open questions", "未决问题"),
-    "options": ("Options still on the table", "尚未决定的方案"),
-    "rejected": ("Rejected", "已否决"),
-    "answered": ("Questions answered", "已回答的问题"),
-    "nothing": ("Nothing was decided.", "没有做出任何决定。"),
-    "reason": ("Why", "理由"),
-    "parked": ("Parked", "搁置"),
-    "amendment": ("Amended by {}", "{}补充"),
-    "challenge": ("Dissent from {}", "{}反对"),
-    "answer": ("Reply from {}", "{}回应"),
-    "source": ("See", "参见"),
-    "turns": ("turns", "发言"),
-    "one_turn": ("turn", "发言"),
-    "turn": ("Turn", "发言"),
-    "transcript": ("Transcript", "会议记录"),
-}
 
 
 @dataclass(frozen=True)
@@ -54,20 +31,18 @@ class Section:
     entries: list[Entry]
 
 
-def wording(room: RoomState) -> dict[str, str]:
-    return {key: pair[room.language is Language.CHINESE] for key, pair in _WORDING.items()}
-
-
 def sections(room: RoomState, meeting: Meeting) -> list[Section]:
     """Every item is in exactly one. Of the empty ones, only the decisions are kept."""
-    say = wording(room)
+    say = translator(room.language)
     keys = ("decisions", "actions", "concerns", "open", "options", "rejected", "answered")
-    made = {key: Section(key, say[key], []) for key in keys}
+    made = {key: Section(key, say(f"minutes.{key}"), []) for key in keys}
     for item in meeting.minutes.items.values():
-        why = say["parked" if item.status == "parked" else "reason"]
-        notes = [Note(say["source"], item.source)] if item.source else []
+        why = say("minutes.parked" if item.status == "parked" else "minutes.reason")
+        notes = [Note(say("minutes.source"), item.source)] if item.source else []
         notes += [Note(why, item.reason)] if item.reason else []
-        notes += [Note(say[each.move].format(each.name), each.text) for each in item.remarks]
+        notes += [
+            Note(say(f"minutes.{each.move}", name=each.name), each.text) for each in item.remarks
+        ]
         made[_section_of(item)].entries.append(Entry(item.label, item.text, item.turns, notes))
     return [each for each in made.values() if each.entries or each.key == "decisions"]
 
@@ -130,19 +105,19 @@ def _section_of(item: Item) -> str:
 
 
 def minutes_markdown(room: RoomState, meeting: Meeting, *, is_linked: bool = False) -> str:
-    say, heard = wording(room), set(meeting.turn_of.values())
-    parts = [f"## {say['question']}\n\n{as_quotation(meeting.topic)}\n"]
+    say, heard = translator(room.language), set(meeting.turn_of.values())
+    parts = [f"## {say('minutes.question')}\n\n{as_quotation(meeting.topic)}\n"]
     for section in sections(room, meeting):
         rows = []
         for entry in section.entries:
             turns = [
                 f"[{n}](#turn-{n})" if is_linked and n in heard else str(n) for n in entry.turns
             ]
-            unit = say["turns" if len(turns) > 1 else "one_turn"]
+            unit = say("minutes.turns", count=len(turns))
             source = f" ({unit} {', '.join(turns)})" if turns else ""
             rows.append(f"- **{entry.label}** {as_literal(entry.text)}{source}")
             rows += [
                 f"  - {as_literal(note.heading)}: {as_literal(note.text)}" for note in entry.notes
             ]
-        parts.append(f"## {section.title}\n\n" + "\n".join(rows or [say["nothing"]]) + "\n")
+        parts.append(f"## {section.title}\n\n" + "\n".join(rows or [say("minutes.nothing")]) + "\n")
     return "\n".join(parts)

@@ -33,7 +33,7 @@ def refusal(request: Request, status: int, message: str) -> Response:
         return JSONResponse({"error": {"message": message, "type": kind}}, status, headers)
     message = for_a_page(message)
     if "text/html" in request.headers.get("accept", ""):
-        return html_page("refused.html", status, message=message)
+        return html_page(request, "refused.html", status, message=message)
     return JSONResponse({"error": message}, status)
 
 

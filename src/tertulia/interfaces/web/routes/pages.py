@@ -9,6 +9,7 @@ from starlette.responses import RedirectResponse
 from tertulia.interfaces.web.access import Known, TheSite, looking, owned
 from tertulia.interfaces.web.routes.people import VERSION
 from tertulia.interfaces.web.templating import html_page
+from tertulia.languages.catalogues import languages, translator
 
 
 async def _sign_in(request: Request, site: TheSite, token: str | None = None) -> None:
@@ -29,15 +30,22 @@ async def _sign_in(request: Request, site: TheSite, token: str | None = None) ->
 router = APIRouter(include_in_schema=False, dependencies=[Depends(_sign_in)])
 
 
-def _shell() -> Response:
-    return html_page("app.html", version=VERSION)
+def _shell(request: Request) -> Response:
+    return html_page(request, "app.html", version=VERSION)
+
+
+@router.get("/words/{language}")
+def words(language: str) -> dict[str, object]:
+    """It needs no token, as someone who is invited has none yet."""
+    say = translator(language)
+    return {"language": say.language, "languages": languages(), "words": say.for_pages()}
 
 
 @router.get("/")
-async def front_page(visitor: Known) -> Response:
+async def front_page(request: Request, visitor: Known) -> Response:
     for room in visitor.seats:
         return RedirectResponse(f"/rooms/{room}", 303)
-    return _shell()
+    return _shell(request)
 
 
 @router.get("/welcome", dependencies=[Depends(owned)])
@@ -50,12 +58,12 @@ async def front_page(visitor: Known) -> Response:
 @router.get("/casts/{name}", dependencies=[Depends(owned)])
 @router.get("/rooms/{room}", dependencies=[Depends(looking)])
 @router.get("/rooms/{room}/councils/{number}", dependencies=[Depends(looking)])
-async def page() -> Response:
-    return _shell()
+async def page(request: Request) -> Response:
+    return _shell(request)
 
 
 @router.get("/invite/{secret}")
-async def invite_page(site: TheSite, secret: str) -> Response:
+async def invite_page(request: Request, site: TheSite, secret: str) -> Response:
     if not await site.live_home.invites.bearers([secret]):
         await site.live_home.invites.find(secret)
-    return _shell()
+    return _shell(request)

@@ -94,7 +94,7 @@ export class Sidebar {
       h(
         "a",
         { href, "aria-current": href === path ? "page" : null, "data-key": href },
-        h("span.clipped", room.name),
+        h("span.clipped", { dir: "auto" }, room.name),
         h("span.hint.clipped", `${moment(room.updated)} · ${size}`),
       ),
       menuButton(t("more_for", room), () => roomActions(room, this), { "data-key": room.id }),

@@ -8,6 +8,8 @@ export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
   element.classList.add(...classes);
+  // What a person types may run from right to left.
+  if (tag === "textarea" || tag === "input") element.dir = "auto";
   const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
   fill(element, rest);
   for (const [name, value] of Object.entries(attributes)) {

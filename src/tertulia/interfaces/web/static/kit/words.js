@@ -1,27 +1,27 @@
 // The page's own words, and numbers and times in the reader's language.
 
-import en from "../words/en.js";
-import zh from "../words/zh.js";
 import { recall } from "./memory.js";
 
-const TABLES = { en, zh };
-const wanted = recall("language") ?? navigator.language.slice(0, 2);
+const wanted = recall("language") || navigator.language;
+const catalogue = await (await fetch(`/words/${encodeURIComponent(wanted)}`)).json();
 
-export const language = wanted in TABLES ? wanted : "en";
-export const locale = navigator.language.startsWith(language)
+export const { language, languages } = catalogue;
+export const locale = `${navigator.language}-`.startsWith(`${language}-`)
   ? navigator.language
-  : { en: "en", zh: "zh-CN" }[language];
+  : language;
 
-/** A table may hold `[one, other]`, which `values.count` chooses between. */
+/** `values.count` chooses between an entry's plural forms. */
 export function t(key, values = {}) {
-  const entry = TABLES[language][key];
-  if (entry === undefined) throw new Error(`There is no wording for "${key}".`);
-  const wording = Array.isArray(entry) ? entry[values.count === 1 ? 0 : 1] : entry;
+  if (!hasWording(key)) throw new Error(`There is no wording for "${key}".`);
+  const entry = catalogue.words[key];
+  // Plural rules repeat with every hundred after the first.
+  const count = values.count < 100 ? values.count : 100 + (values.count % 100);
+  const wording = entry.forms ? entry.forms[entry.by_count[count]] : entry;
   return wording.replace(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString(locale));
 }
 
 export function hasWording(key) {
-  return Object.hasOwn(TABLES[language], key);
+  return Object.hasOwn(catalogue.words, key);
 }
 
 const list = new Intl.ListFormat(locale);

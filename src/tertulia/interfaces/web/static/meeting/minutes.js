@@ -49,8 +49,8 @@ function section({ key, title, entries }, meeting, ui) {
   const rows = entries.map(({ label, text, notes, turns }) =>
     h(
       "li",
-      h("p", h("span.label", label), text),
-      notes.map((note) => h("p.note", h("strong", note.heading), " ", note.text)),
+      h("p", h("span.label", label), h("bdi", text)),
+      notes.map((note) => h("p.note", h("strong", note.heading), " ", h("bdi", note.text))),
       h(
         ".turns",
         turns.map((turn) => turnLink(turn, meeting.turns[turn - 1].id, label, ui)),

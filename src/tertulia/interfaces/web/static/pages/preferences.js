@@ -3,19 +3,21 @@
 import { field, select } from "../kit/controls.js";
 import { h } from "../kit/dom.js";
 import { recall, remember } from "../kit/memory.js";
-import { language, t } from "../kit/words.js";
+import { language, languages, t } from "../kit/words.js";
 
-const LANGUAGES = [
-  ["en", "English"],
-  ["zh", "中文"],
-];
+/** What a language's own speakers call it. */
+function ownName(code) {
+  const name = new Intl.DisplayNames(code, { type: "language" }).of(code);
+  return name[0].toLocaleUpperCase(code) + name.slice(1);
+}
 
 export function languageField() {
   const onchange = ({ target }) => {
     remember("language", target.value);
     location.reload();
   };
-  return field(t("language"), select(LANGUAGES, language, { onchange }));
+  const options = languages.map((code) => [code, ownName(code)]);
+  return field(t("language"), select(options, language, { onchange }));
 }
 
 function themeField() {

@@ -27,7 +27,6 @@ export class Composer {
     const { session, uploads, signal } = ui;
     this.#box = h("textarea", {
       rows: 1,
-      dir: "auto",
       value: recall(unsentKey(session.room.id)),
       placeholder: t("composer.placeholder"),
       "aria-label": t("composer"),

@@ -18,7 +18,7 @@ const FACES_SHOWN = 4;
 
 export function header(ui) {
   const { session, sidebar, pane } = ui;
-  const name = h("h1.clipped");
+  const name = h("h1.clipped", { dir: "auto" });
   const detail = h("p.hint.clipped");
   const company = h(".faces.company", { role: "img" });
   const toggle = iconButton("dials", t("pane"), () => pane.toggle());

@@ -50,7 +50,7 @@ export function unsentMessage({ text }) {
   return h(
     "article.message.own.unsent",
     h(".byline", h("span.hint", t("sending"))),
-    h(".bubble", h(".prose", text)),
+    h(".bubble", h(".prose", { dir: "auto" }, text)),
   );
 }
 
@@ -167,6 +167,6 @@ export function artifactCard(item, { seat }, { pane }) {
     "button.artifact-card",
     { type: "button", onclick: () => pane.showArtifact(item.number, item.version), ...voice(seat) },
     icon("document"),
-    h("span.grow", h("strong", item.title), h("span.hint", t("artifact.version", item))),
+    h("span.grow", h("strong", { dir: "auto" }, item.title), h("span.hint", t("artifact.version", item))),
   );
 }
