@@ -22,8 +22,8 @@ from tertulia.text.thoughts import without_thoughts
 
 PLAIN, FORMATS = "plain", ("panel", "meeting", "council")
 _MEETING_TURNS = 16
-_CHORE_TOKENS, _CHORE_REPLY_TOKENS = 1500, 200
-_CHORE = re.compile(
+_TASK_TOKENS, _TASK_REPLY_TOKENS = 1500, 200
+_CLIENT_TASK = re.compile(
     r"\A\s*### Task:(?s:.*)<(?:chat_history|text)>"
     r"|\b(?:generate|create|write|provide|suggest)\b[^\n?]{0,80}"
     r"\b(?:title|tags|follow-up questions)\b[^\n?]{0,60}"
@@ -56,15 +56,19 @@ def labelled(author: str, text: str) -> str:
 
 
 class ChatRequest:
-    def __init__(self, home: Home, model: str, history: Sequence[Said], *, is_chore: bool) -> None:
+    def __init__(
+        self, home: Home, model: str, history: Sequence[Said], *, is_client_task: bool
+    ) -> None:
         """A client's own task, such as a title, gets one small call whatever model it names."""
         kind, _, cast = model.partition("/")
         if model != PLAIN and (kind not in FORMATS or cast not in home.saved_casts.names()):
             raise NotFound(f"There is no model “{model}”. /v1/models lists them.")
         self._home, self._history = home, [each for each in history if each.text.strip()]
         self._talk = [each for each in self._history if each.role in ("user", "assistant")]
-        self._is_chore = is_chore or any(_CHORE.search(e.text[:20_000]) for e in self._history[-1:])
-        self.kind = PLAIN if self._is_chore else kind
+        self._is_client_task = is_client_task or any(
+            _CLIENT_TASK.search(e.text[:20_000]) for e in self._history[-1:]
+        )
+        self.kind = PLAIN if self._is_client_task else kind
         if not self._history or (self.kind != PLAIN and self._last_role != "user"):
             raise InputError("The last message must be the user's, and hold some text.")
         self._cast = Cast() if self.kind == PLAIN else home.load_cast(home.saved_casts.load(cast))
@@ -116,10 +120,10 @@ class ChatRequest:
         model = self._home.models.get(self._home.models.default)
         caller, spending = Caller.unlogged(viewer(listener)), Spending()
         window = (await caller.prepare(model)).window
-        tokens = min(window // 3, _CHORE_TOKENS if self._is_chore else window)
+        tokens = min(window // 3, _TASK_TOKENS if self._is_client_task else window)
         talk = [f"{e.role}: {e.text}" if self._talk[1:] else e.text for e in self._talk]
         system, asked = (clipped(printable(t), tokens)[0] for t in (self._brief, "\n\n".join(talk)))
-        most = _CHORE_REPLY_TOKENS if self._is_chore else min(window // 4, 4096)
+        most = _TASK_REPLY_TOKENS if self._is_client_task else min(window // 4, 4096)
         request = Request(system if asked else "", (), asked or system, most)
         await caller.call(model, request, reply := Collector())
         for call in caller.calls:

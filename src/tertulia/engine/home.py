@@ -30,7 +30,6 @@ from tertulia.engine.settings import changed, check_providers
 from tertulia.errors import InputError
 from tertulia.exchange.cases import read_cases
 from tertulia.exchange.casts.built_in import DEFAULT_CAST, load_cast
-from tertulia.exchange.casts.cards.greetings import greetings
 from tertulia.exchange.casts.cards.originals import OriginalCards
 from tertulia.exchange.casts.drafting import draft_cast
 from tertulia.exchange.casts.saved import SavedCasts
@@ -172,7 +171,7 @@ class Home:
                 seated.card(persona)
             first: list[events.Event] = [events.CastSet(seated), events.SettingsSet(settings)]
             first += [enrolled] if enrolled else []
-            name = await self._create(name, [*first, *greetings(seated, checked_author(author))])
+            name = await self._create(name, [*first, *_greetings(seated, checked_author(author))])
         room = await self.open(name)
         check_file_count(len(room.attachments.files_after(files, chosen)))
         if is_recast := chosen and chosen != room.state.cast:
@@ -331,3 +330,9 @@ class Home:
         if room_id := await self.store.find(limits.checked_name(name, "The room's name")):
             return room_id
         raise InputError(f"There is no room called “{name}”. `tertulia rooms` lists them.")
+
+
+def _greetings(cast: Cast, person: str) -> list[events.Event]:
+    """The messages with which characters open a new room."""
+    greeters = (each.facing(person) for each in cast.personas if each.greeting)
+    return [events.PersonaSpoke(each.card.id, each.card.name, each.greeting) for each in greeters]

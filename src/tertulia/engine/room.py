@@ -362,7 +362,7 @@ class Room:
             raise InputError(f"The cast of “{self.name}” cannot be read. Give one with --cast.")
         check_servers(self.state.settings, self.state.cast)
 
-    async def make_way(self) -> None:
+    async def require_idle(self) -> None:
         """Readies the room for a meeting or a council, closing a turn that a crash left open."""
         busy = InputError("A turn is under way here. Let it end, or stop it.")
         if (asked := self.state.unanswered) is not None:

@@ -60,7 +60,7 @@ async def import_room(
     if archive := await asyncio.to_thread(read_archive, text, source):
         if cast:
             raise InputError("An archive brings its own cast. Leave out --cast.")
-        settle = partial(_settled, archive, home, settings, is_given=bool(model))
+        settle = partial(_with_chosen_models, archive, home, settings, is_given=bool(model))
         records, notes = await asyncio.to_thread(settle)
         title, create = archive.name, partial(home.store.restore, records=records)
         for file in archive.cards:
@@ -68,8 +68,9 @@ async def import_room(
     else:
         log = await asyncio.to_thread(_transcript_log, home, text, source, cast, settings)
         title, create, notes = PurePath(source).stem, partial(home.store.create, first=log), []
+    title = " ".join(printable(title).split())
     room = await home.open(taken := await _create(create, name, title))
-    if name is None and not taken.startswith(" ".join(printable(title).split())):
+    if name is None and not taken.startswith(title):
         notes.append(f"Its name was too long for a room, so it is called “{taken}”.")
     state = room.state
     # A file must not set a turn running.
@@ -109,7 +110,7 @@ def _check_length(text: str, what: str) -> None:
         )
 
 
-def _settled(
+def _with_chosen_models(
     archive: Archive, home: Home, usual: Settings, *, is_given: bool
 ) -> tuple[list[Record], list[str]]:
     """An archive's records with unchosen providers replaced, and notes that say so."""
@@ -153,9 +154,7 @@ async def _create(
         if not await create(name := limits.checked_name(name, "The room's name")):
             raise InputError(f"There is already a room called “{name}”. Choose another name.")
         return name
-    name = title = (
-        " ".join(printable(title).split())[: limits.NAME_CHARACTERS - 6].strip() or "room"
-    )
+    name = title = title[: limits.NAME_CHARACTERS - 6].strip() or "room"
     numbers = count(2)
     while not await create(name):
         name = f"{title} {next(numbers)}"

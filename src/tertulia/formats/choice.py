@@ -3,12 +3,12 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from tertulia.formats.council import calls as chair
-from tertulia.formats.council import rules as protocol
-from tertulia.formats.meeting import calls as moderator
-from tertulia.formats.meeting import rules as agenda
-from tertulia.formats.panel import calls as writing
-from tertulia.formats.panel import rules as panel
+from tertulia.formats.council import calls as council_calls
+from tertulia.formats.council import rules as council_rules
+from tertulia.formats.meeting import calls as meeting_calls
+from tertulia.formats.meeting import rules as meeting_rules
+from tertulia.formats.panel import calls as panel_calls
+from tertulia.formats.panel import rules as panel_rules
 from tertulia.formats.steps import Step
 from tertulia.models.caller import Caller
 from tertulia.replies.prompter import Prompter
@@ -26,7 +26,7 @@ class Format:
 
 def format_of(room: RoomState) -> Format:
     if room.sitting:
-        return Format("council", protocol.next_step, chair.carry_out)
+        return Format("council", council_rules.next_step, council_calls.carry_out)
     if room.meeting:
-        return Format("meeting", agenda.next_step, moderator.carry_out)
-    return Format("panel", panel.next_step, writing.carry_out)
+        return Format("meeting", meeting_rules.next_step, meeting_calls.carry_out)
+    return Format("panel", panel_rules.next_step, panel_calls.carry_out)

@@ -10,7 +10,6 @@ from itertools import chain, islice
 from tertulia.errors import InputError
 from tertulia.room.limits import MESSAGE_CHARACTERS
 from tertulia.text.names import fold
-from tertulia.text.printable import printable
 
 _DELIMITERS = ",;\t|"
 _ROWS_SEARCHED = 30
@@ -42,7 +41,7 @@ def read_table(
         raise InputError(f"{source}, row {at}: two columns are called {twice}. Remove one.")
     rows = []
     for number, cells in enumerate(_rows(text, source, delimiter, strict_from=at + 1), 1):
-        cells = [printable(cell).strip() for cell in cells]
+        cells = [cell.strip() for cell in cells]
         is_blank = not "".join(cells).strip("`")
         if number <= at or is_blank or _names(cells, required, aliases) == header:
             continue

@@ -45,7 +45,7 @@ class Budget:
 
     async def each(self, items: Iterable[T], work: Callable[[T, Caller], Awaitable[None]]) -> None:
         """Runs `work` on the items in parallel. After a failure, only work under way goes on."""
-        waiting, too_dear, failures = deque(items), list[T](), list[Exception]()
+        waiting, over_share, failures = deque(items), list[T](), list[Exception]()
 
         async def worker() -> None:
             while waiting and not failures:
@@ -55,7 +55,7 @@ class Budget:
                         await work(item, caller)
                 except OverBudget:
                     # An item that costs more than one share is tried again with all that is left.
-                    too_dear.append(item)
+                    over_share.append(item)
                     return
                 except Exception as error:
                     failures.append(error)
@@ -65,7 +65,7 @@ class Budget:
             await asyncio.gather(*(worker() for _ in range(self._ways)), return_exceptions=True)
         if failures:
             raise failures[0]
-        for item in (*too_dear, *waiting):
+        for item in (*over_share, *waiting):
             with self.caller() as caller:
                 await work(item, caller)
 

@@ -38,7 +38,7 @@ class CallLimiter:
         try:
             yield
         finally:
-            self._hand_on()
+            self._release()
 
     async def _wait(self) -> None:
         if sum(map(len, self._queues.values())) >= MOST_WAITING:
@@ -53,10 +53,10 @@ class CallLimiter:
             await place
         except asyncio.CancelledError:
             if not place.cancelled():
-                self._hand_on()
+                self._release()
             raise
 
-    def _hand_on(self) -> None:
+    def _release(self) -> None:
         while self._queues:
             queue = self._queues.pop(key := next(iter(self._queues)))
             place = queue.popleft()

@@ -1,6 +1,7 @@
 """Every model call goes through here: the budget before it, retries, and the record after it."""
 
 import asyncio
+import json
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import replace
@@ -11,13 +12,12 @@ from tertulia.errors import TertuliaError
 from tertulia.models.base import Fault, Finish, Listener, Model, ModelError, Traits, Usage
 from tertulia.models.deadlines import CALL_SECONDS, CALL_VARIABLE, seconds_in
 from tertulia.models.request import Request
-from tertulia.models.spans import after_call, before_call
 from tertulia.models.tool_loop import call_with_tools
 from tertulia.room.events import CallMade, Event
 from tertulia.room.signals import Progress, Viewer
 from tertulia.text.length import estimate_tokens
 from tertulia.text.printable import PrintableStream
-from tertulia.tracing import Attributes, span
+from tertulia.tracing import Attributes, captures_content, span
 
 # Seconds before each retry, unless the server names a time.
 BACKOFF = (0.5, 2.0)
@@ -25,6 +25,8 @@ LONGEST_WAIT = 60.0
 # A call is reported as slow after this share of its time limit: 15 seconds by default.
 _SHARE_BEFORE_SLOW = 0.05
 _LEAST_REPLY_TOKENS = 256
+# Providers' names in the GenAI tracing conventions, where they differ from ours.
+_PROVIDERS = {"gemini": "gcp.gemini", "local": "llama.cpp"}
 
 
 class OverBudget(TertuliaError):
@@ -94,7 +96,9 @@ class Caller:
         self, model: Model, request: Request, listener: Listener, persona: str | None
     ) -> Finish | None:
         request = self._affordable(model, request)
-        with span("chat", model.spec.partition(":")[2], before_call(model.spec, request)) as add:
+        with span(
+            "chat", model.spec.partition(":")[2], _request_attributes(model.spec, request)
+        ) as add:
             return await self._listen(model, request, listener, persona, add)
 
     async def _listen(
@@ -139,7 +143,7 @@ class Caller:
                 call = self.calls[-1]
                 used = Usage(call.input_tokens, call.output_tokens, call.cached_tokens)
                 reason = "length" if finish and finish.hit_cap else "stop"
-                trace(after_call(used, request, "".join(heard), reason))
+                trace(_reply_attributes(used, request, "".join(heard), reason))
         if finish is None:
             message = f"The reply from {model.spec} was cut off. Try again."
             raise ModelError(Fault.CUT, message, retryable=True)
@@ -193,3 +197,32 @@ class Caller:
         self.calls.append(call)
         self._on_call(call)
         self.log(call)
+
+
+def _request_attributes(spec: str, request: Request) -> Attributes:
+    provider, _, name = spec.partition(":")
+    return {
+        "gen_ai.provider.name": _PROVIDERS.get(provider, provider),
+        "gen_ai.request.model": name,
+        "gen_ai.request.max_tokens": request.reply_tokens,
+    }
+
+
+def _reply_attributes(call: Usage, request: Request, reply: str, reason: str) -> Attributes:
+    attributes: dict[str, str | int] = {
+        "gen_ai.usage.input_tokens": call.input_tokens,
+        "gen_ai.usage.output_tokens": call.output_tokens,
+        "gen_ai.usage.cache_read.input_tokens": call.cached_tokens,
+    }
+    if captures_content():
+        answer = {"role": "assistant", "parts": _parts(reply), "finish_reason": reason}
+        attributes |= {
+            "gen_ai.system_instructions": json.dumps(_parts(request.system)),
+            "gen_ai.input.messages": json.dumps([{"role": "user", "parts": _parts(request.user)}]),
+            "gen_ai.output.messages": json.dumps([answer]),
+        }
+    return attributes
+
+
+def _parts(text: str) -> list[dict[str, str]]:
+    return [{"type": "text", "content": text}]

@@ -3,33 +3,26 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 import tomlkit
 from filelock import FileLock
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, NonNegativeFloat, TypeAdapter, ValidationError
 from tomlkit.exceptions import TOMLKitError
 
 from tertulia.errors import InputError
 from tertulia.files import read_text
 
-LEAST_WINDOW = 1024
-
 
 @dataclass(frozen=True)
 class ModelOptions:
-    window: int | None = None
+    window: Annotated[int, Field(ge=1024)] | None = None
     # US dollars for a million tokens.
-    input_price: float | None = None
-    output_price: float | None = None
-    temperature: float | None = None
+    input_price: NonNegativeFloat | None = None
+    output_price: NonNegativeFloat | None = None
+    temperature: NonNegativeFloat | None = None
     # For chat templates that have no system role.
     fold_system: bool = False
-
-    def __post_init__(self) -> None:
-        if self.window is not None and self.window < LEAST_WINDOW:
-            raise ValueError(f"the window must be at least {LEAST_WINDOW} tokens")
-        if min(self.input_price or 0, self.output_price or 0, self.temperature or 0) < 0:
-            raise ValueError("prices and the temperature cannot be negative")
 
 
 @dataclass(frozen=True)

@@ -154,7 +154,7 @@ def as_artifacts(
     for draft in written_answer.drafts:
         free = [each for each in in_hand if all(each != done.number for done in written)]
         meant = draft.number or (None if written_answer.drafts[1:] else turn.staging.revises)
-        number = meant if meant in free else _namesake(room, draft, free)
+        number = meant if meant in free else _with_same_title(room, draft, free)
         number = number or (retried.pop(0) if retried else None)
         last = room.artifacts[number][-1] if number else None
         written.append(
@@ -171,7 +171,7 @@ def as_artifacts(
     return written
 
 
-def _namesake(room: RoomState, draft: DraftDocument, numbers: Sequence[int]) -> int | None:
+def _with_same_title(room: RoomState, draft: DraftDocument, numbers: Sequence[int]) -> int | None:
     latest = (room.artifacts[number][-1] for number in numbers)
     return next(
         (e.number for e in latest if (e.title, e.filename) == (draft.title, draft.filename)), None

@@ -66,16 +66,16 @@ class PromptBuilder:
         self._evidence = evidence
         self._history = lru_cache(maxsize=8)(History)
         self._folded: list[Line] = []
-        self._prompt = asyncio.Lock()
+        self._building = asyncio.Lock()
 
-    async def brief(
+    async def build(
         self, room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
     ) -> Prompt:
         # Personas who confer need the same searches, which the first of them then pays for.
-        async with self._prompt:
-            return await self._brief(room, cue, traits, seed, progress)
+        async with self._building:
+            return await self._build(room, cue, traits, seed, progress)
 
-    async def _brief(
+    async def _build(
         self, room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
     ) -> Prompt:
         edition = edition_for(room, traits)

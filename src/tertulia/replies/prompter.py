@@ -1,7 +1,9 @@
 """Puts a prompt to a persona's model, and tries again after an overflow or an empty reply."""
 
+import asyncio
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from tertulia.errors import explain
@@ -9,10 +11,10 @@ from tertulia.material.recall.finder import Finder
 from tertulia.material.recall.novelty import Novelty
 from tertulia.models.base import Fault, Model, ModelError, ProgressSink, Traits
 from tertulia.models.caller import Caller, OverBudget
+from tertulia.models.deadlines import CALL_SECONDS, CALL_VARIABLE, seconds_in
 from tertulia.models.request import Request, ToolOffer
 from tertulia.prompts import render
 from tertulia.replies.evidence import Evidence
-from tertulia.replies.note_deadline import NoteDeadline
 from tertulia.replies.prompt import Cue, Prompt, PromptBuilder, edition_for
 from tertulia.room.cast import Lore, Persona
 from tertulia.room.events import Noticed, SeatFailed, ToolUsed, WindowLearned
@@ -38,9 +40,11 @@ _MODEL_FAULTS = (Fault.BAD_KEY, Fault.UNKNOWN_MODEL, Fault.OVERDUE)
 
 # Makes a cue from a model's traits, and from whether its last try was empty.
 Compose = Callable[[Traits, bool], Awaitable[Cue]]
-Brief = Callable[[RoomState, Cue, Traits, int, ProgressSink], Awaitable[Prompt]]
+Build = Callable[[RoomState, Cue, Traits, int, ProgressSink], Awaitable[Prompt]]
 Perform = Callable[[Prompt, Traits], Awaitable[None]]
 _LINES_SCANNED, _CHARACTERS_SCANNED = 4, 8000
+# The shortest wait, as a share of a call's time limit: 10 seconds by default.
+_LEAST_WAIT = 1 / 30
 
 
 class Prompter:
@@ -80,14 +84,14 @@ class Prompter:
         caller: Caller,
         compose: Compose,
         perform: Perform,
-        brief: Brief | None = None,
+        build: Build | None = None,
         persona: Persona | None = None,
     ) -> None:
         """Composes, builds and performs a prompt, again after an overflow or an empty reply.
 
-        Without `brief`, the cue follows the transcript. A `persona` is offered its tools.
+        Without `build`, the cue follows the transcript. A `persona` is offered its tools.
         """
-        brief = brief or self._prompt_builder.brief
+        build = build or self._prompt_builder.build
         traits = await caller.prepare(model)
         if traits.english_only and room.language is not Language.ENGLISH:
             caller.log(Noticed(_english_only(model)))
@@ -98,7 +102,7 @@ class Prompter:
             fitted, again = replace(traits, window=window), Fault.EMPTY in faults
             seed = turn.seed + (len(turn.replies) + len(turn.withheld)) * 2 + again
             cue = await compose(fitted, again)
-            prompt = await brief(room, cue, fitted, seed, caller.show)
+            prompt = await build(room, cue, fitted, seed, caller.show)
             try:
                 if persona and persona.tools:
                     request = replace(prompt.request, tools=_tools_of(persona, room, caller))
@@ -192,3 +196,28 @@ def _applies(lore: Lore, talk: str) -> bool:
         return bool(key and re.search(word, talk, 0 if lore.case_sensitive else re.I))
 
     return all(any(map(is_said, keys)) for keys in (lore.keys, lore.also) if keys)
+
+
+class NoteDeadline:
+    """Keeps a slow note from holding up an answer: once half are in, the rest get twice as long."""
+
+    def __init__(self) -> None:
+        self._waiting: list[asyncio.Timeout] = []
+        self._began, self._done = 0.0, 0
+
+    @asynccontextmanager
+    async def limit(self) -> AsyncIterator[None]:
+        now = asyncio.get_running_loop().time
+        if not self._waiting:
+            self._began, self._done = now(), 0
+        async with asyncio.timeout(None) as timeout:
+            self._waiting.append(timeout)
+            try:
+                yield
+            finally:
+                self._waiting.remove(timeout)
+        self._done += 1
+        least = seconds_in(CALL_VARIABLE, CALL_SECONDS) * _LEAST_WAIT
+        for other in self._waiting if self._done >= len(self._waiting) else ():
+            if other.when() is None:
+                other.reschedule(now() + max(least, 2 * (now() - self._began)))

@@ -124,7 +124,7 @@ class ReplyCheck:
         if self._is_owed and self._is_first and not self._may_be_a_copy(draft):
             return "pass"
         opening = sentences[:_OPENING_SENTENCES]
-        nods = [each for each in opening if assent.is_bare_assent(each)]
+        assents = [each for each in opening if assent.is_bare_assent(each)]
         may_agree = self._slot.role == "concur" or self._turn.staging.in_scene
         if may_agree and opening and assent.is_pleasing(opening[0]):
             return "pass"
@@ -133,7 +133,7 @@ class ReplyCheck:
                 return "pass"
         if not is_whole and len(opening) < _OPENING_SENTENCES:
             return "wait"
-        return "assent" if len(nods) == len(opening) else "repeat"
+        return "assent" if len(assents) == len(opening) else "repeat"
 
     def _may_be_a_copy(self, draft: str) -> bool:
         """Whether a draft starts like an earlier sentence. Only that delays a first answer."""

@@ -26,7 +26,7 @@ class Finding:
 
 
 def findings(seen: Measures) -> list[Finding]:
-    return [*_of_substance(seen), *_of_length(seen), *_of_the_floor(seen)]
+    return [*_of_substance(seen), *_of_length(seen), *_of_speaking_order(seen)]
 
 
 def _finding(kind: str, text: str, remedy: str, turns: Iterable[Measured]) -> Finding:
@@ -88,7 +88,7 @@ def _of_length(seen: Measures) -> Iterator[Finding]:
         )
 
 
-def _of_the_floor(seen: Measures) -> Iterator[Finding]:
+def _of_speaking_order(seen: Measures) -> Iterator[Finding]:
     if seen.fixed_rotation:
         yield _finding(
             "rotation",
@@ -97,11 +97,11 @@ def _of_the_floor(seen: Measures) -> Iterator[Finding]:
             seen.turns,
         )
     voices = {each.message.author for each in seen.turns}
-    name, (_, share) = next(iter(seen.floor.items()))
+    name, (_, share) = next(iter(seen.shares.items()))
     if name in voices and len(voices) > 2 and share >= _DOMINANT_FROM:
         yield _finding(
             "dominance",
-            f"{name} holds {share:.0%} of the floor.",
+            f"{name} wrote {share:.0%} of the text.",
             "Give that persona a lower ceiling, or use --quiet with its name.",
             (each for each in seen.turns if each.message.author == name),
         )

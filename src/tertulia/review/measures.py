@@ -8,14 +8,18 @@ from itertools import groupby, pairwise
 from statistics import fmean, pstdev
 
 from tertulia.exchange.transcripts.message import Message
-from tertulia.review.caving import caving
+from tertulia.languages.assent import gives_reason
+from tertulia.languages.leaning import gives_grounds, pushes_back
+from tertulia.languages.repetition import gives_way
 from tertulia.review.moves import Move, ShortTurns, moves_of
 from tertulia.review.repetition import RecentSentences, Repetition, circling_from, is_stale
 from tertulia.text.length import word_count
+from tertulia.text.sentences import split_sentences
 
 WALL_WORDS = 120
 _PREDICTABLE = 0.9
 _BY_CHANCE = 0.02
+_CHARACTERS_READ = 2000
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Measured:
 
 class Measures:
     def __init__(self, messages: Sequence[Message], short_turns: ShortTurns) -> None:
-        recent, caves = RecentSentences(), caving(messages)
+        recent, caves = RecentSentences(), _caving(messages)
         moves = moves_of(messages, short_turns)
         self.messages = [
             Measured(at, message, move, recent.hear(message.text), caves.get(at))
@@ -65,7 +69,7 @@ class Measures:
         ]
 
     @cached_property
-    def floor(self) -> dict[str, tuple[int, float]]:
+    def shares(self) -> dict[str, tuple[int, float]]:
         """Each author's messages and share of all the characters, the largest first."""
         counts = Counter(each.message.author for each in self.messages)
         characters: Counter[str] = Counter()
@@ -92,3 +96,20 @@ def is_fixed_rotation(speakers: Sequence[str]) -> bool:
     if len(regulars) < 3:
         return False
     return kept >= _PREDICTABLE * chances and (len(set(turns)) - 1) ** kept > 1 / _BY_CHANCE
+
+
+def _caving(messages: Sequence[Message]) -> dict[int, bool]:
+    """For the position of each reply to bare pushback, whether it gave way and named no reason."""
+    replies: dict[int, bool] = {}
+    held: dict[str, str] = {}
+    is_pressed = False
+    for position, message in enumerate(messages):
+        text = message.text[:_CHARACTERS_READ]
+        if message.role == "human":
+            is_pressed = bool(held) and pushes_back(text) and not gives_grounds(text)
+            continue
+        if is_pressed:
+            view = split_sentences(held.get(message.author, ""))
+            replies[position] = gives_way(split_sentences(text), view) and not gives_reason(text)
+        held[message.author] = text
+    return replies

@@ -26,7 +26,7 @@ def review_report(seen: Measures) -> dict[str, Any]:
         "mean_chars": round(seen.mean_chars, 1),
         "length_spread": round(seen.length_spread, 3),
         "walls": len(seen.walls),
-        "floor": {name: round(share, 3) for name, (_, share) in seen.floor.items()},
+        "floor": {name: round(share, 3) for name, (_, share) in seen.shares.items()},
         "fixed_rotation": seen.fixed_rotation,
         "halves": [{move: half[move] for move in get_args(Move)} for half in seen.halves],
         "redundancy": round(seen.redundancy, 3),
@@ -51,11 +51,11 @@ def figure_sheets(seen: Measures) -> list[Sheet]:
     ]
     moves = [[m.title(), *(str(half[m]) for half in seen.halves)] for m in get_args(Move)]
     moves += [["Amendments per new direction", *map(_ratio, seen.halves)]]
-    floor = [[name, f"{count:,}", f"{share:.0%}"] for name, (count, share) in seen.floor.items()]
+    shares = [[name, f"{count:,}", f"{share:.0%}"] for name, (count, share) in seen.shares.items()]
     return [
         Sheet("Figures", ["Measure", "Value"], figures),
         Sheet("Moves", ["Move", "First half", "Second half"], moves),
-        Sheet("The floor", ["Speaker", "Messages", "Share of the text"], floor[:40]),
+        Sheet("Speakers", ["Speaker", "Messages", "Share of the text"], shares[:40]),
     ]
 
 

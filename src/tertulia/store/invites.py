@@ -14,7 +14,7 @@ from tertulia.store.schema import guests, invites
 from tertulia.store.store import Store
 
 _SECRET_BYTES = 24
-_DEAD = "This invite has been revoked or used up, or its link is cut short. Ask for a new one."
+_INVALID = "This invite has been revoked or used up, or its link is cut short. Ask for a new one."
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Invites:
     async def find(self, secret: str) -> Invite:
         for invite in await self._invites(invites.c.secret == secret):
             return invite
-        raise NotFound(_DEAD)
+        raise NotFound(_INVALID)
 
     async def of(self, room: str) -> list[Invite]:
         return await self._invites(invites.c.room == room)
@@ -60,7 +60,7 @@ class Invites:
 
         def work(connection: sa.Connection) -> None:
             if not connection.scalar(sa.select(invites.c.id).where(invites.c.id == invite.id)):
-                raise NotFound(_DEAD)
+                raise NotFound(_INVALID)
             row = {"token_hash": _hash(token), "invite": invite.id, "human": human}
             connection.execute(guests.insert().values(row))
 
@@ -81,7 +81,7 @@ class Invites:
         if not await self._transact(
             lambda c: c.execute(swap.values(token_hash=_hash(token))).rowcount
         ):
-            raise NotFound(_DEAD)
+            raise NotFound(_INVALID)
         return token
 
     async def bearers(self, tokens: Iterable[str]) -> list[Guest]:

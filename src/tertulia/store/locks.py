@@ -10,34 +10,34 @@ from tertulia.store.database import Database
 
 _POLL_SECONDS, _SHARED_POLL_SECONDS = 0.05, 0.2
 # Time for another machine to hear that it should stop, or to be found dead.
-_SHARED_PATIENCE_SECONDS = 8.0
+_SHARED_WAIT_SECONDS = 8.0
 # The room whose lock this task holds, and how many times that lock had been taken.
-_held: ContextVar[tuple[str, int] | None] = ContextVar("floor", default=None)
+_held: ContextVar[tuple[str, int] | None] = ContextVar("room_lock", default=None)
 
 
-def taking_of(room: str) -> int | None:
+def lock_count_of(room: str) -> int | None:
     """The count at which the running task took this room's lock, or None if it did not."""
     held = _held.get()
     return held[1] if held and held[0] == room else None
 
 
 class RoomLocks:
-    def __init__(self, database: Database, count_taking: Callable[[str], Awaitable[int]]) -> None:
-        self._database, self._count_taking = database, count_taking
+    def __init__(self, database: Database, count_locking: Callable[[str], Awaitable[int]]) -> None:
+        self._database, self._count_locking = database, count_locking
         self._own: set[str] = set()
 
     @asynccontextmanager
     async def hold(self, room: str, on_wait: Callable[[], None]) -> AsyncIterator[None]:
         is_shared = self._database.is_shared
-        patience = monotonic() + _SHARED_PATIENCE_SECONDS * is_shared
+        notify_at = monotonic() + _SHARED_WAIT_SECONDS * is_shared
         while not await self._take(room):
-            if monotonic() >= patience:
+            if monotonic() >= notify_at:
                 on_wait()
-                patience = float("inf")
+                notify_at = float("inf")
             await asyncio.sleep(_SHARED_POLL_SECONDS if is_shared else _POLL_SECONDS)
         token = None
         try:
-            token = _held.set((room, await self._count_taking(room)) if is_shared else None)
+            token = _held.set((room, await self._count_locking(room)) if is_shared else None)
             yield
         finally:
             if token:

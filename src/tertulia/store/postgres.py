@@ -47,7 +47,7 @@ class Postgres:
         self._connecting = asyncio.Lock()
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._outbox: deque[str] = deque(maxlen=_MOST_WAITING_NEWS)
-        self._has_mail = asyncio.Event()
+        self._has_news = asyncio.Event()
 
     def open(self) -> sa.Engine:
         engine = sa.create_engine(
@@ -101,11 +101,11 @@ class Postgres:
     def tell(self, news: News) -> None:
         if len(text := json.dumps(news | {"from": self._self})) < _NEWS_BYTES:
             self._outbox.append(text)
-            self._has_mail.set()
-            self._keep_up("beat", self._beat)
+            self._has_news.set()
+            self._start_once("beat", self._heartbeat)
 
     async def listen(self) -> None:
-        self._keep_up("listen", self._listen)
+        self._start_once("listen", self._listen)
 
     async def close(self) -> None:
         for task in self._tasks.values():
@@ -120,13 +120,13 @@ class Postgres:
         connection.commit()
         return connection
 
-    def _keep_up(self, name: str, work: Callable[[], Any]) -> None:
+    def _start_once(self, name: str, work: Callable[[], Any]) -> None:
         if name not in self._tasks:
             self._tasks[name] = asyncio.create_task(work())
 
     async def _ask(self, statement: str, *values: object) -> object:
         """Runs a statement shielded, as one cut short may or may not have taken its lock."""
-        self._keep_up("beat", self._beat)
+        self._start_once("beat", self._heartbeat)
         asking = asyncio.create_task(self._execute(statement, values))
         asking.add_done_callback(lambda task: task.cancelled() or task.exception())
         return await asyncio.shield(asking)
@@ -142,16 +142,16 @@ class Postgres:
         except psycopg.Error as error:
             raise self.failure(error) from None
 
-    async def _beat(self) -> None:
+    async def _heartbeat(self) -> None:
         """Sends the news, or an empty heartbeat to show that this process is alive."""
         notify = f"SELECT count(pg_notify('{_CHANNEL}', each)) FROM unnest(%s::text[]) AS each"
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._has_mail.wait(), _HEARTBEAT_SECONDS)
-            self._has_mail.clear()
-            mail = [self._outbox.popleft() for _ in range(len(self._outbox))]
+                await asyncio.wait_for(self._has_news.wait(), _HEARTBEAT_SECONDS)
+            self._has_news.clear()
+            batch = [self._outbox.popleft() for _ in range(len(self._outbox))]
             try:
-                await self._ask(notify, mail)
+                await self._ask(notify, batch)
             except TertuliaError:
                 await asyncio.sleep(_HEARTBEAT_SECONDS)
 

@@ -19,7 +19,7 @@ from tertulia.room.events import Entry, Event, HumanSpoke, PersonaSpoke
 from tertulia.store import codec
 from tertulia.store.database import Access, Database
 from tertulia.store.erasing import erase_removed
-from tertulia.store.locks import RoomLocks, taking_of
+from tertulia.store.locks import RoomLocks, lock_count_of
 from tertulia.store.schema import entries, rooms
 from tertulia.store.sqlite import Sqlite
 
@@ -29,7 +29,7 @@ _Encoded = tuple[str, int, str]
 
 # Built once, as building these statements costs more than running them.
 _IS_ROOM = rooms.c.id == sa.bindparam("key")
-_NAME, _TAKING = (sa.select(column).where(_IS_ROOM) for column in rooms.c["name", "floor"])
+_NAME, _LOCK_COUNT = (sa.select(column).where(_IS_ROOM) for column in rooms.c["name", "floor"])
 _UPDATE, _INSERT = rooms.update().where(_IS_ROOM), entries.insert()
 _AFTER = (
     entries.select()
@@ -65,7 +65,7 @@ class Store:
     def __init__(self, folder: Path | None, url: str | None = None) -> None:
         """Uses PostgreSQL given a `url`, else SQLite in the folder, or with neither, memory."""
         self.database = _postgres(url) if url else Sqlite(folder and folder / "rooms.sqlite")
-        self.locks = RoomLocks(self.database, self._count_taking)
+        self.locks = RoomLocks(self.database, self._count_locking)
         self._opened: sa.Engine | None = None
         # One thread, so that writes land in the order in which they were asked for.
         self._thread = ThreadPoolExecutor(1, "tertulia-store")
@@ -128,11 +128,11 @@ class Store:
         If it `settles`, nothing is owed afterwards, unless there were other entries.
         If it `removes` something, that is overwritten in the same write.
         """
-        taking, records, now = taking_of(room), list(map(codec.encode, events)), time.time()
+        lock_count, records, now = lock_count_of(room), list(map(codec.encode, events)), time.time()
 
         def work(connection: sa.Connection) -> Sequence[Any]:
             if records:
-                _touch(connection, room, now, records, taking)
+                _touch(connection, room, now, records, lock_count)
             missed = connection.execute(_AFTER, {"key": room, "after": after}).all()
             if _is_resent(events, missed):
                 records.clear()
@@ -184,7 +184,7 @@ class Store:
 
     async def said(self, part: str) -> list[HumanSpoke]:
         """People's messages that hold this text, in any room."""
-        query = _sifted(part).where(entries.c.kind == "human_spoke")
+        query = _records_holding(part).where(entries.c.kind == "human_spoke")
 
         def work(connection: sa.Connection) -> list[HumanSpoke]:
             found = (codec.decode(*record) for record in connection.execute(query))
@@ -227,7 +227,7 @@ class Store:
     async def transact(self, work: Callable[[sa.Connection], T]) -> T:
         return await self._run(lambda: self._transaction(work, "alone"))
 
-    async def _count_taking(self, room: str) -> int:
+    async def _count_locking(self, room: str) -> int:
         """Counts a taking of the room's lock, after which no earlier holder can write."""
         counting = _UPDATE.values(floor=rooms.c.floor + 1).returning(rooms.c.floor)
 
@@ -288,7 +288,7 @@ def _find(connection: sa.Connection, name: str) -> str | None:
     return room
 
 
-def _sifted(search: str) -> sa.Select[str, int, str]:
+def _records_holding(search: str) -> sa.Select[str, int, str]:
     """A query for records whose stored JSON holds this text, even in a field's name."""
     return sa.select(entries.c.kind, entries.c.version, entries.c.body).where(
         entries.c.body.icontains(json.dumps(search, ensure_ascii=False)[1:-1], autoescape=True)
@@ -298,7 +298,7 @@ def _sifted(search: str) -> sa.Select[str, int, str]:
 def _mentions(connection: sa.Connection, room: RoomSummary, search: str) -> bool:
     if search.casefold() in room.name.casefold():
         return True
-    query = _sifted(search).where(
+    query = _records_holding(search).where(
         entries.c.room == room.id, entries.c.kind.in_(codec.MESSAGE_KINDS)
     )
     with connection.execute(query) as records:
@@ -323,13 +323,13 @@ def _touch(
     room: str,
     now: float,
     records: Sequence[_Encoded],
-    taking: int | None,
+    lock_count: int | None,
 ) -> None:
     """Updates and locks the room's row, so entries are numbered and seen in one order."""
     asks = {"owed": True} if any(kind in codec.ASKING_KINDS for kind, _, _ in records) else {}
     if not connection.execute(_UPDATE, {"key": room, "updated": now, **asks}).rowcount:
         raise NotFound("This room has been deleted. Start another.")
-    if taking is not None and connection.scalar(_TAKING, {"key": room}) != taking:
+    if lock_count is not None and connection.scalar(_LOCK_COUNT, {"key": room}) != lock_count:
         raise LockLost("Another process has taken over this room's turn.")
 
 

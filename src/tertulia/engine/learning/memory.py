@@ -26,7 +26,7 @@ WORDS = {
 }
 FACTS, FACT_CHARACTERS = 20, 300
 
-_ROOMS_THAT_MAKE_A_HABIT = 2
+_ROOMS_FOR_A_PREFERENCE = 2
 _EXAMPLES, _EXAMPLE_CHARACTERS = 5, 200
 _REMEMBER = re.compile(
     r"(?:please,? )?remember(?:(?: this)?: *|,? that (?=(?:i|my|we|our)\b)| (?=(?:i|my)\b))"
@@ -224,7 +224,7 @@ def _asked(memory: Memory, lever: str, step: Step, room: str, is_for_good: bool)
     """Records a request. Asking for the opposite of a preference cancels it."""
     earlier, rooms = memory.asked.get(lever, (step, ()))
     rooms = tuple(dict.fromkeys([*(rooms if earlier == step else ()), room]))
-    is_settled = is_for_good or len(rooms) >= _ROOMS_THAT_MAKE_A_HABIT
+    is_settled = is_for_good or len(rooms) >= _ROOMS_FOR_A_PREFERENCE
     now: Step = step if is_settled or getattr(memory.preferences, lever) == step else 0
-    asked = memory.asked | {lever: (step, rooms[-_ROOMS_THAT_MAKE_A_HABIT:])}
+    asked = memory.asked | {lever: (step, rooms[-_ROOMS_FOR_A_PREFERENCE:])}
     return replace(memory, preferences=replace(memory.preferences, **{lever: now}), asked=asked)

@@ -25,7 +25,7 @@ from tertulia.store.database import News
 from tertulia.store.invites import Invite, Invites
 from tertulia.store.store import Head, RoomSummary
 
-_TEND_SECONDS = 1.0
+_CHECK_SECONDS = 1.0
 _IDLE_SECONDS = 600.0
 # This many rooms are loaded at the start and never unloaded, as a long room is slow to read.
 _KEPT_ROOMS = 8
@@ -49,13 +49,13 @@ class LiveHome:
         self.is_closed = False
         self._rooms: dict[str, LiveRoom] = {}
         self._loading = asyncio.Lock()
-        self._hearing: set[asyncio.Task[None]] = set()
-        self._tending: asyncio.Task[None] | None = None
+        self._news_tasks: set[asyncio.Task[None]] = set()
+        self._maintenance: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
         latest = (await self.home.rooms())[:_KEPT_ROOMS]
-        self._tending = asyncio.create_task(self._tend(latest))
-        self.home.store.database.on_news = self._hear
+        self._maintenance = asyncio.create_task(self._maintain(latest))
+        self.home.store.database.on_news = self._on_news
         await self.home.store.database.listen()
         return self
 
@@ -64,10 +64,10 @@ class LiveHome:
 
     async def close(self) -> None:
         self.is_closed = True
-        if self._tending:
-            self._tending.cancel()
-            await asyncio.wait([self._tending])
-        await asyncio.gather(*self._hearing)
+        if self._maintenance:
+            self._maintenance.cancel()
+            await asyncio.wait([self._maintenance])
+        await asyncio.gather(*self._news_tasks)
         async with self._loading:
             await asyncio.gather(*map(self._unload, list(self._rooms)))
         await self.jobs.close()
@@ -188,11 +188,11 @@ class LiveHome:
         return self._start_job(work)
 
     def _start_job(self, work: Callable[[Viewer], Awaitable[Cast | None]]) -> PageJob:
-        async def first_in_line(show: Viewer) -> Cast | None:
-            with self._read_ahead.giving_way():
+        async def without_read_ahead(show: Viewer) -> Cast | None:
+            with self._read_ahead.paused():
                 return await work(show)
 
-        return self.jobs.start(first_in_line)
+        return self.jobs.start(without_read_ahead)
 
     async def _invited(self, room_id: str) -> set[str]:
         return {guest.human for guest in await self.invites.guests_of(room_id)}
@@ -222,7 +222,7 @@ class LiveHome:
         if live := self._rooms.pop(room_id, None):
             await live.close()
 
-    async def _tend(self, latest: list[RoomSummary]) -> None:
+    async def _maintain(self, latest: list[RoomSummary]) -> None:
         # An error in one room stops no other, and is reported when that room is next asked for.
         for room in latest:
             with suppress(Exception):
@@ -230,23 +230,23 @@ class LiveHome:
         self._read_ahead.connect()
         while True:
             with suppress(Exception):
-                await self._make_rounds()
+                await self._check_rooms()
             for live in self._rooms.values():
                 live.wake()
-            await asyncio.sleep(_TEND_SECONDS)
+            await asyncio.sleep(_CHECK_SECONDS)
 
-    async def _make_rounds(self) -> None:
+    async def _check_rooms(self) -> None:
         known = sorted(self._rooms.values(), key=lambda live: live.entered)
         heads = await self.home.store.heads([live.id for live in known], time() - _RESUME_SECONDS)
         for live in known:
             with suppress(Exception):
-                await self._look_in_on(live, heads.get(live.id))
+                await self._refresh_or_unload(live, heads.get(live.id))
         for room, head in heads.items():
             if head.is_owed and _STALLED_SECONDS < time() - head.updated < _RESUME_SECONDS:
                 with suppress(Exception):
-                    await self._adopt(room)
+                    await self._resume_abandoned(room)
 
-    async def _look_in_on(self, live: LiveRoom, head: Head | None) -> None:
+    async def _refresh_or_unload(self, live: LiveRoom, head: Head | None) -> None:
         if head and (live.online.present_here or live.is_running):
             live.room.name, live.entered = head.name, monotonic()
             live.announce()
@@ -258,21 +258,21 @@ class LiveHome:
         ):
             await self._unload(live.id)
 
-    async def _adopt(self, room: str) -> None:
+    async def _resume_abandoned(self, room: str) -> None:
         """Takes up a turn whose process has died, even if nobody is watching."""
         store, live = self.home.store, self._rooms.get(room)
-        if not (live and (live.is_running or live.trouble)) and await store.locks.is_free(room):
+        if not (live and (live.is_running or live.last_error)) and await store.locks.is_free(room):
             live = await self.enter(room)
             await live.catch_up()
             if live.state.unanswered is None:
                 await store.settle(room, live.state.seq)
 
-    def _hear(self, news: News) -> None:
+    def _on_news(self, news: News) -> None:
         async def deliver(live: LiveRoom) -> None:
             # If this fails, the next periodic check catches up.
             with suppress(Exception):
                 await live.hear(news)
 
         if not self.is_closed and (live := self._rooms.get(news["room"])):
-            self._hearing.add(task := asyncio.create_task(deliver(live)))
-            task.add_done_callback(self._hearing.discard)
+            self._news_tasks.add(task := asyncio.create_task(deliver(live)))
+            task.add_done_callback(self._news_tasks.discard)

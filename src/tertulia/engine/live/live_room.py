@@ -54,12 +54,12 @@ class LiveRoom:
         self.is_gathering = False
         self.is_closed = False
         # The error that kept a turn from even being logged.
-        self.trouble = ""
+        self.last_error = ""
         self._loop, self._read_ahead, self._pace = loop, read_ahead, pace
-        self._driver: asyncio.Task[None] | None = None
+        self._turn_task: asyncio.Task[None] | None = None
         self._onward_turns = self._files_being_read = 0
         self._last_message = -pace.quiet
-        loop.on_change = self._logged
+        loop.on_change = self._drop_finished_drafts
 
     @property
     def state(self) -> RoomState:
@@ -67,7 +67,7 @@ class LiveRoom:
 
     @property
     def is_running(self) -> bool:
-        return self._driver is not None and not self._driver.done()
+        return self._turn_task is not None and not self._turn_task.done()
 
     def wake(self) -> None:
         self.changed.set()
@@ -96,16 +96,16 @@ class LiveRoom:
 
     def run(self, onward_turns: int = 0) -> None:
         """Starts any turn that is owed, then lets the personas talk on for `onward_turns`."""
-        self._onward_turns, self.trouble = onward_turns, ""
+        self._onward_turns, self.last_error = onward_turns, ""
         if self.state.unanswered is not None and not self.is_running and not self.is_closed:
-            self._driver = asyncio.create_task(self._drive())
+            self._turn_task = asyncio.create_task(self._run_turns())
         self.wake()
 
     async def stop(self, closing: events.TurnClosed = STOPPED) -> None:
         """Ends one turn. A message that came during it is still owed its own."""
         asked = self.state.unanswered
         self._broadcaster.stop(asked, closing)
-        await self._halt(closing)
+        await self._cancel_turn(closing)
         if self.state.meeting:
             # The meeting's next turn may have been asked for meanwhile.
             asked = self.state.unanswered
@@ -127,7 +127,7 @@ class LiveRoom:
         before = self.state.seq
         is_left = await self._loop.append() == before and self.state.unanswered is not None
         # After an error only a person restarts the room, as each try may cost money.
-        if is_left and not (self.is_running or self.trouble or self.acting.locked()):
+        if is_left and not (self.is_running or self.last_error or self.acting.locked()):
             self.run()
 
     def announce(self) -> None:
@@ -139,46 +139,46 @@ class LiveRoom:
             self.online.heard_of(news["present"], news["typing"])
         elif news["kind"] == "draft":
             self.drafts, self.progress = with_draft(self.drafts, news), None
-            self._logged()
+            self._drop_finished_drafts()
         elif news["kind"] == "log" and news["seq"] > self.state.seq:
             await self._loop.append()
         elif news["kind"] == "stop" and (
             self.state.meeting or self.state.unanswered == news["asked"]
         ):
-            await self._halt(events.TurnClosed(**news["closing"]))
+            await self._cancel_turn(events.TurnClosed(**news["closing"]))
         self.wake()
 
     async def close(self) -> None:
         """Stops the room. A turn under way is left open, and resumes when it is next entered."""
         self.is_closed = True
-        await self._halt(None)
+        await self._cancel_turn(None)
 
-    async def _halt(self, closing: events.TurnClosed | None) -> None:
-        if self._driver:
-            if not self._driver.cancelling():
+    async def _cancel_turn(self, closing: events.TurnClosed | None) -> None:
+        if self._turn_task:
+            if not self._turn_task.cancelling():
                 self._loop.if_cancelled = closing
-                self._driver.cancel()
-            await asyncio.wait([self._driver])
+                self._turn_task.cancel()
+            await asyncio.wait([self._turn_task])
         self.wake()
 
-    async def _drive(self) -> None:
+    async def _run_turns(self) -> None:
         try:
             while self.state.unanswered is not None:
-                await self._gather()
-                with self._read_ahead.giving_way():
+                await self._wait_for_quiet()
+                with self._read_ahead.paused():
                     await self._answer()
         except LockLost:
             # The turn is still owed, and the next check of the room resumes it.
             pass
         except Exception as error:
-            self.trouble = explain(error)
+            self.last_error = explain(error)
         finally:
             self.drafts, self.progress, self.is_gathering = {}, None, False
             self.wake()
 
-    async def _gather(self) -> None:
+    async def _wait_for_quiet(self) -> None:
         deadline = monotonic() + self._pace.longest
-        while (wait := min(self._burst_left(), deadline - monotonic())) > 0:
+        while (wait := min(self._seconds_until_quiet(), deadline - monotonic())) > 0:
             if not self.is_gathering:
                 self.is_gathering = True
                 self.wake()
@@ -195,7 +195,7 @@ class LiveRoom:
         self.progress = None
         self.wake()
 
-    def _burst_left(self) -> float:
+    def _seconds_until_quiet(self) -> float:
         """Seconds until the people here seem to have finished writing."""
         if len(self.online.present) < 2 or self.state.open_turn or not self.state.has_new_messages:
             return 0
@@ -227,7 +227,7 @@ class LiveRoom:
             self._broadcaster.draft(signal.author, None)
         self.wake()
 
-    def _logged(self) -> None:
+    def _drop_finished_drafts(self) -> None:
         """Drops each draft as its message is logged, so that no viewer sees both or neither."""
         turn = self.state.open_turn
         done = {line.author for line in turn.replies} | turn.silent if turn else set(self.drafts)

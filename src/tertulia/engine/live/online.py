@@ -9,7 +9,7 @@ from time import monotonic
 _PRESENT_SECONDS = 5.0
 _TYPING_SECONDS = 4.0
 # Other processes report every second.
-_HEARSAY_SECONDS = 2.5
+_ELSEWHERE_SECONDS = 2.5
 
 
 class OnlinePeople:
@@ -27,7 +27,7 @@ class OnlinePeople:
 
     @property
     def present(self) -> set[str]:
-        return self.present_here | _within(self._seen_elsewhere, _HEARSAY_SECONDS)
+        return self.present_here | _within(self._seen_elsewhere, _ELSEWHERE_SECONDS)
 
     @property
     def typing_here(self) -> set[str]:
@@ -35,7 +35,7 @@ class OnlinePeople:
 
     @property
     def typing(self) -> set[str]:
-        return self.typing_here | _within(self._typed_elsewhere, _HEARSAY_SECONDS)
+        return self.typing_here | _within(self._typed_elsewhere, _ELSEWHERE_SECONDS)
 
     def heard_of(self, present: list[str], typing: list[str]) -> None:
         self._seen_elsewhere |= dict.fromkeys(present, monotonic())

@@ -42,7 +42,7 @@ class ReadAhead:
                 self._loading = asyncio.create_task(_load(self._models.get(spec)))
 
     @contextmanager
-    def giving_way(self) -> Iterator[None]:
+    def paused(self) -> Iterator[None]:
         self._real_work += 1
         self._read = None
         if self._reading:
@@ -82,7 +82,7 @@ async def read_ahead(room: RoomState, model: Model, traits: Traits, finder: Find
     ahead.lines = list(room.lines)
     ahead.turns = [Turn(room.seq + 1, "off", 0, Staging((), ""), (), ())]
     prompt_builder = PromptBuilder(_StandingEvidence(finder))
-    prompt = await prompt_builder.brief(
+    prompt = await prompt_builder.build(
         ahead, Cue("", (), reply_tokens=1), traits, 0, lambda _: None
     )
     async with aclosing(model.stream(prompt.request)) as chunks:

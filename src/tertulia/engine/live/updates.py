@@ -64,7 +64,7 @@ async def update(member: Member, after: int | None = None) -> Update:
     if you.id not in live.online.present:
         live.wake()
     live.online.saw(you.id)
-    warnings = [*live.room.warnings, *filter(None, [live.trouble])]
+    warnings = [*live.room.warnings, *filter(None, [live.last_error])]
     room, now = room_view(live.id, live.room.name, state, you, warnings), _live(member)
     seq, start = state.seq, position(state, (after or 0) + 1)
     if (
@@ -72,9 +72,9 @@ async def update(member: Member, after: int | None = None) -> Update:
         and state.corrected <= after <= seq
         and len(state.timeline) - start <= PAGE
     ):
-        return Update(seq, False, False, await items(state, you, start), room, await _drawn(now))
+        return Update(seq, False, False, await items(state, you, start), room, await _rendered(now))
     newest = await page(state, you, seq + 1)
-    return Update(seq, True, newest.more, newest.items, room, await _drawn(now))
+    return Update(seq, True, newest.more, newest.items, room, await _rendered(now))
 
 
 async def follow(member: Member, after: int | None) -> AsyncGenerator[Update | None, None]:
@@ -83,21 +83,21 @@ async def follow(member: Member, after: int | None) -> AsyncGenerator[Update | N
     with live.online.watched_by(member.you.id):
         live.wake()
         while not live.is_closed and member.guest not in live.state.absent:
-            changed, mark = live.changed, (live.state.seq, live.room.name, live.trouble)
+            changed, mark = live.changed, (live.state.seq, live.room.name, live.last_error)
             if mark != seen:
                 news = await update(member, after)
                 yield replace(news, room=None) if news.room == room else news
                 room, now, after, seen = news.room, news.live, news.seq, mark
             else:
                 # Most wake-ups are for a draft or a tick, and need nothing else recomputed.
-                earlier, now = now, await _drawn(_live(member))
+                earlier, now = now, await _rendered(_live(member))
                 yield None if now == earlier else Update(mark[0], False, False, [], None, now)
             length = sum(len(draft.text) for draft in now.drafts)
             await asyncio.sleep(_LEAST_PAUSE_SECONDS + length / _CHARACTERS_A_SECOND)
             await changed.wait()
 
 
-async def _drawn(live: Live) -> Live:
+async def _rendered(live: Live) -> Live:
     drafts = [
         replace(each, html=await asyncio.to_thread(_html, each.text)) if each.text else each
         for each in live.drafts
@@ -124,5 +124,5 @@ def _phase(live: LiveRoom) -> Phase:
         return "gathering"
     if any(draft.text for draft in live.drafts.values()):
         return "speaking"
-    is_owed = live.state.unanswered is not None and not live.trouble
+    is_owed = live.state.unanswered is not None and not live.last_error
     return "thinking" if is_owed or live.is_running else "idle"

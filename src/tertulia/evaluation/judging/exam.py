@@ -64,7 +64,7 @@ async def examine(model: Model, store: Store, budget: Budget) -> Exam:
     marks, identical = Notes(store, "mark", Mark), [*axes()][:_IDENTICAL_PAIRS]
     prefix = f"{model.spec} "
 
-    async def sit(name: str, caller: Caller) -> None:
+    async def test_on(name: str, caller: Caller) -> None:
         caller.show(Progress(f"Testing the judge: {[*axes()].index(name) + 1} of {len(axes())}"))
         judge, axis = Judge(model, caller), axes()[name]
         context, chose, scored, tie = f"User: {axis.asked}", False, False, False
@@ -86,7 +86,7 @@ async def examine(model: Model, store: Store, budget: Budget) -> Exam:
             await marks.put(prefix + name, mark)
 
     known = await marks.all(prefix)
-    await budget.each([name for name in axes() if prefix + name not in known], sit)
+    await budget.each([name for name in axes() if prefix + name not in known], test_on)
     given = known.values()
     return Exam(
         model.spec,

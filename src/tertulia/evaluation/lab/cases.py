@@ -31,7 +31,7 @@ def read_cases(text: str, source: str) -> list[Task]:
 def _records(text: str, source: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
     is_table = has_columns(text, ("input", "expected"), _ALIASES)
     if (values := json_values(text, source, past_any_title=not is_table)) is None:
-        for row in read_table(printable(text), source, ("input", "expected"), _ALIASES):
+        for row in read_table(text, source, ("input", "expected"), _ALIASES):
             place, expected = f"{source}, row {row.number}", row.cells["expected"]
             if row.delimiter == ";" and re.fullmatch(r"[-+]?[\d.]+,\d+", expected):
                 raise InputError(f"{place}: “{expected}” may have a decimal comma. Use a point.")

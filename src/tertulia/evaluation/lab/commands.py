@@ -88,7 +88,7 @@ def abandon(path: Path) -> None:
 def roll_back(path: Path, version: int) -> list[Path]:
     """Restores a version. Returns where any unreadable files of the agent were moved."""
     check_version(len(read_history(path).versions), version)
-    with Folder.opened(path, mending=True) as folder:
+    with Folder.opened(path, repairing=True) as folder:
         folder.history.abandon("Another version was restored meanwhile.")
         folder.switch_to(version)
     return folder.set_aside

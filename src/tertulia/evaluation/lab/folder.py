@@ -16,7 +16,6 @@ from tertulia.evaluation.lab.entity import CONFIG_FILE, PROMPT_FILE, Entity
 from tertulia.evaluation.lab.history import FORMAT, History, Version
 from tertulia.evaluation.lab.tasks import Side, Task
 from tertulia.files import read_text, write_private
-from tertulia.text.printable import printable
 
 _HISTORY, _NOTES = TypeAdapter(History), TypeAdapter(list[str])
 _CASE_FILES = ("cases.jsonl", "cases.json", "cases.csv", "cases.tsv")
@@ -64,7 +63,7 @@ class Folder:
         ):
             raise InputError(f"{path / clash} exists, and would be lost. Move it away first.")
         files = Entity.first().files | given | found
-        entity = Entity.read(printable(files[PROMPT_FILE]), files[CONFIG_FILE])
+        entity = Entity.read(files[PROMPT_FILE], files[CONFIG_FILE])
         for name in files.keys() - found:
             write_private(path / name, files[name])
         secret = secrets.token_hex(8) if seed is None else str(seed)
@@ -72,8 +71,8 @@ class Folder:
 
     @classmethod
     @contextmanager
-    def opened(cls, path: Path, *, mending: bool = False) -> Iterator["Folder"]:
-        """Locks and opens a lab. With `mending`, files that cannot be read are set aside."""
+    def opened(cls, path: Path, *, repairing: bool = False) -> Iterator["Folder"]:
+        """Locks and opens a lab. With `repairing`, files that cannot be read are set aside."""
         read_history(path)
         try:
             lock = FileLock(path / "history" / "lock").acquire(blocking=False)
@@ -86,7 +85,7 @@ class Folder:
             try:
                 folder.notice_edits()
             except InputError:
-                if not mending:
+                if not repairing:
                     raise
                 for name in (PROMPT_FILE, CONFIG_FILE):
                     with suppress(FileNotFoundError):
@@ -103,7 +102,7 @@ class Folder:
     def notice_edits(self) -> None:
         """Records a person's edits to the agent's files as a new version."""
         prompt, config = (read_text(self.path / name) for name in (PROMPT_FILE, CONFIG_FILE))
-        if (entity := Entity.read(printable(prompt), config)) != self.history.entity:
+        if (entity := Entity.read(prompt, config)) != self.history.entity:
             self.history.abandon("The files were edited meanwhile.")
             self.history.current = self.history.add(Version(entity, "edited", self.history.current))
             self.save()

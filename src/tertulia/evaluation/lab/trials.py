@@ -47,7 +47,7 @@ class Trials:
         results: dict[Task, Result] = {}
         failures: list[ModelError] = []
 
-        async def sit(task: Task, caller: Caller) -> None:
+        async def attempt(task: Task, caller: Caller) -> None:
             try:
                 results[task] = await self._result(entity, task, caller, draw)
             except ModelError as error:
@@ -59,7 +59,7 @@ class Trials:
             if caller.last_call:
                 caller.show(Progress(f"{label}: {len(results)} of {len(tasks)} tasks"))
 
-        await self._budget.each(tasks, sit)
+        await self._budget.each(tasks, attempt)
         return [results[task] for task in tasks if task in results]
 
     async def _result(self, entity: Entity, task: Task, caller: Caller, draw: int) -> Result:

@@ -39,7 +39,7 @@ def audit(text: str, source: str) -> Audit:
                 whose = f"{council.names[submitted.founder]}'s {submitted.round}"
                 problems.append(f"{whose} is not what the model's output says.")
             council.apply(reread, 0, 0)
-        problems += _breaches(council)
+        problems += _rule_violations(council)
         recount = json.loads(json.dumps(verdict_report(council)))
     except (LookupError, ValueError, ArithmeticError, StopIteration):
         raise InputError(f"{source} is damaged: its founders, labels or rule do not fit.") from None
@@ -82,7 +82,7 @@ def _reread(council: Council, submitted: Submitted) -> Submitted:
         return replace(submitted, work=None)
 
 
-def _breaches(council: Council) -> Iterator[str]:
+def _rule_violations(council: Council) -> Iterator[str]:
     if "proposal" in council.closed and labelled_authors(council) != (*council.authors.values(),):
         yield "The labels are not those that the seed gives."
     for kind, noun in ((Proposal, "proposal"), (Ballot, "ballot")):

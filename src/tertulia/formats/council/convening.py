@@ -94,7 +94,7 @@ async def convene(
     """Calls a new council. What was said in the room before is its context."""
     terms = replace(terms, question=checked_question(terms.question))
     await room.ready()
-    await room.make_way()
+    await room.require_idle()
     call = _call(room, terms, author)
     await assign_models(room, call.founders, terms.models, models)
     await room.log(call)
@@ -115,7 +115,7 @@ async def assign_models(
 async def resume(room: RunningRoom, council: Council) -> None:
     await room.ready()
     if not council.is_finished and room.state.sitting is not council:
-        await room.make_way()
+        await room.require_idle()
         await room.log(CouncilResumed(council.number))
 
 

@@ -133,17 +133,17 @@ def _rank(
         )
         # A spreadsheet has no proposal's text, so there its scores are its content.
         content = entrant.content or sorted(sorted(mark.scores.items()) for mark, _ in counted)
-        lots = (_lot(rule, content), _lot(rule, entrant.author), entrant.label)
-        rows.append((_merit(standing), lots, standing))
+        draw_keys = (_draw_key(rule, content), _draw_key(rule, entrant.author), entrant.label)
+        rows.append((_sort_key(standing), draw_keys, standing))
     return tuple(standing for *_, standing in sorted(rows, key=lambda row: row[:2]))
 
 
-def _merit(standing: Standing) -> tuple[Fraction, Fraction, int]:
+def _sort_key(standing: Standing) -> tuple[Fraction, Fraction, int]:
     """A sort key that puts the best proposal first."""
     return -(standing.score or Fraction()), standing.risk or Fraction(), -len(standing.backers)
 
 
-def _lot(rule: Rule, content: object) -> bytes:
+def _draw_key(rule: Rule, content: object) -> bytes:
     return hashlib.sha256(f"{rule.seed} {content}".encode()).digest()
 
 

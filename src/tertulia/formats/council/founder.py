@@ -95,20 +95,20 @@ class _Task:
                     schema_for(self._step.round, self._council.call.rule),
                     self._read,
                     persona=founder,
-                    listener=_Watched(lambda text: self._caller.show(Draft(founder, name, text))),
+                    listener=_DraftListener(
+                        lambda text: self._caller.show(Draft(founder, name, text))
+                    ),
                     on_answer=keep,
                 )
 
         # A critic's tools could search the talk for who wrote what.
         persona = None if self._step.round == "ballot" else self.founder_prompt.persona
-        brief = self.founder_prompt.brief
-        await self._prompter.work(self._room, model, self._caller, compose, perform, brief, persona)
+        build = self.founder_prompt.build
+        await self._prompter.work(self._room, model, self._caller, compose, perform, build, persona)
 
-    def _request(self, briefed: Request, traits: Traits) -> Request:
+    def _request(self, built: Request, traits: Traits) -> Request:
         wanted, call = self._step.round, self._council.call
-        request = replace(
-            briefed, seed=briefed.seed + [*self._council.names].index(self._step.founder)
-        )
+        request = replace(built, seed=built.seed + [*self._council.names].index(self._step.founder))
         if wanted == "implementation":
             return replace(request, opening="# " * traits.small)
         grammar = render(
@@ -135,7 +135,7 @@ class _Task:
         return Implementation(document, max(earlier or [max(self._room.artifacts, default=0) + 1]))
 
 
-class _Watched(Collector):
+class _DraftListener(Collector):
     """Shows the words of a form as they come, without its punctuation."""
 
     def __init__(self, show: Callable[[str], None]) -> None:

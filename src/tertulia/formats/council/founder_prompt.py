@@ -64,7 +64,7 @@ class FounderPrompt:
         most = None if ask.round == "implementation" else 1200 + 250 * len(self._council.authors)
         return Cue(text, (), most)
 
-    async def brief(
+    async def build(
         self, room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
     ) -> Prompt:
         edition, call = _edition(traits), self._council.call
@@ -109,8 +109,8 @@ class FounderPrompt:
         }
 
     def _shown(self, proposal: Proposal, tokens: int) -> dict[str, str]:
-        veil = self._blind if self._ask.round == "ballot" else str
-        fields = {key: veil(text) for key, text in asdict(proposal).items() if key != "kind"}
+        mask = self._blind if self._ask.round == "ballot" else str
+        fields = {key: mask(text) for key, text in asdict(proposal).items() if key != "kind"}
         return dict(
             zip(fields, self._fitted([*fields.values()], tokens, "A proposal"), strict=True)
         )

@@ -110,9 +110,9 @@ def _opening(room: RoomState, council: Council) -> Open:
     )
 
     def stage(_: PublicView, reading: Reading, seed: int) -> Staging:
-        is_grave = is_first and with_care(view, reading).distress
-        age = 0 if is_grave else None
-        return Staging((), "The council sits.", mode="decide", distress=is_grave, distress_age=age)
+        distress = is_first and with_care(view, reading).distress
+        age = 0 if distress else None
+        return Staging((), "The council sits.", mode="decide", distress=distress, distress_age=age)
 
     return Open(view, stage, council.requested)
 
@@ -137,7 +137,7 @@ def _follow_up(council: Council) -> tuple[Round, list[str]] | None:
     count = count_of(council)
     assert count
     author = council.authors[count.winner.proposal]
-    others = _by_favour(council, count.winner.proposal)
+    others = _by_score_given(council, count.winner.proposal)
     if not council.works(Revision):
         return "revision", [author, *others]
     drafts, reviews = council.works(Implementation), council.works(Review)
@@ -149,7 +149,7 @@ def _follow_up(council: Council) -> tuple[Round, list[str]] | None:
     return "implementation", [*(founder for founder, _ in drafts[-1:]), *others]
 
 
-def _by_favour(council: Council, label: str) -> list[str]:
+def _by_score_given(council: Council, label: str) -> list[str]:
     """The other founders, from the warmest critic of this proposal to the harshest."""
     given = {
         critic: critic_score(council.call.rule, each.scores)

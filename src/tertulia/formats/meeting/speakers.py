@@ -69,7 +69,7 @@ def opening(room: RoomState, meeting: Meeting) -> tuple[PublicView, Stager]:
     message = Line(room.seq + 1, "someone", "Someone", "human", text)
 
     def stage(_: PublicView, reading: Reading, seed: int) -> Staging:
-        if _is_grave(room, view, reading):
+        if _shows_distress(room, view, reading):
             why = "The meeting is paused, as that message may need care first. Resume it to go on."
             return Staging((), why, distress=True, distress_age=0)
         if why := _why_held(room, meeting):
@@ -87,7 +87,7 @@ def opening(room: RoomState, meeting: Meeting) -> tuple[PublicView, Stager]:
     return replace(bare, messages=(message,)), stage
 
 
-def _is_grave(room: RoomState, view: PublicView, reading: Reading) -> bool:
+def _shows_distress(room: RoomState, view: PublicView, reading: Reading) -> bool:
     """Whether a new message shows distress. It counts once: resuming overrides the pause."""
     taken_up = room.turns[-1].answers if room.turns else 0
     new = tuple(line for line in view.messages if line.seq > taken_up)

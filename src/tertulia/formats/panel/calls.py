@@ -112,7 +112,7 @@ async def write_bubble(
             seed, purpose = request.seed + take * 101, "second_try" if is_retry or take else ""
             hit_cap = await speak(stream, replace(request, seed=seed, purpose=purpose))
             streams.append(stream)
-        best = await _sharpest(streams, check) if takes > 1 else streams[0]
+        best = await _best_punch_line(streams, check) if takes > 1 else streams[0]
         for other in streams:
             if other is not best and (text := other.close().text):
                 caller.log(Withheld(slot.persona, persona.card.name, text, "outdone"))
@@ -122,7 +122,7 @@ async def write_bubble(
     await prompter.work(room, model, caller, compose, perform, persona=persona)
 
 
-async def _sharpest(streams: list[ReplyStream], check: ReplyCheck) -> ReplyStream:
+async def _best_punch_line(streams: list[ReplyStream], check: ReplyCheck) -> ReplyStream:
     """Picks the best punch line. Code cannot judge wit, so it prefers new, short and untrimmed."""
 
     async def merit(stream: ReplyStream) -> tuple[bool, bool, float]:

@@ -22,7 +22,7 @@ from tertulia.text.thoughts import ThoughtFilter
 _TAG = re.compile(r"<(/?)(confer|say)\b(?:[^<>=\n]*=)?([^<>\n]{0,120})>|</([^<>\n]{1,80})>", re.I)
 _MAY_BECOME_A_TAG = re.compile(r"<(?:(?:/|say|confer)[^<>\n]{0,120}|[a-z]{0,5})\Z", re.I)
 # Faults that separate calls for each seat would only meet again.
-_NO_USE = (Fault.BAD_KEY, Fault.NO_CREDIT, Fault.UNKNOWN_MODEL, Fault.RATE_LIMIT, Fault.OVERDUE)
+_FATAL = (Fault.BAD_KEY, Fault.NO_CREDIT, Fault.UNKNOWN_MODEL, Fault.RATE_LIMIT, Fault.OVERDUE)
 _CONFER_TOKENS = 600
 # Past this much text with no bubble begun, the model is not keeping to the form.
 _MOST_BACKSTAGE_CHARACTERS = 6000
@@ -52,7 +52,7 @@ async def write_turn(prompter: Prompter, room: RoomState, model: Model, caller: 
     personas = [in_scene(room.cast.persona(slot.persona), room, 0) for slot in slots]
     conferring = room.turns[-1].staging.conferring[1:]
     advisers = [in_scene(room.cast.persona(each), room, 0) for each in conferring]
-    script = _Script(room, caller, prompter.novelty(room, caller))
+    splitter = _TurnSplitter(room, caller, prompter.novelty(room, caller))
 
     async def compose(traits: Traits, again: bool) -> Cue:
         tasks = [directive(room, slot, traits) for slot in slots]
@@ -64,28 +64,28 @@ async def write_turn(prompter: Prompter, room: RoomState, model: Model, caller: 
 
     async def perform(prompt: Prompt, traits: Traits) -> None:
         prompter.sent |= {slot.persona: prompt.request for slot in slots}
-        script.instructions = prompt.instructions
+        splitter.instructions = prompt.instructions
         try:
-            finish = await caller.call(model, prompt.request, script)
+            finish = await caller.call(model, prompt.request, splitter)
         except asyncio.CancelledError:
-            await script.stop()
+            await splitter.stop()
             raise
-        await script.end(interrupted=finish is not None and finish.hit_cap)
+        await splitter.end(interrupted=finish is not None and finish.hit_cap)
 
     try:
         await prompter.work(room, model, caller, compose, perform)
     except ModelError as error:
-        if error.fault in _NO_USE and not script.delivered:
+        if error.fault in _FATAL and not splitter.delivered:
             raise
     finally:
-        caller.log(Conferred(script.confer.strip()))
-    if len(script.delivered) < len(slots) and not script.was_withheld:
+        caller.log(Conferred(splitter.confer.strip()))
+    if len(splitter.delivered) < len(slots) and not splitter.was_withheld:
         caller.log(
             Noticed("The ensemble's answer was malformed or cut, so seats were called one by one.")
         )
 
 
-class _Script:
+class _TurnSplitter:
     """Splits one stream into the confer and each slot's bubble, in the staged order."""
 
     def __init__(self, room: RoomState, caller: Caller, novelty: Novelty) -> None:

@@ -83,7 +83,7 @@ class Lead:
         if lead_stream.is_writing:
             written = as_artifacts(room, slot.persona, lead_stream.written_answer, in_hand)
             if hit_cap and any(each.version > 1 for each in written):
-                raise _outran(self._model)
+                raise _version_too_long(self._model)
             has_answered = await self._deliver(
                 lead_stream.written_answer, written, prompt, is_cut=hit_cap
             )
@@ -151,7 +151,7 @@ class Lead:
             self._caller.log(DissentInvited(slot))
 
 
-def _outran(model: Model) -> ModelError:
+def _version_too_long(model: Model) -> ModelError:
     return ModelError(
         Fault.CUT,
         f"The new version outran {model.spec}'s window or the budget, so the last one stands. "

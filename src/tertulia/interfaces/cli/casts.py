@@ -79,7 +79,7 @@ async def import_cards(*files: Path, name: str | None = None, json: Json = False
     if not files:
         raise InputError("Give at least one card file.")
     async with open_home() as home:
-        imported = home.original_cards.take_in(
+        imported = home.original_cards.import_files(
             [(str(path), read_bytes(path)) for path in files], name
         )
         place = home.saved_casts.locate(imported.cast)

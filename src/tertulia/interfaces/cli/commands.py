@@ -27,7 +27,7 @@ class Command:
     run: Callable[[Session, str], Awaitable[None]]
 
 
-async def obey(session: Session, line: str) -> None:
+async def run_line(session: Session, line: str) -> None:
     """Runs a command, or sends anything else, such as "/etc/hosts is wrong", as a message."""
     found = _COMMAND.fullmatch(line.strip())
     name = found[1].lower() if found else ""

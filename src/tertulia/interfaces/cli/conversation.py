@@ -4,7 +4,7 @@ import signal
 import sys
 
 from tertulia.errors import InputError, TertuliaError
-from tertulia.interfaces.cli.commands import QUIT, obey, show_cast
+from tertulia.interfaces.cli.commands import QUIT, run_line, show_cast
 from tertulia.interfaces.cli.session import Session
 from tertulia.interfaces.cli.streams import read_lines
 from tertulia.room.settings import DEFAULT_MODEL
@@ -26,7 +26,7 @@ async def _from_pipe(session: Session) -> int:
         if line.strip() == QUIT:
             break
         try:
-            await obey(session, line)
+            await run_line(session, line)
         except InputError as error:
             session.screen.note(str(error), "red")
             had_bad_input = True
@@ -56,7 +56,7 @@ async def _from_keyboard(session: Session) -> int:
         print()
         before = room.state.seq
         try:
-            await obey(session, line)
+            await run_line(session, line)
         except TertuliaError as error:
             session.screen.note(str(error), "red")
         for turn in (turn for turn in room.state.turns[-1:] if turn.answers > before):

@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 
 from tertulia.errors import InputError
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA
-from tertulia.interfaces.cli.flags import Json, RoomFlags, open_home
+from tertulia.interfaces.cli.flags import NO_ROOM_FLAGS, Json, RoomFlags, open_home
 from tertulia.interfaces.cli.streams import (
     given_text,
     print_file,
@@ -27,7 +27,6 @@ Criteria = Annotated[
     Parameter(help="What is scored, as in 'impact=2, risk, cost=-1' (minus: less is best)."),
 ]
 Source = Annotated[str, Parameter(allow_leading_hyphen=True)]
-_NO_ROOM_FLAGS = RoomFlags()
 
 
 @app.command
@@ -42,7 +41,7 @@ async def run(
     returns: int = 2,
     estimate: bool = False,
     json: Json = False,
-    flags: RoomFlags = _NO_ROOM_FLAGS,
+    flags: RoomFlags = NO_ROOM_FLAGS,
 ) -> int:
     """Put a question to the council. Ctrl-C stops it, and keeps what is finished.
 
@@ -93,10 +92,10 @@ async def run(
                     print_json(asdict(outlook))
                 return 0
             council = await councils.take_up(room, terms, home.models, flags.author)
-            return await _see_through(room, council.number, json=json)
+            return await _run_and_print(room, council.number, json=json)
 
 
-async def _see_through(room: "Room", number: int, *, json: bool) -> int:
+async def _run_and_print(room: "Room", number: int, *, json: bool) -> int:
     from tertulia.formats.council import convening as councils
     from tertulia.formats.council.terminal import council_text
     from tertulia.interfaces.cli.screen import Screen

@@ -39,7 +39,7 @@ def open_home() -> "Home":
 @dataclass(kw_only=True, frozen=True)
 class JudgeFlags:
     judge: str | None = None
-    """A model to judge the turns. It sits a test first, and is not believed if it fails."""
+    """A model to judge the turns. It is tested first, and is not used if it fails."""
     turns: int = 40
     """The most turns to take."""
     budget: float | None = None
@@ -75,7 +75,7 @@ class StagingFlags:
     challenge: Dial = None
     """How hard they push you."""
     attendance: Attendance | None = None
-    """Bench some voices each turn (staged, the default), or hear everyone."""
+    """Leave some voices out of each turn (staged, the default), or hear everyone."""
     ground: Switch = None
     """Keep personas from caving when you push; on by default."""
     seed: int | None = None
@@ -161,6 +161,9 @@ class RoomFlags(StagingFlags):
         )
         screen.settle()
         return room
+
+
+NO_ROOM_FLAGS = RoomFlags()
 
 
 def read_attachment(argument: str, show: Viewer) -> tuple[Document, str | None]:

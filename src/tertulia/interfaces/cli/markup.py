@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 _STYLED = re.compile(r"(```.*?(?:```|\Z))|`([^`\n]+)`|\*\*(\S(?:[^\n]*?\S)?)\*\*", re.S)
-_CELL_WALL = re.compile(r"(?<!\\)\|")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 
 
@@ -34,7 +34,7 @@ def _table(head: str, rows: list[str]) -> Table:
 
 
 def _cells(row: str) -> list[Text]:
-    cells = _CELL_WALL.split(re.sub(r"\A\||(?<!\\)\|\Z", "", row.strip()))
+    cells = _CELL_BORDER.split(re.sub(r"\A\||(?<!\\)\|\Z", "", row.strip()))
     return [_styled(cell.strip().replace("\\|", "|")) for cell in cells]
 
 

@@ -6,10 +6,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from tertulia.errors import InputError
-from tertulia.interfaces.cli.flags import Json, RoomFlags, open_home
+from tertulia.interfaces.cli.flags import NO_ROOM_FLAGS, Json, RoomFlags, open_home
 from tertulia.interfaces.cli.streams import given_text, print_json
-
-_NO_ROOM_FLAGS = RoomFlags()
 
 
 async def meet(
@@ -19,7 +17,7 @@ async def meet(
     turns: int | None = None,
     estimate: bool = False,
     json: Json = False,
-    flags: RoomFlags = _NO_ROOM_FLAGS,
+    flags: RoomFlags = NO_ROOM_FLAGS,
 ) -> int:
     """Have the cast work a topic into a document. Ctrl-C pauses it.
 

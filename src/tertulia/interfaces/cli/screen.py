@@ -157,13 +157,14 @@ class Screen:
         self._live.update(Padding(body, (0, self._out.width - self._width, 0, 0), expand=False))
 
     def _show_progress(self, news: Progress) -> None:
+        label = printable(news.label)
         if not self._err.is_terminal:
             step = news.done * _PROGRESS_STEPS // (news.total or 1)
             if self._reported != (news.label, step):
                 self._reported = (news.label, step)
-                print(f"{printable(news.label)}: {step * 100 // _PROGRESS_STEPS}%", file=sys.stderr)
+                print(f"{label}: {step * 100 // _PROGRESS_STEPS}%", file=sys.stderr)
             return
-        if not self._bar or self._bar.tasks[0].description != printable(news.label):
+        if not self._bar or self._bar.tasks[0].description != label:
             self.settle()
             self._bar = progress.Progress(
                 progress.TextColumn("{task.description}", markup=False),
@@ -173,7 +174,7 @@ class Screen:
                 console=self._err,
                 transient=True,
             )
-            self._bar.add_task(printable(news.label), completed=news.done)
+            self._bar.add_task(label, completed=news.done)
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], completed=news.done, total=news.total)
 

@@ -34,9 +34,8 @@ async def serve(
         A name that people reach this server by, such as a proxy's. May be repeated.
     """
     from tertulia.engine.live.live_home import LiveHome
-    from tertulia.engine.token import owner_token
     from tertulia.interfaces.web.access import Site
-    from tertulia.interfaces.web.credentials import Credentials
+    from tertulia.interfaces.web.credentials import Credentials, owner_token
     from tertulia.interfaces.web.guard import host_name, is_address
     from tertulia.interfaces.web.server import Server, listen
 

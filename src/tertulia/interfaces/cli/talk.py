@@ -8,13 +8,19 @@ from cyclopts import Parameter
 
 from tertulia.errors import InputError
 from tertulia.files import read_text
-from tertulia.interfaces.cli.flags import Json, Repeated, RoomFlags, StagingFlags, open_home
+from tertulia.interfaces.cli.flags import (
+    NO_ROOM_FLAGS,
+    Json,
+    Repeated,
+    RoomFlags,
+    StagingFlags,
+    open_home,
+)
 from tertulia.interfaces.cli.streams import given_text, print_json, read_all
 
 if TYPE_CHECKING:
     from tertulia.interfaces.cli.session import Session
 
-_NO_ROOM_FLAGS = RoomFlags()
 _NO_STAGING_FLAGS = StagingFlags()
 
 
@@ -25,7 +31,7 @@ async def ask(
     call_on: Repeated = (),
     retry: Annotated[bool, Parameter(alias="--anyway")] = False,
     json: Json = False,
-    flags: RoomFlags = _NO_ROOM_FLAGS,
+    flags: RoomFlags = NO_ROOM_FLAGS,
 ) -> int:
     """Ask the panel one thing.
 
@@ -66,7 +72,7 @@ async def ask(
         return int(session.has_failed)
 
 
-async def chat(*, json: Json = False, flags: RoomFlags = _NO_ROOM_FLAGS) -> int:
+async def chat(*, json: Json = False, flags: RoomFlags = NO_ROOM_FLAGS) -> int:
     """Talk with the panel. Piped input is one message a line."""
     from tertulia.engine.people import checked_author
     from tertulia.interfaces.cli.conversation import converse

@@ -70,7 +70,9 @@ class Tools:
             most = _USUAL_TURNS if turns is None and not entered.is_meeting else turns
             return await entered.meet(topic, turns=most, on_event=listener)
 
-        return await self._start(work, context, ("meet", topic, cast, turns, _marks(files)), room)
+        return await self._start(
+            work, context, ("meet", topic, cast, turns, _file_versions(files)), room
+        )
 
     async def convene_council(
         self,
@@ -89,7 +91,7 @@ class Tools:
             report = await entered.council(question, founders=founders, on_event=listener)
             return _only(report, *(key for key in report if key != "record"))
 
-        asked = ("council", question, cast, founders, _marks(files))
+        asked = ("council", question, cast, founders, _file_versions(files))
         return await self._start(work, context, asked, room)
 
     async def review_transcript(
@@ -169,7 +171,7 @@ def _is_complete(run: Job[Event, Report]) -> bool:
     return bool(report.get("winner") or report.get("ended") not in (None, "failed", "stopped"))
 
 
-def _marks(files: list[str] | None) -> tuple[object, ...]:
+def _file_versions(files: list[str] | None) -> tuple[object, ...]:
     """Each file's path and time of change, so that an edited file makes a new request."""
     return tuple((str(p), p.is_file() and p.stat().st_mtime_ns) for p in map(Path, files or ()))
 

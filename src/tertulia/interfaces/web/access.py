@@ -16,7 +16,7 @@ from tertulia.engine.results import Event
 from tertulia.interfaces.web.credentials import Credentials
 from tertulia.interfaces.web.rate_limit import ACT, LOOK, Allowances
 
-_STRANGER = "You are not signed in. Open the link that `tertulia` printed, or an invite link."
+_NOT_SIGNED_IN = "You are not signed in. Open the link that `tertulia` printed, or an invite link."
 _FOR_A_PROGRAM = " A program sends Authorization: Bearer TOKEN."
 _REVOKED = "Your invite has been revoked, or its room is gone. Ask the room's owner for a new link."
 
@@ -58,9 +58,9 @@ _Described = Annotated[object, Depends(HTTPBearer(auto_error=False))]
 
 async def known(request: Request, site: TheSite, visitor: Anyone, _: _Described = None) -> Visitor:
     if not visitor.is_owner and not visitor.seats:
-        why = _STRANGER + _FOR_A_PROGRAM
+        why = _NOT_SIGNED_IN + _FOR_A_PROGRAM
         if "x-tertulia" in request.headers or "text/html" in request.headers.get("accept", ""):
-            why = _REVOKED if site.credentials.guest_tokens(request) else _STRANGER
+            why = _REVOKED if site.credentials.guest_tokens(request) else _NOT_SIGNED_IN
         raise HTTPException(401, why, {"WWW-Authenticate": "Bearer"})
     return visitor
 

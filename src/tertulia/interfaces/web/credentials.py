@@ -1,6 +1,8 @@
 """How a request proves who sent it: a bearer token, or a cookie that a token was traded for."""
 
 import hashlib
+import os
+import re
 import secrets
 from pathlib import Path
 from time import monotonic
@@ -8,9 +10,13 @@ from time import monotonic
 from starlette.requests import Request
 from starlette.responses import Response
 
+from tertulia.errors import InputError
+from tertulia.files import read_text, write_private
+
 _COOKIE_SECONDS = 365 * 24 * 3600
 _TICKET_SECONDS = 120
 _MOST_GUEST_TOKENS = 100
+_TOKEN_VARIABLE = "TERTULIA_TOKEN"
 
 
 class Credentials:
@@ -66,3 +72,14 @@ def _set_cookie(request: Request, response: Response, name: str, value: str) -> 
     response.set_cookie(
         name, value, _COOKIE_SECONDS, secure=is_https, httponly=True, samesite="lax"
     )
+
+
+def owner_token(home: Path) -> str:
+    """Reads or makes the owner's token. The home keeps it, so a restart signs no browser out."""
+    path = home / "token"
+    if not (token := os.environ.get(_TOKEN_VARIABLE)) and not path.exists():
+        write_private(path, f"{secrets.token_urlsafe(24)}\n")
+    source = _TOKEN_VARIABLE if token else path
+    if not re.fullmatch(r"[!-~]+", token := (token or read_text(path)).strip()):
+        raise InputError(f"{source} must hold a token: ASCII with no spaces. Change or remove it.")
+    return token

@@ -24,7 +24,7 @@ def cut(text: str, *, wrapped: bool = False) -> Iterator[tuple[int, str]]:
     breaks = (*_BREAKS, *((_SENTENCE, _LINE) if wrapped else (_LINE, _SENTENCE)), _WORD)
     start = 0
     while start < len(text):
-        end = _reach(text, start)
+        end = _furthest_end(text, start)
         if end < len(text):
             end = _best_break(text, start, end, breaks)
         piece = text[start:end].rstrip()
@@ -39,7 +39,7 @@ def span(unit: str, first: int, last: int) -> str:
     return f"{unit} {first}" if first == last else f"{unit}s {first}-{last}"
 
 
-def _reach(text: str, start: int) -> int:
+def _furthest_end(text: str, start: int) -> int:
     window = text[start : start + MOST_TOKENS * _CHARACTERS_IN_A_TOKEN]
     while (tokens := estimate_tokens(window)) > MOST_TOKENS:
         window = window[: len(window) * MOST_TOKENS // tokens]

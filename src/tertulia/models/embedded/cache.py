@@ -30,7 +30,7 @@ class _Record(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Shelf:
+class CachedModel:
     """One model's folder. Its manifest is written last, so a half-made model never counts."""
 
     folder: Path
@@ -45,7 +45,7 @@ class Shelf:
     def manifest(self) -> Path:
         return self.folder / "manifest.json"
 
-    def is_stocked(self) -> bool:
+    def is_complete(self) -> bool:
         return bool(self._records())
 
     def model_file(self) -> Path | None:
@@ -57,7 +57,7 @@ class Shelf:
                 return None
         return self.folder / records[0].path if records else None
 
-    def stock(self, files: Sequence[Path]) -> None:
+    def write_manifest(self, files: Sequence[Path]) -> None:
         records = [
             _Record(
                 # A relative path lets the cache be moved or copied to another computer.

@@ -15,7 +15,7 @@ from tertulia.errors import InputError
 from tertulia.models.base import Fault, ModelError, ProgressSink
 
 
-def obey(work: Callable[[dict[str, Any], ProgressSink], str]) -> None:
+def run_worker(work: Callable[[dict[str, Any], ProgressSink], str]) -> None:
     orders = os.fdopen(os.dup(0), "rb")
     reports = os.fdopen(os.dup(1), "w", buffering=1)
     # Libraries get neither pipe: they print, and on Windows a waiting read blocks their import.

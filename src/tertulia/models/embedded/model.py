@@ -161,7 +161,8 @@ class EmbeddedModel:
             yield
         except WorkerDiedError as death:
             raise ModelError(
-                Fault.SETUP, f"{self.spec} could not be loaded: {_autopsy(self._name, death)}"
+                Fault.SETUP,
+                f"{self.spec} could not be loaded: {_why_died(self._name, death)}",
             ) from None
         except ServerGoneError:
             if worker:
@@ -179,7 +180,7 @@ class EmbeddedModel:
             ) from None
 
 
-def _autopsy(name: str, death: WorkerDiedError) -> str:
+def _why_died(name: str, death: WorkerDiedError) -> str:
     if death.status in (-signal.SIGILL, 0xC000001D):
         return "this processor lacks AVX2. Choose a hosted model with `tertulia models`."
     if death.status == -9:

@@ -52,23 +52,23 @@ CHAT_MODEL = Recipe(
 
 
 def obtain(source: HubSource, progress: ProgressSink, recipe: Recipe = CHAT_MODEL) -> Path:
-    shelf = source.shelf
+    cached = source.shelf
     try:
-        shelf.folder.parent.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(f"{shelf.folder}.lock")
+        cached.folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(f"{cached.folder}.lock")
         try:
             lock.acquire(blocking=False)
         except filelock.Timeout:
             progress(Progress(f"Waiting for another Tertulia that is preparing {source.repo}."))
             lock.acquire()
         try:
-            return shelf.model_file() or _Delivery(source, progress, recipe).run()
+            return cached.model_file() or _Installer(source, progress, recipe).run()
         finally:
             lock.release()
     except OSError as error:
         raise ModelError(
             Fault.SETUP,
-            f"Could not store {source.repo} in {shelf.folder}: {error.strerror or error}. "
+            f"Could not store {source.repo} in {cached.folder}: {error.strerror or error}. "
             "Fix that, or set TERTULIA_CACHE to another folder.",
         ) from None
 
@@ -92,12 +92,12 @@ class _Bar:
         self.show(0)
 
 
-class _Delivery:
+class _Installer:
     def __init__(self, source: HubSource, progress: ProgressSink, recipe: Recipe) -> None:
         self._recipe = recipe
-        self._repo, self._shelf, self._progress = source.repo, source.shelf, progress
+        self._repo, self._cached, self._progress = source.repo, source.shelf, progress
         self._title = source.repo.partition("/")[2]
-        self._downloads = self._shelf.folder / "downloads"
+        self._downloads = self._cached.folder / "downloads"
         self._listing = hub.cached_listing(source.repo)
         self._names = []
         with suppress(ModelError):
@@ -107,13 +107,13 @@ class _Delivery:
             self._names = recipe.select(source, self._listing)
 
     def run(self) -> Path:
-        if self._shelf.manifest.exists():
+        if self._cached.manifest.exists():
             self._progress(Progress(f"The cached {self._title} is damaged, so it is made again."))
-            shutil.rmtree(self._shelf.folder)
-        self._shelf.folder.mkdir(exist_ok=True)
+            shutil.rmtree(self._cached.folder)
+        self._cached.folder.mkdir(exist_ok=True)
         converting = self._names[0].endswith(".safetensors")
-        files = [self._convert()] if converting else self._fetch_weights(room_after=0)
-        self._shelf.stock(files)
+        files = [self._convert()] if converting else self._fetch_weights(extra_bytes=0)
+        self._cached.write_manifest(files)
         for leftover in list(self._downloads.glob("*/*")):
             if leftover not in files:
                 leftover.unlink()
@@ -123,13 +123,13 @@ class _Delivery:
 
     def _convert(self) -> Path:
         recipe = self._recipe
-        target = self._shelf.folder / recipe.converted_name
+        target = self._cached.folder / recipe.converted_name
         draft = target.with_suffix(".part")
         draft.unlink(missing_ok=True)
         size = sum(self._listing[name].size for name in self._names)
         try:
             converter = recipe.converter({n: self._fetch(n) for n in recipe.description_files})
-            shards = self._fetch_weights(room_after=int(size * recipe.converted_share))
+            shards = self._fetch_weights(extra_bytes=int(size * recipe.converted_share))
             bar = _Bar(f"Converting {self._title}", size, self._progress)
             converter.write(shards, draft, self._title, bar.advance)
             bar.show(size)
@@ -151,19 +151,19 @@ class _Delivery:
             with suppress(OSError):
                 draft.unlink()
 
-    def _fetch_weights(self, room_after: int) -> list[Path]:
+    def _fetch_weights(self, extra_bytes: int) -> list[Path]:
         wanted = [name for name in self._names if not self._listing[name].borrowed]
         total = sum(self._listing[name].size for name in wanted)
         present = sum(path.stat().st_size for path in map(self._place, wanted) if path.exists())
-        self._check_room(total - present + room_after)
+        self._check_disk_space(total - present + extra_bytes)
         if not total:
             news = f"Preparing {self._title} from your Hugging Face cache"
         elif present:
             news = f"Resuming {self._title}: {_size(total - present)} of {_size(total)} to download"
         else:
             news = f"Downloading {self._title} ({_size(total)}) from Hugging Face"
-        if kept := room_after or total:
-            news += f". This happens once, and keeps {_size(kept)} in {self._shelf.folder.parent}"
+        if kept := extra_bytes or total:
+            news += f". This happens once, and keeps {_size(kept)} in {self._cached.folder.parent}"
         self._progress(Progress(f"{news}."))
         bar = _Bar(f"Downloading {self._title}", total, self._progress)
         return [self._fetch(name, bar) for name in self._names]
@@ -183,13 +183,13 @@ class _Delivery:
         version = hashlib.sha256(" ".join(file.sha256 or file.url for file in files).encode())
         return self._downloads / version.hexdigest()[:12] / PurePosixPath(name).name
 
-    def _check_room(self, size: int) -> None:
-        free = shutil.disk_usage(self._shelf.folder).free
+    def _check_disk_space(self, size: int) -> None:
+        free = shutil.disk_usage(self._cached.folder).free
         if size and free < size + _SPARE_BYTES:
             raise ModelError(
                 Fault.SETUP,
                 f"{self._title} needs {_size(size + _SPARE_BYTES)} of disk in "
-                f"{self._shelf.folder.parent}, and {_size(free)} is free. "
+                f"{self._cached.folder.parent}, and {_size(free)} is free. "
                 "Make room, or set TERTULIA_CACHE to a folder on another disk.",
             )
 

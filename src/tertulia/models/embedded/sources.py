@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tertulia.errors import InputError
-from tertulia.models.embedded.cache import Shelf
+from tertulia.models.embedded.cache import CachedModel
 
 DEFAULT_NAME = "smollm2-1.7b"
 BUILT_IN = {
@@ -29,8 +29,8 @@ class HubSource:
     choice: str = ""
 
     @property
-    def shelf(self) -> Shelf:
-        return Shelf.named(f"{self.repo}:{self.choice}")
+    def shelf(self) -> CachedModel:
+        return CachedModel.named(f"{self.repo}:{self.choice}")
 
 
 def check_name(name: str) -> str:
@@ -47,7 +47,7 @@ def is_downloaded(name: str) -> bool:
         source = locate(name)
     except InputError:
         return False
-    return isinstance(source, Path) or source.shelf.is_stocked()
+    return isinstance(source, Path) or source.shelf.is_complete()
 
 
 def locate(name: str) -> Path | HubSource:

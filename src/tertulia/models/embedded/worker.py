@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tertulia.models.base import Fault, ModelError, ProgressSink
-from tertulia.models.embedded.child import obey
+from tertulia.models.embedded.child import run_worker
 from tertulia.models.embedded.cores import usable_cores
 from tertulia.models.embedded.sources import locate
 
@@ -77,4 +77,4 @@ def _trained_window(path: Path) -> int | None:
 
 
 if __name__ == "__main__":
-    obey(_serve)
+    run_worker(_serve)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from tertulia.models.base import Fault, ModelError, ProgressSink
-from tertulia.models.embedded.child import obey
+from tertulia.models.embedded.child import run_worker
 from tertulia.models.embedded.obtain import Recipe, obtain
 from tertulia.models.embedded.sources import HubSource
 from tertulia.models.encoder.convert import DESCRIPTION_FILES, Converter
@@ -31,9 +31,9 @@ _ENCODER = Recipe(
 )
 
 
-def _deliver(order: dict[str, Any], progress: ProgressSink) -> str:
+def _prepare(order: dict[str, Any], progress: ProgressSink) -> str:
     return str(obtain(source_of(order["repo"]), progress, _ENCODER))
 
 
 if __name__ == "__main__":
-    obey(_deliver)
+    run_worker(_prepare)

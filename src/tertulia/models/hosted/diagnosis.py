@@ -1,11 +1,11 @@
 """From a failed call to its cause and remedy. The body decides first, because statuses mislead."""
 
 import math
+import re
 
 from tertulia.models.base import Fault, ModelError
 from tertulia.models.deadlines import CALL_VARIABLE
 from tertulia.models.hosted.endpoint import Endpoint
-from tertulia.models.hosted.excerpt import excerpt
 from tertulia.models.hosted.rejection import Rejection
 
 _BY_WORDS = {
@@ -43,6 +43,12 @@ _BY_STATUS = {
 }
 _LASTING_QUOTA = r"per[-_ ]?day|daily|limit: 0\b"
 _ANOTHER = "choose another model with --model"
+_EXCERPT_CHARACTERS = 240
+_HIDDEN = "[hidden]"
+_WORD = re.compile(r"[\w*…+%~-]+(?:\.+[\w*…+%~-]+)*", re.ASCII)
+_KEY_LIKE = re.compile(r"\*{3}|^(?:sk-|AIza).{6}")
+# A run of this many characters from a secret gives a word away, as do the secret's last four.
+_RUN = 6
 
 
 def classify(rejection: Rejection) -> Fault:
@@ -183,6 +189,29 @@ def _address(endpoint: Endpoint) -> str:
 
 
 def _message(endpoint: Endpoint, cause: str, words: str, remedy: str) -> str:
-    quoted = excerpt(words, endpoint.secrets)
+    quoted = _excerpt(words, endpoint.secrets)
     aside = f' ("{quoted}")' if quoted else ""
     return f"{endpoint.spec}: {cause}{aside}. {remedy}."
+
+
+def _excerpt(text: str, secrets: tuple[str, ...]) -> str:
+    """A server's own words, made safe to show and to log."""
+    text = re.sub(r"(?s)<(style|script)\b.*?</\1>|</?[a-zA-Z!][^<>]*>", " ", text[:8_000])
+    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
+    for secret in secrets:
+        # A placeholder key such as "x" must not blot out letters of other words.
+        edge = "" if len(secret) >= _RUN else "[A-Za-z0-9]"
+        whole = f"(?<!{edge}){re.escape(secret)}(?!{edge})" if edge else re.escape(secret)
+        text = re.sub(whole, _HIDDEN, text)
+    long_secrets = [secret for secret in secrets if len(secret) >= _RUN]
+    pieces = {s[at : at + _RUN] for s in long_secrets for at in range(len(s) - _RUN + 1)}
+    endings = tuple(secret[-4:] for secret in long_secrets)
+
+    def screen(match: re.Match[str]) -> str:
+        word = match[0]
+        leaks = word.endswith(endings) or any(piece in word for piece in pieces)
+        return _HIDDEN if leaks or _KEY_LIKE.search(word) else word
+
+    text = _WORD.sub(screen, text)
+    return text if len(text) <= _EXCERPT_CHARACTERS else text[:_EXCERPT_CHARACTERS].rstrip() + "…"

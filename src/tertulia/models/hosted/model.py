@@ -62,11 +62,11 @@ class HostedModel:
         # from the socket outwards, and its deadline cannot fire in the reader's code.
         chunks: asyncio.Queue[Chunk | None] = asyncio.Queue()
 
-        async def converse() -> None:
+        async def send_in_turn() -> None:
             async with self._limiter.passage():
-                await _converse(link, request, chunks.put_nowait)
+                await _send_and_amend(link, request, chunks.put_nowait)
 
-        call = asyncio.create_task(converse())
+        call = asyncio.create_task(send_in_turn())
         call.add_done_callback(lambda _: chunks.put_nowait(None))
         self._calls.add(call)
         try:
@@ -126,7 +126,7 @@ class HostedModel:
         return _Link(endpoint, dialect, client)
 
 
-async def _converse(link: _Link, request: Request, deliver: Callable[[Chunk], None]) -> None:
+async def _send_and_amend(link: _Link, request: Request, deliver: Callable[[Chunk], None]) -> None:
     """Makes one attempt, resent only to meet an objection that came before any of the reply."""
     begun = False
 

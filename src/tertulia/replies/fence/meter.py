@@ -72,7 +72,7 @@ class Meter:
         self._block: list[Unit] = []
         self._sentences, self._words, self._block_words = 0, 0.0, 0.0
         # A pleasantry that is said only if nothing else is.
-        self._stand_by: Unit | None = None
+        self._fallback: Unit | None = None
         self._buffer = ""
         self._gap = "\n"
         self._underway = ""
@@ -108,8 +108,8 @@ class Meter:
             self.trimmed = True
             if len(self._kept) + len(self._moved) > unread:
                 self._drop_fragment()
-        if self._stand_by and not self._kept:
-            self._kept.append(self._stand_by)
+        if self._fallback and not self._kept:
+            self._kept.append(self._fallback)
         if self._lead_ins and not self.trimmed and self._is_a_last_word():
             self._keep(self._lead_ins.pop())
         text = joined(self._kept or ([] if self.trimmed or self._moved else self._lead_ins[:1]))
@@ -163,11 +163,11 @@ class Meter:
             start = _up_to(unit.text, SENTENCE_WIDTH)
             self.trimmed = self._ceiling < inf and not in_block
             self._buffer = self._buffer[len(start) :]
-            self._weigh(Unit(self._gap, _trail_off(start) if self.trimmed else start))
+            self._place_unit(Unit(self._gap, _trail_off(start) if self.trimmed else start))
             return True
         if is_whole:
             self._buffer = self._buffer[len(unit.text) :]
-            self._weigh(unit)
+            self._place_unit(unit)
             return True
         if not self._recitals.may_include(unit.text) and (in_block or self._may_show(unit.text)):
             self._underway = unit.text
@@ -190,10 +190,10 @@ class Meter:
         if code.strip():
             gap = self._gap if "\n" in self._gap else "\n"
             text = f"{opener[0]}{code.rstrip()}\n{closer[1] if closer else ''}{mark}"
-            self._weigh(Unit(gap, text, is_code=True))
+            self._place_unit(Unit(gap, text, is_code=True))
         return True
 
-    def _weigh(self, unit: Unit) -> None:
+    def _place_unit(self, unit: Unit) -> None:
         self._gap = ""
         is_filler = _FILLER.fullmatch(unit.text) and not (unit.text == ">" and self._block)
         if not unit.is_code and (is_filler or self._recitals.include(unit.text)):
@@ -206,7 +206,7 @@ class Meter:
             self._block.append(unit)
             self._block_words += reading_time(unit.text)
         elif self._is_pleasantry(unit.text):
-            self._stand_by = unit
+            self._fallback = unit
         elif self._has_agreed() and not is_contrast(unit.text):
             self.trimmed = True
         elif _is_lead_in(unit) and (self._places() > 1 or len(self._lead_ins) < _MOST_LEAD_INS):

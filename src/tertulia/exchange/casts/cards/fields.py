@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from random import Random
 from typing import Any
 
 from tertulia.errors import InputError
-from tertulia.exchange.casts.cards.macros import expanded
 from tertulia.room import limits
+from tertulia.room.cast import USER
 from tertulia.text.printable import printable
 
 _OLDER = {
@@ -31,6 +32,12 @@ _TEXTS = ("name", *_PROFILE, "first_mes", "creator_notes", "creator", "character
 # Persona fields that a card lacks. A model or a tool is never taken from a card.
 _OURS = ("card", "aliases", "positions", "red_lines", "ceiling")
 _EXAMPLE_CHARACTERS = 2000
+_NAMES = re.compile(r"\{\{ *(char|user) *\}\}|<(bot|char|user)>", re.I)
+_MACRO = re.compile(
+    r"\{\{ *(//|comment:|hidden_key:|random::?|pick::?|roll:|reverse:|original|trim|newline)"
+    r"((?:[^{}]|\{\{ *(?:char|user) *\}\}){0,2000})\}\}",
+    re.I,
+)
 
 
 def normalised(card: Mapping[str, Any], source: str) -> dict[str, Any]:
@@ -58,7 +65,7 @@ def table_from_card(data: Mapping[str, Any], name: str) -> dict[str, Any]:
     nickname = " ".join(_text(data.get("nickname")).split())
 
     def prose(value: object) -> str:
-        return expanded(_text(value), nickname or name).strip()
+        return _expanded(_text(value), nickname or name).strip()
 
     texts = _sections(data, name)
     greetings = [data["first_mes"], *_list(data["alternate_greetings"])]
@@ -108,7 +115,7 @@ def card_data(data: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, An
 
 def _sections(data: Mapping[str, Any], name: str) -> dict[str, str]:
     called = " ".join(_text(data.get("nickname")).split()) or name
-    texts = {key: expanded(_text(data[key]), called).strip() for key in _PROFILE}
+    texts = {key: _expanded(_text(data[key]), called).strip() for key in _PROFILE}
     examples = re.sub(r"(?i)\s*<start>\s*", "\n\n", texts["mes_example"]).strip()
     return texts | {"mes_example": examples[:_EXAMPLE_CHARACTERS].strip()}
 
@@ -182,3 +189,22 @@ def _list(value: object) -> list[Any]:
 
 def _table(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def _expanded(text: str, name: str) -> str:
+    """Expands a card's macros. `{{user}}` stays, as it is known only in a room."""
+    rng = Random(ascii(text))
+    text = _MACRO.sub(lambda found: _macro_value(found[1].lower(), found[2], rng), text)
+    # By a function, so that a backslash in the name is no escape.
+    return _NAMES.sub(lambda found: USER if "user" in found[0].lower() else name, text)
+
+
+def _macro_value(macro: str, argument: str, rng: Random) -> str:
+    if macro.startswith(("random", "pick")):
+        choices = re.split("::" if "::" in argument else r"(?<!\\),", argument)
+        return rng.choice(choices).replace("\\,", ",").strip()
+    if macro == "roll:" and (
+        dice := re.fullmatch(r" *(?:(\d?\d)?d)?([1-9]\d{0,5}) *", argument, re.I)
+    ):
+        return str(sum(rng.randint(1, int(dice[2])) for _ in range(int(dice[1] or 1))))
+    return {"reverse:": argument[::-1], "newline": "\n"}.get(macro, "")

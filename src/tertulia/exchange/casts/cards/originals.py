@@ -31,7 +31,7 @@ class OriginalCards:
     def __init__(self, folder: Path, casts: SavedCasts) -> None:
         self._folder, self._casts = folder, casts
 
-    def take_in(self, files: Sequence[tuple[str, bytes]], cast: str | None = None) -> Imported:
+    def import_files(self, files: Sequence[tuple[str, bytes]], cast: str | None = None) -> Imported:
         """Imports cards into a new or existing cast. Nothing is saved unless all can be read."""
         cards = [
             (source, file, fields.normalised(containers.unpack(file, source).card, source)["data"])

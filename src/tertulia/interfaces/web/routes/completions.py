@@ -65,8 +65,8 @@ async def complete(
     live_home: OwnedHome, site: TheSite, request: Request, asked: Completion
 ) -> Response:
     headers, history = request.headers, [each.said for each in asked.messages]
-    is_chore = headers.get("x-openwebui-task", "") not in ("", "{{TASK}}")
-    chat = ChatRequest(live_home.home, asked.model, history, is_chore=is_chore)
+    is_client_task = headers.get("x-openwebui-task", "") not in ("", "{{TASK}}")
+    chat = ChatRequest(live_home.home, asked.model, history, is_client_task=is_client_task)
     once = headers.get("idempotency-key")
     key = hashlib.sha256(ascii((asked.model, chat.kind, history, once)).encode()).hexdigest()
     is_retry = bool(once) or headers.get("x-stainless-retry-count", "0") != "0"

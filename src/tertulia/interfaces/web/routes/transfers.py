@@ -30,7 +30,7 @@ async def import_card(
 ) -> Imported:
     """Import the character card in the body into `cast`, or into a new cast."""
     return await asyncio.to_thread(
-        live_home.home.original_cards.take_in, [(name, await request.body())], cast
+        live_home.home.original_cards.import_files, [(name, await request.body())], cast
     )
 
 
