@@ -18,5 +18,5 @@ _PAGES.filters["markdown"] = lambda text: Markup(to_html(text))
 
 
 def render_page(template: str, /, **inputs: object) -> str:
-    """`template` is a path from the top of the package."""
+    """Renders a template, whose path is given from the top of the package."""
     return _PAGES.get_template(template).render(inputs)

@@ -29,7 +29,7 @@ _own: ContextVar[Path | None] = ContextVar("own_prompts", default=None)
 
 
 def render(template: str, edition: str, /, **inputs: object) -> str:
-    """An edition holds only the templates in which it differs from `en`."""
+    """Renders a template in an edition, or in `en` if that edition does not have it."""
     names = [f"{edition}/{template}.j2", f"en/{template}.j2"]
     found = _templates(own := _own.get()).select_template(names)
     try:
@@ -63,7 +63,7 @@ def check_own(folder: Path) -> None:
 
 @contextmanager
 def own_prompts(folder: Path | None) -> Iterator[None]:
-    """In this task, a folder's templates stand in for the built-in ones of the same path."""
+    """Makes a folder's templates replace the built-in ones of the same path, in this task."""
     token = _own.set(folder)
     try:
         yield

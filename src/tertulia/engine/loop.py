@@ -1,6 +1,6 @@
 """Runs a room: asks its format for the next step, carries it out, and logs what came of it.
 
-Only the holder of a room's floor runs its turns, and every turn that opens gets one closing event.
+Only the holder of a room's lock runs its turns, and every turn that opens gets one closing event.
 """
 
 import asyncio
@@ -56,11 +56,11 @@ class RoomLoop:
         return bool(self._running)
 
     async def append(self, *new: events.Event) -> int:
-        """Log events, and catch up with other processes. Gives the last sequence number."""
+        """Logs events and reads other processes' events. Returns the last sequence number."""
         state, turn = self.state, self.state.open_turn
         closes = bool(new) and isinstance(new[-1], events.TurnClosed)
         settles = closes and turn is not None and turn.answers >= state.asked
-        if closes and state.replacing and _falls_short(state, new):
+        if closes and state.replacing and _fails_to_replace(state, new):
             new = (*new, events.PutBack(state.replacing))
         removes = any(map(state.removes, new))
         entries = await self._store.append(
@@ -94,7 +94,7 @@ class RoomLoop:
             await self._abandon(asked, closing)
 
     async def answer(self, asked: int, show: signals.Viewer, *, resume: bool = False) -> Turn:
-        """The closed turn that answers the entry `asked`, whichever process ran it.
+        """Returns the closed turn that answers the entry `asked`, whichever process ran it.
 
         A turn that was left open is closed as failed, or with `resume` carried on.
         """
@@ -109,7 +109,7 @@ class RoomLoop:
             self._running.discard(task)
         if turn := self._closed_turn(asked):
             return turn
-        # Without the floor nothing can be logged, so the next turn answers this too.
+        # Without the room's lock nothing can be logged, so the next turn answers this too.
         why = "Stopped while another turn was running. Your message is kept for the next."
         return Turn(asked, "off", 0, Staging((), why), (), (), status="stopped", why=why)
 
@@ -128,7 +128,7 @@ class RoomLoop:
         folded = await asyncio.to_thread(RoomState, log)
         # Another caller may have done it meanwhile.
         if self.state.seq < max(corrected, 1):
-            # A desk remembers messages by their position.
+            # A prompter remembers messages by their position, so it is replaced too.
             self.state, self.prompter = folded, self._new_prompter()
 
     async def _traced(self, asked: int, show: signals.Viewer, resume: bool) -> None:
@@ -233,7 +233,7 @@ class RoomLoop:
             caller.log(events.Noticed(notice))
 
 
-def _falls_short(room: RoomState, closing: Sequence[events.Event]) -> bool:
+def _fails_to_replace(room: RoomState, closing: Sequence[events.Event]) -> bool:
     """Whether these events end the turn that was to replace an answer, and without one."""
     turn, last = room.open_turn, closing[-1]
     is_replacement = turn is None or turn.answers >= (room.replacing or 0)

@@ -36,7 +36,7 @@ def export(name: str, room: RoomState, export_format: ExportFormat) -> str:
 
 
 def _page(name: str, room: RoomState) -> str:
-    """One file that loads nothing."""
+    """The transcript as one HTML file that loads nothing else."""
     meeting = room.meeting
     return render_page(
         "exchange/page.html.j2",

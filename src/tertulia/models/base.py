@@ -158,6 +158,6 @@ class Model(Protocol):
         """The most output tokens, thinking included, that this request can be billed for."""
 
     def cost(self, usage: Usage) -> float | None:
-        """In US dollars; None when the price is unknown."""
+        """What this usage costs in US dollars, or None when the price is unknown."""
 
     async def close(self) -> None: ...

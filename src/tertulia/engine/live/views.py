@@ -32,9 +32,9 @@ class PersonaView:
     card: str
     aliases: tuple[str, ...]
     presence: Presence
-    # Its own, if it has one. A guest is not told.
+    # The persona's own model, if it has one. A guest is not told.
     model: str | None
-    # It neither spoke nor conferred in the last turn.
+    # True if it neither spoke nor conferred in the last turn.
     benched: bool
     may_have_avatar: bool
 
@@ -106,7 +106,7 @@ class RoomView:
     you: You
     personas: list[PersonaView]
     people: list[PersonView]
-    # Those in an imported transcript, until the owner has said who they are.
+    # The people in an imported transcript, until the owner has said who they are.
     unclaimed: list[str]
     # The brief, if guests may see it.
     shared_brief: str
@@ -114,7 +114,7 @@ class RoomView:
     dials: dict[str, DialView]
     files: list[FileView]
     artifacts: list[ArtifactView]
-    # A guest is shown their own.
+    # A guest is shown only their own instructions.
     instructions: list[InstructionView]
     ratings: dict[int, Rating]
     editable: int | None

@@ -52,8 +52,11 @@ class Blind:
     def __init__(
         self, cards: Sequence[Card], specs: Collection[str], subject: str = "", talk: str = ""
     ) -> None:
-        """A founder's name in the `subject` is part of the matter, and so are models if it or
-        people's `talk` is about them. Those stay, unless a writer introduces itself by one."""
+        """Prepares to mask founders' names and models, unless they are the topic.
+
+        A name is the topic if it is in the `subject`, and models are if it or people's `talk` is
+        about them. Those stay, unless a writer introduces itself by one.
+        """
         names = {form for card in cards for form in _spellings(card.name)}
         models = {part for spec in specs for part in _parts(spec)}
         roles = {role for card in cards for role in _roles(card)} | set(_ANY_ROLE) | names

@@ -39,7 +39,7 @@ async def _close_stage(
     caller: Caller,
 ) -> None:
     if step.duty == "check":
-        await _check_means(room, council, get_model, caller)
+        await _check_models_and_cost(room, council, get_model, caller)
     authors = labelled_authors(council) if step.duty == "proposal" else ()
     caller.log(StageClosed(council.number, step.duty, authors))
     if step.duty == "council":
@@ -47,7 +47,7 @@ async def _close_stage(
         caller.log(PersonaSpoke(MODERATOR, name, announcement(council, room.language)))
 
 
-async def _check_means(
+async def _check_models_and_cost(
     room: RoomState, council: Council, get_model: Callable[[str], Model], caller: Caller
 ) -> None:
     cost = outlook(room, council, get_model).cost

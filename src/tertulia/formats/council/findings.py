@@ -52,7 +52,7 @@ def _robustness(count: Count, say: Translator) -> str:
 
 
 def absences(council: Council, language: str, *, with_causes: bool) -> list[str]:
-    """Founders who failed alike share a line. A cause can name the owner's servers."""
+    """A line for each group of founders who failed alike. A cause can name the owner's servers."""
     say = translator(language)
     alike: dict[tuple[str, str], list[str]] = {}
     for each in council.absences:

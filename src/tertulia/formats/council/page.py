@@ -23,7 +23,7 @@ ASSETS = Path(__file__).with_name("assets")
 
 
 def record_html(council: Council, language: str, *, is_owner: bool = True) -> str:
-    """A guest is shown no model, cause of failure or raw output."""
+    """The record's markup. A guest is shown no model, cause of failure or raw output."""
     count, rule = count_of(council), council.call.rule
     scores = {
         (critic, each.proposal): critic_score(rule, each.scores)
@@ -57,7 +57,7 @@ def record_html(council: Council, language: str, *, is_owner: bool = True) -> st
 
 
 def record_page(council: Council, language: str) -> str:
-    """One file that loads nothing, and may run no script but its replay."""
+    """The record as one HTML file that loads nothing, and may run no script but its replay."""
     script = (ASSETS / "replay.js").read_text("utf-8") + "\nreplay(document.body);\n"
     return render_page(
         "report.html.j2",
@@ -71,6 +71,6 @@ def record_page(council: Council, language: str) -> str:
 
 
 def _shade(score: Fraction, scores: list[Fraction]) -> int:
-    """Critics use little of the scale, so the shades span what they gave, or at least 3 points."""
+    """A score's shade. Shades span the scores given, or 3 points, as critics use few of them."""
     span = max(max(scores) - min(scores), Fraction(3))
     return _SHADES - 1 - round((max(scores) - score) / span * (_SHADES - 1))

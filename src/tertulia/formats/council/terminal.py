@@ -71,5 +71,5 @@ def council_text(council: Council, language: str) -> str:
 
 
 def _part(heading: str, *lines: str) -> str:
-    """Indented, a model's text cannot pass for a finding."""
+    """A heading with its lines indented, so that a model's text cannot pass for a finding."""
     return "\n".join([heading, *(textwrap.indent(line.rstrip(), "  ") for line in lines)])

@@ -33,7 +33,7 @@ from tertulia.room.state import RoomState
 from tertulia.text.fitting import clipped, fit_all, fit_first
 from tertulia.text.sentences import dotted_endings
 
-# For the topic, the minutes and the new talk together.
+# The most tokens for the topic, the minutes and the new talk together.
 _MOST_TOKENS = 3000
 _REPLY_TOKENS = 900
 _MESSAGES_READ = 24
@@ -105,7 +105,7 @@ async def _ask(
     model: Model,
     caller: Caller,
 ) -> list[Ruling] | None:
-    """None if the check-in failed, which the room is told."""
+    """Asks the moderator for rulings. On failure it tells the room, and returns None."""
     try:
         traits = await caller.prepare(model)
         due = [stuck] if stuck else ripe(meeting, occasion)
@@ -169,7 +169,7 @@ def _request(
 def _moving_forward(
     room: RoomState, meeting: Meeting, stuck: Item, rulings: Sequence[Ruling]
 ) -> tuple[Ruling, ...]:
-    """Whatever the model said, the point is closed and a next question is named."""
+    """Rulings that close the stuck point and name a next question, whatever the model said."""
     say = translator(room.language)
     kept = [each for each in rulings if each.item == stuck.number or not each.decides]
     if not any(each.decides for each in kept):
@@ -183,7 +183,7 @@ def _moving_forward(
 
 
 def _shortened(text: str) -> str:
-    """At a space, if there is one near the end."""
+    """Cuts a long text, at a space if there is one near the end."""
     return text if len(text) <= 85 else re.sub(r" \S{0,20}$", "", text[:77]) + "..."
 
 

@@ -82,7 +82,7 @@ async def resume(
 async def take_up(
     room: RunningRoom, topic: str | None, turns: int | None, author: str | None = None
 ) -> None:
-    """A topic convenes a meeting, or steers the one that is here. Its own topic only resumes it."""
+    """Starts a meeting on a topic, or steers the one that is here. Its own topic resumes it."""
     meeting, topic = room.state.meeting, topic and checked_topic(topic)
     if topic and not meeting:
         await convene(room, topic, turns, author)

@@ -1,4 +1,4 @@
-"""A meeting's result: its document, as sections that every face shows alike, and its report."""
+"""A meeting's result: its document, as sections that every interface shares, and its report."""
 
 from dataclasses import asdict, dataclass
 
@@ -32,7 +32,7 @@ class Section:
 
 
 def sections(room: RoomState, meeting: Meeting) -> list[Section]:
-    """Every item is in exactly one. Of the empty ones, only the decisions are kept."""
+    """Sorts each item into one section. Empty sections are dropped, except the decisions."""
     say = translator(room.language)
     keys = ("decisions", "actions", "concerns", "open", "options", "rejected", "answered")
     made = {key: Section(key, say(f"minutes.{key}"), []) for key in keys}
@@ -48,7 +48,7 @@ def sections(room: RoomState, meeting: Meeting) -> list[Section]:
 
 
 def ended(room: RoomState, meeting: Meeting) -> str | None:
-    """None while it runs."""
+    """How the meeting ended, or None while it runs."""
     if meeting.ending or room.unanswered is not None or not room.turns:
         return meeting.ending
     last = room.turns[-1]

@@ -81,7 +81,7 @@ def create_app(site: Site, allowed_hosts: Collection[str] = ()) -> FastAPI:
 
 
 async def health() -> dict[str, str]:
-    """It needs no token."""
+    """Report that the server is up. It needs no token."""
     return {"status": "ok"}
 
 

@@ -16,7 +16,7 @@ RAW_BODY = {"requestBody": {"required": True, "content": {"application/octet-str
 
 
 class Body(BaseModel):
-    """A misspelt field is refused, never ignored."""
+    """The base of request bodies. A misspelt field is refused, never ignored."""
 
     model_config = ConfigDict(extra="forbid")
 

@@ -28,7 +28,7 @@ def refusal(request: Request, status: int, message: str) -> Response:
     message = printable(message)
     if request.scope["path"].startswith("/v1/"):
         kind = "invalid_request_error" if status < 500 else "server_error"
-        # We have made what retries were worth making, and an SDK's own would pay again.
+        # The useful retries have been made, and an SDK's own would cost money again.
         headers = {"x-should-retry": "false"}
         return JSONResponse({"error": {"message": message, "type": kind}}, status, headers)
     message = for_a_page(message)
@@ -61,7 +61,7 @@ async def refuse(request: Request, error: Exception) -> Response:
 
 
 def _first_fault(error: RequestValidationError) -> str:
-    """It never quotes the input, which may be a key."""
+    """Describes the first invalid field. It never quotes the input, which may be a key."""
     fault = error.errors()[0]
     field = ".".join(map(str, fault["loc"][1:]))
     if fault["type"].startswith("union_tag"):

@@ -14,7 +14,7 @@ from tertulia.material.documents.limits import FILE_BYTES
 
 WRITE_HEADER = "X-Tertulia"
 
-# Under way at once, event streams included.
+# The most requests under way at once, event streams included.
 MOST_REQUESTS = 4000
 _BODY_BYTES = 4_000_000
 _UPLOADS = (["rooms", "files"], ["reviews"], ["imports"], ["cards"])

@@ -16,6 +16,6 @@ _TEMPLATES = Environment(
 
 
 def html_page(request: Request, template: str, status: int = 200, **context: str) -> HTMLResponse:
-    """In the browser's first language."""
+    """Renders a page in the browser's first language."""
     say = translator(request.headers.get("accept-language", "").split(",")[0].split(";")[0])
     return HTMLResponse(_TEMPLATES.get_template(template).render(context, say=say), status)

@@ -42,7 +42,7 @@ class Converter:
 
 
 class _Graph:
-    """Each method adds nodes, and returns the name of their result."""
+    """Builds the ONNX graph. Each method adds nodes, and returns the name of their result."""
 
     def __init__(
         self,

@@ -237,7 +237,7 @@ class Meter:
         )
 
     def _settle_block(self) -> None:
-        """Once one block has been moved all else follows it, so that the order is kept."""
+        """Keeps the current block or moves it to the pane. Once one moves, all later ones do."""
         if not self._block:
             return
         if self._moved or not self._block_fits():

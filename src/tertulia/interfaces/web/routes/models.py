@@ -14,7 +14,7 @@ router = APIRouter(prefix="/api/models", tags=["models"])
 
 
 class Choice(Body):
-    """With a `url`, the model's PROVIDER is a new name for that server."""
+    """A model to use. With a `url`, its PROVIDER is a new name for that server."""
 
     model: str
     key: str | None = None

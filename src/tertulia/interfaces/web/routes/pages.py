@@ -36,7 +36,7 @@ def _shell(request: Request) -> Response:
 
 @router.get("/words/{language}")
 def words(language: str) -> dict[str, object]:
-    """It needs no token, as someone who is invited has none yet."""
+    """The pages' words in a language. It needs no token, as an invited person has none yet."""
     say = translator(language)
     return {"language": say.language, "languages": languages(), "words": say.for_pages()}
 

@@ -26,7 +26,7 @@ VERSION = version("tertulia")
 
 
 class Arrival(Body):
-    """A guest's own link needs no name."""
+    """The name under which a guest joins. A guest's own link needs none."""
 
     name: str = ""
 

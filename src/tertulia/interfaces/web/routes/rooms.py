@@ -26,7 +26,7 @@ class NewRoom(Body):
 
 
 class RoomChanges(Body):
-    """Only the fields that are given change. A budget of null is no budget."""
+    """Changes to a room. Only the fields that are given change; a null budget is no budget."""
 
     name: str | None = None
     brief: str | None = None
