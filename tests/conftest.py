@@ -1,6 +1,9 @@
+import gc
 import io
 import os
+import ssl
 import sys
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +13,7 @@ from tertulia.interfaces.cli.main import run
 from tertulia.material.recall.finder import Finder
 from tertulia.models import caller
 from tertulia.producer.readers.base import RulesReader
+from tertulia.store import sqlite
 from tests.commands import Result
 from tests.postgres import Postgres, programs
 from tests.provider_server import ProviderServer
@@ -26,6 +30,29 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _SETTINGS = ("TERTULIA_MODEL", "TERTULIA_DATABASE_URL", "TERTULIA_TIMEOUT", "OLLAMA_HOST")
+
+
+# Before `-m` chooses among them.
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for need in {"browser", "postgres"}.intersection(item.fixturenames):
+            item.add_marker(need)
+
+
+def pytest_collection_finish():
+    # What is imported by now stays to the end, so the collector need not go through it again.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shortcuts():
+    """Certificates are read once, and no write waits for the disk, as no test cuts the power."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ssl, "create_default_context", cache(ssl.create_default_context))
+        patch.setattr(sqlite, "_PRAGMAS", (*sqlite._PRAGMAS, "synchronous = OFF"))
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -28,7 +28,7 @@ class Postgres:
         self._run(
             "initdb", "-U", "tertulia", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"
         )
-        self.control("start", "-o", f"-h '' -k {self._folder}")
+        self.control("start", "-o", f"-h '' -k {self._folder} -c fsync=off")
         return self
 
     def __exit__(self, *_):

@@ -1,7 +1,9 @@
 import pytest
 
 
-@pytest.fixture(autouse=True, params=["sqlite", "postgres"])
+@pytest.fixture(
+    autouse=True, params=["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)]
+)
 def database(request, isolated):
     if request.param == "postgres":
         if request.node.get_closest_marker("sqlite_only"):

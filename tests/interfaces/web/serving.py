@@ -10,6 +10,7 @@ from contextlib import aclosing, contextmanager
 from unittest.mock import patch
 
 import httpx2
+import uvicorn.server
 
 from tertulia.engine.home import Home
 from tertulia.engine.live.live_home import LiveHome
@@ -40,6 +41,19 @@ class GatedModel(ScriptedModel):
                     continue
                 while not step.is_set():  # noqa: ASYNC110
                     await asyncio.sleep(0.005)
+
+
+class _HurriedAsyncio:
+    """For uvicorn, which otherwise sleeps a tenth of a second twice each time that it stops."""
+
+    def __getattr__(self, name):
+        return getattr(asyncio, name)
+
+    async def sleep(self, seconds):
+        await asyncio.sleep(min(seconds, 0.02))
+
+
+uvicorn.server.asyncio = _HurriedAsyncio()
 
 
 @contextmanager
@@ -130,10 +144,12 @@ class Served:
 
 def until(probe):
     """The first result that is true."""
-    deadline = time.monotonic() + PATIENCE
+    began = time.monotonic()
     while not (result := probe()):
-        assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < PATIENCE, "It never happened."
+        # To ask often slows the server that is being waited for.
+        time.sleep(min(0.01 + waited / 4, 0.1))
     return result
 
 
