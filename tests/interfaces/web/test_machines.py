@@ -1,5 +1,8 @@
 """Several servers on one PostgreSQL database."""
 
+import threading
+import time
+
 import psycopg
 import pytest
 
@@ -7,22 +10,22 @@ from tertulia.engine.home import Home
 from tertulia.errors import LockLost
 from tertulia.room import events
 from tests.founders import honest
-from tests.interfaces.web.serving import Seat, Served, until
-from tests.scripted import CAST, HANG, ScriptedModel
+from tests.interfaces.web.serving import PATIENCE, GatedModel, Seat, Served, until
+from tests.scripted import CAST, HANG
 
 OPENING = ["Rent for now, as prices are falling. ", "And ", "then ", HANG]
 
 
 @pytest.fixture
 def served(database_url):
-    with Served(ScriptedModel()) as first:
+    with Served(GatedModel()) as first:
         first.save_cast("test", CAST)
         yield first
 
 
 @pytest.fixture
 def other(served):
-    with Served(ScriptedModel()) as second:
+    with Served(GatedModel()) as second:
         yield second
 
 
@@ -31,16 +34,30 @@ def replies(seat):
 
 
 def test_a_turn_is_watched_and_stopped_from_another_server(served, other, owner):
-    there = Seat(other.owner, owner.id)
-    served.model.script(OPENING)
-    with there.events() as stream:
-        next(stream)
+    seats, gate = [owner, Seat(other.owner, owner.id)], threading.Event()
+    usual = served.model.respond
+    served.model.respond = other.model.respond = lambda _: [gate, *OPENING]
+    with seats[0].events() as first, seats[1].events() as second:
+        next(first), next(second)
         owner.say("@Anna explain in depth whether to rent.")
-        next(1 for _, news in stream if any(d["text"] for d in news["live"]["drafts"]))
+        # Either server may take the turn. The one that does not is `there`.
+        until(lambda: served.model.requests or other.model.requests)
+        (here, there), stream = (seats, second) if served.model.requests else (seats[::-1], first)
+        # A server drops the draft of a turn that it has not read of yet.
+        there.when(lambda now: now["live"]["next"] or now["live"]["drafts"])
+        gate.set()
+        deadline = time.monotonic() + PATIENCE
+        for kind, news in stream:
+            if kind == "update" and any(draft["text"] for draft in news["live"]["drafts"]):
+                break
+            assert time.monotonic() < deadline, "The draft never came."
+        else:
+            pytest.fail("The stream ended.")
+    served.model.respond = other.model.respond = usual
     there.do("POST", "/stop")
-    assert replies(there) == replies(owner) == ["Rent for now, as prices are falling."]
+    assert replies(there) == replies(here) == ["Rent for now, as prices are falling."]
     there.say("@Will and you?")
-    assert len(replies(there)) == len(replies(owner)) == 2
+    assert len(replies(there)) == len(replies(here)) == 2
     assert len(served.model.requests) + len(other.model.requests) == 2
 
 
