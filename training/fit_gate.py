@@ -1,4 +1,4 @@
-"""Fit the gate's weights: `python training/fit_gate.py FOLDER`. See docs/gate.md."""
+"""Fit the gate's weights: `python training/fit_gate.py FOLDER`. See docs/reference/reading.md."""
 
 import argparse
 import json
