@@ -18,6 +18,7 @@ from tests.real_model import smallest_model
 
 pytestmark = pytest.mark.real_model
 
+TRAITS = Traits(4096, small=True, english_only=True, tool_style="separate_call", items_an_answer=1)
 CAPITAL = Request("Answer briefly.", ("What is the capital ",), "of France?", reply_tokens=30)
 ESSAY = Request("You are a writer.", (), "Write a long essay on the sea.", reply_tokens=3000)
 
@@ -25,7 +26,7 @@ ESSAY = Request("You are a writer.", (), "Write a long essay on the sea.", reply
 @pytest.fixture
 async def model():
     model = EmbeddedModel(smallest_model(), ModelOptions(temperature=0))
-    assert await model.prepare(lambda _: None) == Traits(4096, small=True, english_only=True)
+    assert await model.prepare(lambda _: None) == TRAITS
     yield model
     await model.close()
 

@@ -72,7 +72,7 @@ def test_a_cast_is_drafted_cannot_overwrite_another_and_can_be_deleted(visitors,
     page.get_by_label("Who do you need?").fill("Someone who knows bread")
     page.get_by_label("How many voices").fill("1")
     press(page, "Draft")
-    expect(page.get_by_label("Who it is")).to_have_value("You rise at four.")
+    expect(page.get_by_label("Who it is")).to_have_value("You rise early.")
     page.get_by_label("Cast name").fill("test")
     press(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("already a cast called “test”")
