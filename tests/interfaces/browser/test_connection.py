@@ -49,12 +49,16 @@ def test_a_dropped_connection_is_shown_and_nothing_is_lost(page, model):
 
 
 def test_sending_again_after_a_lost_answer_does_not_double_the_message(page):
-    def deliver_and_break(route):
-        route.fetch()
-        route.abort()
+    delivered = []
 
-    page.route("**/messages", deliver_and_break, times=1)
-    say(page, "@Anna should I sign?")
+    def deliver(route):
+        delivered.append(route)
+        route.fetch()
+
+    page.route("**/messages", deliver, times=1)
+    # Any news from the server clears the alert, so the answer is lost only after the turn.
+    ask(page, "@Anna should I sign?")
+    delivered[0].abort()
     expect(page.get_by_role("alert")).to_contain_text("Not sent.")
     with page.expect_response("**/messages"):
         composer(page).press("Enter")
