@@ -13,7 +13,7 @@ from babel.messages.pofile import read_po
 
 import tertulia
 from tertulia.languages import catalogues
-from tertulia.languages.catalogues import languages, translator
+from tertulia.languages.catalogues import languages, server_english, translator
 
 SOURCE = Path(tertulia.__file__).parent
 FOLDER = Path(catalogues.__file__).parent
@@ -90,6 +90,8 @@ def test_the_source_uses_every_english_entry():
     # As in f"reason.{key}" and `seat.${state}`.
     starts = tuple(re.findall(r"""(?:f["']|`)([\w.]+[.:])\$?\{""", source))
     unused = {key for key in written("en") if key not in literals and not key.startswith(starts)}
+    # These are found by their English, which has a test of its own.
+    unused -= server_english().keys()
     # As in `${setting}.${choice}`.
     assert {key for key in unused if not literals >= set(key.rsplit(".", 1))} == set()
 

@@ -2,6 +2,9 @@
 
 An entry's msgid is a key, and en.po holds the English. To add a language, copy en.po to a file
 named for the language's code, such as it.po or pt-BR.po, and translate each msgstr.
+
+The server writes its errors and notices in English. The `server.*` entries repeat their sentences,
+so that a page can recognise and translate them: see the web app's kit/server-words.js.
 """
 
 import gettext
@@ -58,6 +61,12 @@ def translator(language: str) -> Translator:
     known = {code.lower(): code for code in languages()}
     wanted = language.lower().replace("_", "-")
     return _read(known.get(wanted) or known.get(wanted.partition("-")[0]) or ENGLISH)
+
+
+def server_english() -> dict[str, str]:
+    """The English of the entries that a page matches against the server's messages."""
+    entries = _read(ENGLISH).entries
+    return {key: entry.forms[0] for key, entry in entries.items() if key.startswith("server.")}
 
 
 @cache

@@ -9,7 +9,7 @@ from starlette.responses import RedirectResponse
 from tertulia.interfaces.web.access import Known, TheSite, looking, owned
 from tertulia.interfaces.web.routes.people import VERSION
 from tertulia.interfaces.web.templating import html_page
-from tertulia.languages.catalogues import languages, translator
+from tertulia.languages.catalogues import ENGLISH, languages, server_english, translator
 
 
 async def _sign_in(request: Request, site: TheSite, token: str | None = None) -> None:
@@ -38,7 +38,12 @@ def _shell(request: Request) -> Response:
 def words(language: str) -> dict[str, object]:
     """The pages' words in a language. It needs no token, as an invited person has none yet."""
     say = translator(language)
-    return {"language": say.language, "languages": languages(), "words": say.for_pages()}
+    return {
+        "language": say.language,
+        "languages": languages(),
+        "words": say.for_pages(),
+        "server_english": {} if say.language == ENGLISH else server_english(),
+    }
 
 
 @router.get("/")

@@ -1,5 +1,6 @@
 // The JSON API. Every failure becomes an error whose message is fit to show.
 
+import { translated } from "./kit/server-words.js";
 import { t } from "./kit/words.js";
 
 const JOB_POLL_MS = 500;
@@ -31,7 +32,8 @@ async function request(method, path, body, signal) {
   }
   if (response.ok) return answer;
   const { status } = response;
-  throw new ApiError(answer?.error ?? t("error.status", { status }), status);
+  const message = answer?.error ? translated(answer.error) : t("error.status", { status });
+  throw new ApiError(message, status);
 }
 
 export const api = {
@@ -68,6 +70,6 @@ export async function finished(job, signal, onprogress) {
     }
   }
   if (signal.aborted) return null;
-  if (job.state === "failed") throw new Error(job.error);
+  if (job.state === "failed") throw new Error(translated(job.error));
   return job;
 }

@@ -6,6 +6,7 @@ import { fill, h, refill, whenChanged } from "../kit/dom.js";
 import { menuButton } from "../kit/menu.js";
 import { progressView } from "../kit/progress.js";
 import { setProse } from "../kit/prose.js";
+import { translated } from "../kit/server-words.js";
 import { t } from "../kit/words.js";
 import { doorway, title } from "../pages/frame.js";
 import { replay } from "../record/replay.js";
@@ -39,7 +40,7 @@ export async function councilPage({ signal, sidebar }, id, number) {
   const drawNews = whenChanged((why, progress, isOffline) =>
     fill(
       news,
-      why && problem(why),
+      why && problem(translated(why)),
       progress && progressView(progress),
       isOffline && h("p.offline", h("span.spinner"), t("offline")),
     ),

@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
+import { translated } from "./server-words.js";
 import { t } from "./words.js";
 
 const TOAST_MS = 3500;
@@ -33,7 +34,7 @@ export function toast(text, { error = false } = {}) {
 
 /** All in one toast, as each would replace the last. */
 export function showNotices({ notices }) {
-  if (notices.length) toast(notices.join(" "), { error: true });
+  if (notices.length) toast(translated(notices.join(" ")), { error: true });
 }
 
 /** Wraps an action so that its failure is shown. */

@@ -2,10 +2,12 @@
 
 import { recall } from "./memory.js";
 
-const wanted = recall("language") || navigator.language;
+// A page that the server has filled in keeps the language that it came in.
+const wanted =
+  document.querySelector("main[lang]")?.lang || recall("language") || navigator.language;
 const catalogue = await (await fetch(`/words/${encodeURIComponent(wanted)}`)).json();
 
-export const { language, languages } = catalogue;
+export const { language, languages, server_english: serverEnglish } = catalogue;
 export const locale = `${navigator.language}-`.startsWith(`${language}-`)
   ? navigator.language
   : language;

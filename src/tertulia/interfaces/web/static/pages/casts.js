@@ -6,6 +6,7 @@ import { formDialog } from "../kit/dialogs.js";
 import { fill, h } from "../kit/dom.js";
 import { showNotices } from "../kit/notices.js";
 import { progressView } from "../kit/progress.js";
+import { translated } from "../kit/server-words.js";
 import { t } from "../kit/words.js";
 import { navigate } from "../router.js";
 import { castSummary } from "./cast-card.js";
@@ -42,7 +43,7 @@ export async function castsPage({ sidebar }) {
 
   function begin(cast, notices = []) {
     const editor = castEditor(sidebar, cast);
-    editor.querySelector("form").before(...notices.map(problem));
+    editor.querySelector("form").before(...notices.map(translated).map(problem));
     content.replaceWith(editor);
     editor.querySelector("input").focus();
   }

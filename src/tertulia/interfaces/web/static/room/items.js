@@ -9,6 +9,7 @@ import { menuButton } from "../kit/menu.js";
 import { personaMark, personMark, voice } from "../kit/monogram.js";
 import { copy } from "../kit/notices.js";
 import { prose } from "../kit/prose.js";
+import { translated } from "../kit/server-words.js";
 import { moment, t } from "../kit/words.js";
 import { navigate } from "../router.js";
 
@@ -143,7 +144,7 @@ export function pass(item, { seat }) {
 }
 
 export function notice({ text, urgent }) {
-  return h("p.notice", { "data-urgent": urgent }, icon("alert"), text);
+  return h("p.notice", { "data-urgent": urgent }, icon("alert"), translated(text));
 }
 
 export function seatFailure(item, { isLatest, seat }, { session }) {
@@ -154,7 +155,7 @@ export function seatFailure(item, { isLatest, seat }, { session }) {
     ".failure",
     { "data-latest": isLatest },
     icon("alert"),
-    h("p", h("strong", t("seat_failed", item)), " ", item.text),
+    h("p", h("strong", t("seat_failed", item)), " ", translated(item.text)),
     isLatest &&
       isAlone &&
       seat >= 0 &&

@@ -2,15 +2,16 @@
 
 import { announce } from "../kit/notices.js";
 import { prose } from "../kit/prose.js";
+import { translated } from "../kit/server-words.js";
 import { t } from "../kit/words.js";
 import { outcomeText } from "./outcomes.js";
 
 const TELLINGS = {
   message: ({ name, html }) => `${name}: ${prose(html).textContent.trim()}`,
   artifact: (item) => t("artifact.ready", item),
-  notice: ({ text }) => text,
+  notice: ({ text }) => translated(text),
   pass: (item) => t("passed", item),
-  failure: (item) => `${t("seat_failed", item)} ${item.text}`,
+  failure: (item) => `${t("seat_failed", item)} ${translated(item.text)}`,
   outcome: (item) => item.status !== "answered" && outcomeText(item),
 };
 

@@ -3,6 +3,7 @@
 import { button } from "../kit/controls.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
+import { translated } from "../kit/server-words.js";
 import { t } from "../kit/words.js";
 import { meetingControl } from "../meeting/minutes.js";
 import { askForKey } from "../pages/model-chooser.js";
@@ -17,7 +18,7 @@ export function outcome(item, standing, ui) {
 }
 
 export function outcomeText({ status, aside, why }) {
-  return t(aside ? "outcome.aside" : `outcome.${status}`, { why });
+  return t(aside ? "outcome.aside" : `outcome.${status}`, { why: translated(why) });
 }
 
 function offer(label, glyph, action, attributes) {

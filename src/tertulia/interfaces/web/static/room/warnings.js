@@ -2,6 +2,7 @@
 
 import { iconButton, problem } from "../kit/controls.js";
 import { fill, h, whenChanged } from "../kit/dom.js";
+import { translated } from "../kit/server-words.js";
 import { t } from "../kit/words.js";
 
 export function warnings(session) {
@@ -14,7 +15,7 @@ export function warnings(session) {
 function warning(text) {
   const row = h(
     ".row",
-    problem(text),
+    problem(translated(text)),
     iconButton("close", t("dismiss"), () => row.remove()),
   );
   return row;
