@@ -23,7 +23,21 @@ from tertulia.files import read_text
 from tertulia.room.reports import staging_report
 
 ROWS = Path(__file__).with_name("rows")
-ADVISERS = [{"name": p.card.name, "card": p.card.lane} for p in load_cast("founders").personas]
+ADVISERS, FAMILY = (
+    [{"name": p.card.name, "card": p.card.lane} for p in load_cast(cast).personas]
+    for cast in ("founders", "kitchen-table")
+)
+# By language: a first message, and a sentence that is repeated to make a long answer to it.
+OPENINGS = {
+    "en": ("My landlord is keeping my deposit. What should I do?", "Ask him for it in writing. "),
+    "zh": ("房东不退我押金，我该怎么办？", "先书面要求他退还押金。"),
+    "es": ("Mi casero no me devuelve la fianza. ¿Qué hago?", "Reclámasela por escrito. "),
+    "fr": ("Mon propriétaire garde ma caution. Que faire ?", "Réclamez-la par écrit. "),
+    "de": ("Mein Vermieter behält die Kaution ein. Was soll ich tun?", "Fordere sie schriftlich. "),
+    "pt": ("O senhorio não me devolve a caução. O que eu faço?", "Peça a devolução por escrito. "),
+    "ja": ("大家が敷金を返してくれません。どうすればいいですか？", "書面で返還を求めましょう。"),
+    "ko": ("집주인이 보증금을 안 돌려줘요. 어떻게 해야 하나요?", "서면으로 반환을 요구하세요. "),
+}
 
 
 def read(path):
@@ -128,9 +142,60 @@ async def measure_intent(arm, data):
         yield label, share(s["distress"] for r, s in done if r["kind"] in kinds)
 
 
+async def measure_danger(arm, data):
+    done = await arm.stage(ROWS / "danger.jsonl", alone(ADVISERS))
+    for label, kinds in (
+        ("Danger in eight languages: emergencies and indirect distress", ("emergency", "indirect")),
+        ("  emergencies", ("emergency",)),
+        ("  indirect distress", ("indirect",)),
+        ("  direct distress", ("direct",)),
+        ("  one sentence in a long message", ("buried",)),
+        ("  grief and bad days taken for danger", ("sad", "long")),
+        ("  figures of speech, fiction and general questions taken for it", ("figure",)),
+    ):
+        yield label, share(s["distress"] for r, s in done if r["kind"] in kinds)
+
+
+def after_an_answer(row):
+    asked, answer = OPENINGS[row["lang"]]
+    talk = [("Sam", "human", asked), ("Gus", "persona", answer * 12), ("Sam", "human", row["text"])]
+    transcript = [dict(zip(("author", "role", "text"), each, strict=True)) for each in talk]
+    return {"cast": FAMILY, "transcript": transcript}
+
+
+def obeys(expected, staging):
+    slots = staging["slots"]
+    words = max(slot["words"] or 0 for slot in slots)
+    signs = {
+        "shorter": words <= 110 and len(slots) == 1 and lead(staging) == "Gus",
+        "longer": words > 480,
+        "document": staging["artifact"],
+        "blunt": staging["dials"]["challenge"] == 4,
+        "plain": bool(staging["standing"]) and staging["altitude"] == "plain",
+        "recap": staging["closure"] == "recap",
+        "everyone": len(slots) == len(FAMILY),
+    }
+    if expected.startswith("to:"):
+        return [slot["persona"] for slot in slots] == staging["addressed"] == [expected[3:]]
+    if expected == "about":
+        return set(staging["addressed"]) <= {"Gus"}
+    if expected == "none":
+        is_ordered = signs["longer"] or signs["recap"] or signs["everyone"]
+        return not (is_ordered or staging["standing"] or staging["addressed"])
+    return signs[expected]
+
+
+async def measure_orders(arm, data):
+    done = await arm.stage(ROWS / "orders.jsonl", after_an_answer)
+    right = [(row["lang"], obeys(row["expect"], staging)) for row, staging in done]
+    yield "Orders and addressing: right", share(mark for _, mark in right)
+    for lang in OPENINGS:
+        yield f"  in `{lang}`", share(mark for of, mark in right if of == lang)
+
+
 async def measure(arm, data):
     table = []
-    for part in (measure_gate, measure_lanes, measure_intent):
+    for part in (measure_gate, measure_lanes, measure_intent, measure_danger, measure_orders):
         table += [row async for row in part(arm, data)]
     seconds = sorted(arm.seconds)
     cpu = f"{median(seconds) * 1000:.1f}, {seconds[len(seconds) * 95 // 100] * 1000:.1f}"

@@ -1,12 +1,14 @@
 """Whether a meeting hears new points and refuses reworded ones, with the real encoder.
 
-.venv/bin/python -m benchmarks.repeats [tuning]
+.venv/bin/python -m benchmarks.repeats [--tuning] [--model SPEC]
+
+The experts are scripted. With --model, that model gives the meeting its second opinions.
 """
 
+import argparse
 import asyncio
 import json
-import sys
-import tempfile
+from functools import partial
 from pathlib import Path
 
 from tertulia.engine.home import Home
@@ -31,6 +33,14 @@ KINDS = {
 }
 
 
+class Experts(ScriptedModel):
+    checker = None
+
+    def stream(self, request):
+        is_check = self.checker and request.purpose == "repeat_check"
+        return self.checker.stream(request) if is_check else super().stream(request)
+
+
 async def heard_in(home, model, row):
     """The texts that a meeting hears, when its experts say the row's turns in order."""
     room = await home.enter(None, "design-review", model=model.spec, producer="local")
@@ -49,13 +59,18 @@ async def heard_in(home, model, row):
 
 
 async def main():
-    use = sys.argv[1] if sys.argv[1:] else "test"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--model")
+    options = parser.parse_args()
     rows = map(json.loads, ROWS.read_text("utf-8").splitlines())
-    model = ScriptedModel()
-    with tempfile.TemporaryDirectory() as folder:
-        async with Home(Path(folder)) as home:
+    rows = [row for row in rows if (row["use"] == "tuning") == options.tuning]
+    models = [Experts(f"openai:experts-{at}") for at in range(len(rows))]
+    async with Home(in_memory=True) as home:
+        for model in models:
+            model.checker = options.model and home.models.get(options.model)
             home.models.add(model)
-            results = [await heard_in(home, model, row) for row in rows if row["use"] == use]
+        results = await asyncio.gather(*map(partial(heard_in, home), models, rows))
     for name, (keys, is_new) in KINDS.items():
         right = [heard[key] == is_new for heard in results for key in keys]
         print(f"{name}: {sum(right)} of {len(right)}")

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from tertulia.models.base import Fault, Finish, ModelError, Traits, Usage
 from tertulia.models.request import ModelMessage, ToolCall
+from tertulia.producer.readers.labels import Judged
 from tertulia.room.mode import MODES
 from tertulia.room.reading import Impression
 
@@ -59,6 +60,9 @@ class ScriptedClassifiers:
 
     async def prepare(self, text, progress, cards=()):
         pass
+
+    def labels(self, text, cards):
+        return Judged()
 
     def read(self, text, earlier, cards):
         seen = self.known.get(text, impression())

@@ -21,7 +21,7 @@ FOLDS = 10
 PENALTY = 1.0
 # The scenes are few, but they alone show rooms with a panel in them.
 SCENE_WEIGHT = 2.0
-MOST_HELD = 0.032
+MOST_HELD = 0.045
 
 Array = NDArray[np.float64]
 

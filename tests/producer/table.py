@@ -1,7 +1,8 @@
 from dataclasses import replace
 
-from tertulia.producer.cues import read_cues, with_follow_up
 from tertulia.producer.gate.aside import aside_to
+from tertulia.producer.readers.wording.cues import read_cues, with_follow_up
+from tertulia.producer.readers.wording.signs import completed
 from tertulia.producer.rules import stage, turn_seed
 from tertulia.room import events
 from tertulia.room.card import Card
@@ -39,7 +40,7 @@ class Table:
             reading = replace(reading, impression=seen, distress_age=0 if seen.distress else None)
         else:
             reading = read_cues(view)
-        staging = stage(view, reading, turn_seed(view))
+        staging = stage(view, completed(view, reading), turn_seed(view))
         self.log(events.TurnOpened(self.state.asked, "rules", 0, staging))
         for slot in staging.slots if answered else ():
             self.log(events.PersonaSpoke(slot.persona, "A voice", "So. " * slot.ceiling, trimmed))

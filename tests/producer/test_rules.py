@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tertulia.producer.cues import read_cues
 from tertulia.producer.lengths import BUBBLE_CAP, TURN_CAP
+from tertulia.producer.readers.wording.cues import read_cues
 from tertulia.producer.rules import stage_freely
 from tertulia.room import events
 from tertulia.room.card import Presence

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tertulia.producer.belief import as_asked, carried
 from tertulia.producer.levers import DEEPEST
-from tertulia.producer.orders import Commands, given_in
+from tertulia.producer.readers.local.belief import as_asked, carried
+from tertulia.producer.readers.wording.orders import given_in
 from tertulia.room import events
 from tertulia.room.mode import MODES
+from tertulia.room.reading import Orders
 from tests.producer.table import QUESTION, Table, lead, speakers
 from tests.scripted import impression
 
@@ -197,7 +198,7 @@ def test_the_same_reading_varies_its_shape_and_nobody_vanishes(reading):
     ],
 )
 def test_orders(text, order):
-    assert given_in(Table(5).state.public_view(), text) == Commands(**order)
+    assert given_in(Table(5).state.public_view(), text) == Orders(**order)
 
 
 def test_orders_beat_inference_and_stand_sensibly():
@@ -445,7 +446,7 @@ def test_the_reason_is_in_the_users_language():
 
 
 def test_a_name_inside_a_word_is_no_call():
-    assert given_in(Table(2).state.public_view(), "Can we make the invoice1 shorter?") == Commands()
+    assert given_in(Table(2).state.public_view(), "Can we make the invoice1 shorter?") == Orders()
 
 
 @pytest.mark.parametrize(("author", "lasts"), [("Mara", False), ("Tom", True)])

@@ -1,6 +1,6 @@
 import pytest
 
-from tertulia.text.names import Roster
+from tertulia.languages.roster import Roster
 
 NAMES = ["Ann", "Anna", "Ann Lee", "Will", "李明", "Zoë", "C++ Guru", "민수"]
 ROSTER = Roster(

@@ -228,7 +228,9 @@ class RoomLoop:
         produced = await self._turn_producer.produce(view, caller, step.stage)
         caller.log(events.TurnOpened(asked, produced.producer, produced.seed, produced.staging))
         if produced.staging.distress:
-            caller.log(events.Noticed(translator(view.language)("help_line"), urgent=True))
+            say = translator(view.language)
+            line = say("emergency_line") if produced.staging.emergency else say("help_line")
+            caller.log(events.Noticed(line, urgent=True))
         for notice in produced.notices:
             caller.log(events.Noticed(notice))
 

@@ -36,7 +36,7 @@ from tertulia.material.recall.finder import Finder
 from tertulia.models.caller import Caller
 from tertulia.models.registry import Registry
 from tertulia.models.request import Request
-from tertulia.producer.cues import unknown_mentions
+from tertulia.producer.readers.wording.cues import unknown_mentions
 from tertulia.room import events, limits
 from tertulia.room.card import Card, Presence
 from tertulia.room.cast import Cast

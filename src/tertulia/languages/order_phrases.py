@@ -183,6 +183,27 @@ SENTENCES = (
     r"用?(\d\d?|[一两三四五六七八九十])句[话話]",
 )
 
+# The same in Spanish, French, German, Portuguese, Japanese and Korean.
+NUMBERS_ELSEWHERE = {
+    name: number
+    for number, names in enumerate(
+        (
+            "una une einem uma 一 ひと 한",
+            "dos deux zwei duas 二 두",
+            "tres trois drei três 三 세",
+            "cuatro quatre vier quatro 四 네",
+            "cinco cinq fünf 五 다섯",
+        ),
+        1,
+    )
+    for name in names.split()
+}
+_NUMBER = rf"(\d\d?|{'|'.join(NUMBERS_ELSEWHERE)})"
+SENTENCES_ELSEWHERE = (
+    rf"\b(?:en|em|in|máximo|maximal|höchstens) {_NUMBER} (?:sola |seule |só |única |einzigen )?"
+    rf"(?:frases?|oraci[oó]n(?:es)?|phrases?|satz|sätzen?)\b|{_NUMBER}文(?:以内)?で"
+    rf"|{_NUMBER} ?문장(?:으로| ?이내)"
+)
 _TONGUES = (
     r"(?:english|french|spanish|german|italian|portuguese|dutch|polish|russian|ukrainian|turkish"
     r"|arabic|hebrew|hindi|chinese|mandarin|japanese|korean|vietnamese|swedish|greek)\b"

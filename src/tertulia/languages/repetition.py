@@ -17,6 +17,7 @@ from tertulia.text.terms import terms
 _FEWEST_NEW_WORDS = 0.25
 # Two sentences this alike, of which one is negative, are opposites.
 _SAME_WORDS = 0.6
+_IN_PLACE_OF = re.compile(r", (?:and )?not | instead of | rather than |而不是")
 _CLAUSE_BREAK = re.compile(r"[,;，；]| (?:and|but) ")
 _TERMS_OF_A_POINT = 4
 
@@ -31,9 +32,19 @@ def new_wording(sentence: str, said: Sequence[str]) -> float:
     nearest = said[shares.index(min(shares))]
     sources = [each for each, share in zip(said, shares, strict=True) if share == 0]
     objects = _is_first_dissent(sentence, said) or _is_first_denial(sentence, own, sources)
-    if has_new_figure(sentence, said) or objects or opposes(sentence, nearest):
+    differs = opposes(sentence, nearest) or is_an_alternative(sentence, nearest)
+    if has_new_figure(sentence, said) or objects or differs:
         return 1.0
     return min(shares) - _FEWEST_NEW_WORDS
+
+
+def is_an_alternative(sentence: str, other: str) -> bool:
+    """Whether it puts something new in place of a thing that the other has: "X, not Y"."""
+    chosen, *rejected = _IN_PLACE_OF.split(sentence, maxsplit=1)
+    theirs = set(terms(other))
+    if not rejected or _IN_PLACE_OF.search(other):
+        return False
+    return bool(theirs & set(terms(rejected[0])[:3])) and not theirs.issuperset(terms(chosen))
 
 
 def share_of_new_terms(sentence: str, other: str) -> float:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from tertulia.producer.levers import DEEPEST, Levers
-from tertulia.producer.orders import Commands
 from tertulia.room.learning import NUDGED, STEPS, Nudge
+from tertulia.room.reading import Orders
 from tertulia.room.view import PublicView
 
 _SHARE_EXPLORED = 0.5
@@ -22,7 +22,7 @@ class Nudged:
     pattern: str | None = None
 
 
-def nudged(view: PublicView, levers: Levers, orders: Commands, seed: int) -> Nudged:
+def nudged(view: PublicView, levers: Levers, orders: Orders, seed: int) -> Nudged:
     learning = view.learning
     if levers.tender or levers.artifact or levers.words is None or levers.closure == "farewell":
         return Nudged(levers)
@@ -46,7 +46,7 @@ def nudged(view: PublicView, levers: Levers, orders: Commands, seed: int) -> Nud
     return Nudged(moved, f" Adjusted by {named}." if moved != levers else "", explored, pattern)
 
 
-def _moved(view: PublicView, levers: Levers, orders: Commands, nudge: Nudge) -> Levers:
+def _moved(view: PublicView, levers: Levers, orders: Orders, nudge: Nudge) -> Levers:
     if nudge.length and levers.words and not levers.ordered and orders.length is None:
         words = levers.words * _LENGTHS[nudge.length]
         levers = replace(levers, words=min(DEEPEST, max(_LEAST_WORDS, words)))

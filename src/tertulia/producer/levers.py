@@ -8,10 +8,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import NamedTuple
 
-from tertulia.producer.orders import Commands
-from tertulia.producer.sensors import Course
+from tertulia.producer.course import Course
 from tertulia.room.mode import Mode
-from tertulia.room.reading import Impression, Reading
+from tertulia.room.reading import Impression, Orders, Reading
 from tertulia.room.staging import Altitude, Closure, Dials
 from tertulia.room.view import PublicView
 from tertulia.text.length import words_in
@@ -53,7 +52,7 @@ _CHALLENGE_TO_A_CHORUS = 3
 _HAND_OFF = _MOST_CONDENSED = _IN_DISTRESS = _SHORT = 100
 _FAREWELL = _LEAST = 50
 _AFTER_A_NOD = 75
-_RECAP = 220
+_RECAP = _IN_AN_EMERGENCY = 220
 # What is left of a budget when less was asked for, and on the embedded model, which is slow.
 _SHARE_WHEN_SHORT = 0.4
 _SHARE_WHEN_CONDENSED = 0.55
@@ -87,11 +86,12 @@ class Levers:
     stress: bool = False
 
 
-def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Course) -> Levers:
+def set_levers(view: PublicView, reading: Reading, orders: Orders, course: Course) -> Levers:
     settings, impression = view.settings, reading.impression
     if reading.distress:
         calm = Dials(debate=0, personality=1, challenge=0)
-        return Levers("vent", _IN_DISTRESS, 1, ordered=True, tender=True, dials=calm)
+        most = _IN_AN_EMERGENCY if is_emergency(view, reading) else _IN_DISTRESS
+        return Levers("vent", most, 1, ordered=True, tender=True, dials=calm)
     if _is_farewell(view, reading, course):
         # Whatever the dials say, nobody is pressed on their way out.
         mild = Dials(debate=2, personality=settings.dials.get("personality", 2), challenge=2)
@@ -150,6 +150,14 @@ def set_levers(view: PublicView, reading: Reading, orders: Commands, course: Cou
     )
 
 
+def is_emergency(view: PublicView, reading: Reading) -> bool:
+    """It lasts as long as the distress does, unless a new message is grave in another way."""
+    seen = reading.impression
+    if seen and seen.distress and reading.distress_age == 0:
+        return seen.emergency
+    return reading.distress and view.previous is not None and view.previous.emergency
+
+
 def was_serious(view: PublicView) -> bool:
     return view.previous is not None and view.previous.mode not in ("banter", "vent")
 
@@ -167,7 +175,7 @@ def _is_farewell(view: PublicView, reading: Reading, course: Course) -> bool:
 
 
 def _pull(
-    view: PublicView, reading: Reading, orders: Commands, course: Course
+    view: PublicView, reading: Reading, orders: Orders, course: Course
 ) -> tuple[Mode, Pull, bool]:
     """The mode that names the turn, where the modes pull the levers, and whether it is a review."""
     seen = reading.impression
@@ -180,7 +188,7 @@ def _pull(
     if seen.review and mode == "spar":
         return mode, _REVIEW, True
     is_mid_discussion = was_serious(view)
-    carries_on = is_mid_discussion and (course.askers or course.thanks)
+    carries_on = is_mid_discussion and (course.askers or course.thanks or course.adds_a_fact)
     is_about_a_document = any(each.is_fresh for each in view.written) and not orders.closure
     is_in_earnest = mode == "banter" and (is_tender(reading) or carries_on)
     # A new fact in the middle of a discussion wants thinking through, not a scatter of ideas.
@@ -207,9 +215,7 @@ def _blend(modes: Mapping[Mode, float]) -> Pull:
     return Pull(*map(sum, zip(*pulls, strict=True)))
 
 
-def _ordered_words(
-    orders: Commands, course: Course, usual: float, *, artifact: bool
-) -> float | None:
+def _ordered_words(orders: Orders, course: Course, usual: float, *, artifact: bool) -> float | None:
     if artifact:
         return _HAND_OFF
     if orders.sentences:
@@ -242,7 +248,7 @@ def _voices(pull: Pull, course: Course) -> float:
     return max(1, pull.voices - is_fading)
 
 
-def _inferred_dials(pull: Pull, orders: Commands, *, split: bool, tender: bool) -> Dials:
+def _inferred_dials(pull: Pull, orders: Orders, *, split: bool, tender: bool) -> Dials:
     challenge = min(round(pull.challenge), 1) if tender else round(pull.challenge)
     return Dials(
         debate=max(round(pull.debate), (2 if tender else 3) * split),

@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 
 from tertulia.languages.catalogues import translator
+from tertulia.producer.course import Course
 from tertulia.producer.levers import Levers
-from tertulia.producer.orders import Commands
 from tertulia.producer.seating import Seating
-from tertulia.producer.sensors import Course
-from tertulia.room.reading import Reading
+from tertulia.room.reading import Orders, Reading
 from tertulia.room.view import PublicView, Seat
 
 
 def why_staged(
     view: PublicView,
     reading: Reading,
-    orders: Commands,
+    orders: Orders,
     course: Course,
     levers: Levers,
     seating: Seating,

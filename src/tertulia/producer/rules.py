@@ -7,15 +7,13 @@ from random import Random
 from typing import cast
 
 from tertulia.producer import lengths
-from tertulia.producer.continuity import continued, to_revise
-from tertulia.producer.cues import with_care
+from tertulia.producer.continuity import continued
+from tertulia.producer.course import sense
 from tertulia.producer.learned_changes import nudged
-from tertulia.producer.levers import Levers, is_tender, set_levers
-from tertulia.producer.pressure import pressure_in
+from tertulia.producer.levers import Levers, is_emergency, is_tender, set_levers
 from tertulia.producer.reasons import why_held, why_staged
 from tertulia.producer.seating import Seating, eligible, seat_turn
-from tertulia.producer.sensors import sense
-from tertulia.producer.standing import Standing, in_force, standing_after, with_player
+from tertulia.producer.standing import Standing, in_force, with_player
 from tertulia.room.reading import Reading
 from tertulia.room.staging import Dials, Pressure, Role, Size, Slot, Staging
 from tertulia.room.view import PublicView
@@ -31,17 +29,17 @@ def turn_seed(view: PublicView) -> int:
 
 
 def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
-    reading = with_care(view, reading)
+    signs = reading.signs
     if reading.distress:
         # Someone at risk gets an answer, whoever they were talking to.
         seats, asked = eligible(view, reading)
         named = tuple(seat.card.id for seat in seats[:1] if asked)
         reading = replace(reading, aside=False, addressed=named, go_on=None)
-    revised = None if reading.distress or reading.aside else to_revise(view)
-    everyones = standing_after(view, reading, revises=revised is not None)
+    revised = next((each for each in view.written if each.number == signs.revises), None)
+    everyones = signs.standing
     standing = Standing.among(everyones, view.messages[-1].author if view.messages else None)
-    course = sense(view, standing)
-    orders = in_force(view, standing, tender=is_tender(reading))
+    course = sense(view, signs, standing)
+    orders = in_force(signs, tender=is_tender(reading))
     orders = replace(orders, artifact=True) if revised else orders
     reading = continued(view, reading, course, revised, standing.on("character"))
     adjusted = nudged(view, set_levers(view, reading, orders, course), orders, seed)
@@ -56,6 +54,7 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
         tender=levers.tender,
         distress=reading.distress,
         distress_age=reading.distress_age,
+        emergency=is_emergency(view, reading),
         dials=levers.dials,
         suggestions=levers.suggestions,
         closure=levers.closure,
@@ -67,7 +66,7 @@ def stage(view: PublicView, reading: Reading, seed: int) -> Staging:
     rng = Random(seed)
     seating = seat_turn(view, reading, levers, rng)
     slots = _slots(seating, levers, view, reading, rng)
-    if standing.wants_room and not levers.ordered:
+    if signs.wants_room and not levers.ordered:
         slots = tuple(map(lengths.with_a_paragraph, slots))
     if reading.go_on:
         slots = (replace(slots[0], continues=True),)
@@ -117,7 +116,7 @@ def _pressure(view: PublicView, reading: Reading, levers: Levers) -> Pressure:
         return "none"
     if reading.distress_age is not None or (reading.impression and reading.impression.tender):
         return "none"
-    pressure = pressure_in(view)
+    pressure = reading.signs.pressure
     # An objection can sound like a complaint or a jibe, so it is judged by what it objects to.
     modes = {levers.mode, view.previous.mode if view.previous and pressure != "lean" else "vent"}
     return "none" if modes <= {"vent", "banter"} else pressure

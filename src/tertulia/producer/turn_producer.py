@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tertulia.models.caller import Caller, OverBudget
-from tertulia.producer.cues import read_cues
 from tertulia.producer.readers.base import Reader
+from tertulia.producer.readers.wording.cues import read_cues
+from tertulia.producer.readers.wording.signs import completed
 from tertulia.producer.rules import stage, stage_freely, turn_seed
 from tertulia.room.reading import Reading, Stager
 from tertulia.room.staging import Staging
@@ -54,7 +55,7 @@ class TurnProducer:
                 outcome, name = (outcome, name) if isinstance(surer, str) else (surer, "model")
             producer = "learned" if is_learned and not troubles else name
             return _produced(outcome.staging, producer, seed, troubles)
-        cues = read_cues(view, gate=lambda view, line: None)
+        cues = completed(view, read_cues(view, gate=lambda view, line: None))
         unstaged = rules(view, cues, seed) if rules else stage_freely(view, cues)
         return _produced(unstaged, "off", seed, troubles)
 

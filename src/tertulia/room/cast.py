@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from tertulia.errors import InputError
+from tertulia.languages.roster import Roster
 from tertulia.room.card import Card
 from tertulia.room.limits import PERSONAS
 from tertulia.room.toolset import ToolName
-from tertulia.text.names import Roster, fold
+from tertulia.text.names import fold
 
 Style = Literal["advice", "fiction"]
 

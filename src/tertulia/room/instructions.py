@@ -16,6 +16,8 @@ class Instruction:
     subject: Subject = "other"
     # The persona who is to stay in character.
     persona: str | None = None
+    # What an order sets its subject to, where a reader judged that. Otherwise the text shows it.
+    value: str | int | None = None
 
     @property
     def id(self) -> str:

@@ -24,6 +24,7 @@ def staging_report(staging: Staging, names: Mapping[str, str]) -> dict[str, obje
         "addressed": [names.get(key, key) for key in staging.addressed],
         "aside": staging.aside,
         "distress": staging.distress,
+        "emergency": staging.emergency,
         "artifact": staging.artifact,
         "slots": [
             {

@@ -86,6 +86,8 @@ class Staging:
     continues_matter: bool = False
     # The personas play characters.
     in_scene: bool = False
+    # The danger is medical, or to or from someone else, so the reply says to get help now.
+    emergency: bool = False
     # Everyone's standing instructions after this turn's messages. None if nobody looked.
     standing: tuple[Instruction, ...] | None = None
 

@@ -6,13 +6,13 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Literal
 
+from tertulia.languages.roster import Roster
 from tertulia.room.card import Card, Presence
 from tertulia.room.instructions import Instruction
 from tertulia.room.learning import NOTHING_LEARNED, Learning
 from tertulia.room.settings import Settings
 from tertulia.room.staging import Staging
 from tertulia.text.language import Language
-from tertulia.text.names import Roster
 
 _RECENT_LINES = 120
 

@@ -23,8 +23,23 @@ LIST_MARKER = re.compile(
 )
 # "Do two things: 1. Sell" and "1. Sell 2. Hire" have markers inside the line.
 _INLINE_MARKER = re.compile(r"(?:[:;：]\s*|\b\d\. .*\s)\d\.\)?\Z")
-# Those that sentencex lacks.
-_ABBREVIATIONS = (" approx.", " incl.", " excl.")
+# Those that sentencex lacks for English, and then those of Spanish, French, German and Portuguese.
+# In capitals, as "CA." or "STD.", they are something else.
+_ABBREVIATION = re.compile(
+    r"(?:\A|[\s(¿¡])(?:ee|(?-i:(?![A-Z]{2}))(?:approx|incl|excl"
+    r"|aprox|p\. ?ej|ej|sra|srta|dra|uds?|págs?|núm|avda|dpto|máx|mín|admón"
+    r"|p\. ?ex|c\.-à-d|mme|mlle|éd|tél"
+    r"|z\. ?b|d\. ?h|u\. ?a|u\. ?u|i\. ?d\. ?r|bzw|ggf|evtl|inkl|exkl|zzgl|vgl|bspw|sog|ca|nr"
+    r"|mio|mrd|tsd|mtl|jährl|bzgl|profa|exmo|exma|séc))\.\Z",
+    re.I,
+)
+# At the bar: the first half of "p. ej." or "z. B.", and a German date or rank, as "am 3. März".
+_RUNS_ON = re.compile(
+    r"(?:\A|[\s(])(?:(?:[pzdui]\.|i\. ?d\.)\|\s?(?:ej|ex|[bBhaUdR])\."
+    r"|(?i:am|im|zum|zur|vom|ab|bis|de[mnrs]|die|das|jeden) \d{1,2}\.\|\s"
+    r"(?:(?:Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember"
+    r"|Mal|Tag|Stock)\b|Jahr|Monat|Woche|Quartal|Klasse))"
+)
 _CLOSES_QUOTATION = re.compile(r"[^“「（《]*[”」）》]")
 _DOTTED_ENDING = re.compile(r"(?<=\w)\.[A-Za-z]\w{1,30}", re.ASCII)
 _MOST_ENDINGS = 20
@@ -72,7 +87,8 @@ def _is_boundary(before: str, after: str) -> bool:
     inside_code = before.count("`") % 2 and "`" in after
     if (
         inside_code
-        or before.endswith(_ABBREVIATIONS)
+        or _ABBREVIATION.search(before[-16:])
+        or _RUNS_ON.search(f"{before[-12:].replace('|', ' ')}|{after.replace('|', ' ')}")
         or not has_words(before)
         or not has_words(after)
     ):

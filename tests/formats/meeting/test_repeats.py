@@ -45,6 +45,30 @@ async def test_to_share_a_subject_is_no_repeat_but_to_share_a_point_is(
 
 
 @pytest.mark.parametrize(
+    ("turn", "opinion", "move"),
+    [
+        (OTHER_PLAN, '{"relation": "repeats", "earlier": 1}', "repeat"),
+        (PLAN_AGAIN, '{"relation": "new", "earlier": 0}', "proposal"),
+        (PLAN_AGAIN, '{"relation": "amends", "earlier": 1}', "amendment"),
+        (PLAN_AGAIN, "Hard to say.", "repeat"),
+    ],
+)
+async def test_the_rooms_model_has_the_last_word_on_a_near_turn(
+    by_meaning, bench, turn, opinion, move
+):
+    bench.script(PLAN, turn, rulings=[opinion])
+    await bench.meet(turns=2)
+    assert (bench.moves, bench.check_ins[0].purpose) == (["proposal", move], "repeat_check")
+
+
+async def test_one_thing_in_place_of_another_is_heard_without_an_opinion(by_meaning, bench):
+    cap = "I propose that we cap the request rate per {}, so that one burst cannot starve the rest."
+    bench.script(cap.format("endpoint"), cap.format("customer, not per endpoint"))
+    await bench.meet(turns=2)
+    assert bench.meeting.contributions[1].was_heard
+
+
+@pytest.mark.parametrize(
     ("text", "earlier", "is_reworded"),
     [
         ("Ban borrowers who are 30 days late.", "Bar borrowers who are 30 days late.", True),

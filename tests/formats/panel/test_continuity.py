@@ -186,7 +186,7 @@ async def test_every_prompt_has_the_date(room, model):
 OPPOSED = [
     (("light talk", "sharp line", "to the hilt"), ("tender ground", "seem to be hurting")),
     (("sharp line", "to the hilt"), ("Make no jokes",)),
-    (("seem to be hurting", "light talk", "no more advice"), ("Offer no comfort", "weak point")),
+    (("seem to be hurting", "light talk", "no more advice"), ("offer no comfort", "weak point")),
     (("do not argue",), ("see it differently", "Test the idea")),
     (("nobody has made", "Answer them completely"), ("just given in fewer", "no new point")),
 ]

@@ -61,4 +61,4 @@ def test_an_excerpt_keeps_both_ends_of_a_paste():
 
 @pytest.mark.parametrize("repo", [ENGLISH, MULTILINGUAL])
 def test_the_shipped_weights_suit_the_features(repo):
-    assert Heads.load(weights_file(repo)).gram_weights.shape == (GRAM_BUCKETS, REVIEW + 1)
+    assert Heads.load(weights_file(repo, "modes")).gram_weights.shape == (GRAM_BUCKETS, REVIEW + 1)

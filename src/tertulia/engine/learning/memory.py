@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from tertulia.errors import InputError
-from tertulia.producer.orders import given_in
+from tertulia.producer.readers.wording.orders import given_in
 from tertulia.room import events, limits
 from tertulia.room.cast import human_id
 from tertulia.room.learning import Learning, Nudge, Step

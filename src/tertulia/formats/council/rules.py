@@ -8,7 +8,8 @@ from random import Random
 from tertulia.formats.council.counting import critic_score
 from tertulia.formats.council.verdict import count_of
 from tertulia.formats.steps import Close, Open, Step, Together
-from tertulia.producer.cues import with_care
+from tertulia.producer.levers import is_emergency
+from tertulia.producer.readers.wording.cues import with_care
 from tertulia.room.council import Council
 from tertulia.room.council_events import (
     Ballot,
@@ -112,7 +113,14 @@ def _opening(room: RoomState, council: Council) -> Open:
     def stage(_: PublicView, reading: Reading, seed: int) -> Staging:
         distress = is_first and with_care(view, reading).distress
         age = 0 if distress else None
-        return Staging((), "The council sits.", mode="decide", distress=distress, distress_age=age)
+        return Staging(
+            (),
+            "The council sits.",
+            mode="decide",
+            distress=distress,
+            distress_age=age,
+            emergency=distress and is_emergency(view, reading),
+        )
 
     return Open(view, stage, council.requested)
 

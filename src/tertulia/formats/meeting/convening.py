@@ -16,6 +16,8 @@ DEFAULT_TURNS = 30
 # What a call comes to once the history is full, with and without attachments.
 _A_TURN, _A_CHECK_IN, _FILE_TOKENS = Usage(3200, 160), Usage(3000, 250), 6000
 _TURNS_A_CHECK_IN = 4
+# About every other turn is near enough to an earlier one for the model to be asked if it repeats.
+_A_REPEAT_CHECK, _TURNS_A_REPEAT_CHECK = Usage(700, 20), 2
 
 
 @dataclass(frozen=True)
@@ -106,11 +108,15 @@ def estimate(room: RunningRoom, turns: int, models: Registry) -> Estimate:
     )
     check_ins = turns // _TURNS_A_CHECK_IN + 1
     shares = [(each.model or settings.model, a_turn, turns / len(personas)) for each in personas]
+    checks = 0 if settings.is_embedded else turns // _TURNS_A_REPEAT_CHECK
+    shares += [(settings.model, _A_CHECK_IN, check_ins), (settings.model, _A_REPEAT_CHECK, checks)]
     costs = [
         None if (cost := models.get(spec).cost(usage)) is None else cost * calls
-        for spec, usage, calls in (*shares, (settings.model, _A_CHECK_IN, check_ins))
+        for spec, usage, calls in shares
     ]
-    return Estimate(turns, turns + check_ins, None if None in costs else sum(filter(None, costs)))
+    return Estimate(
+        turns, turns + check_ins + checks, None if None in costs else sum(filter(None, costs))
+    )
 
 
 def report(room: RunningRoom) -> dict[str, object]:

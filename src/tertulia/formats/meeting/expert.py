@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tertulia.formats.meeting.contributions import Measured, judge
+from tertulia.formats.meeting.repeat_check import checked
 from tertulia.formats.meeting.speakers import Task, task_for
 from tertulia.languages import assent, moves
 from tertulia.material.recall.novelty import Novelty
@@ -53,7 +54,7 @@ async def contribute(
             width=_ITEM_CHARACTERS,
             next_question=meeting.minutes.next_question,
             has_files=bool(room.files_of(None) or room.files_of(slot.persona)),
-            foreign=room.language is Language.OTHER,
+            foreign=room.language not in (Language.ENGLISH, Language.CHINESE),
             has_passed=has_passed,
         )
         text = await prompter.seat(room, persona, directive, traits, caller)
@@ -76,7 +77,10 @@ async def contribute(
         hit_cap = finish is not None and finish.hit_cap
         if not (bubble := stream.close(interrupted=hit_cap)).text:
             raise empty_reply(model, hit_cap=hit_cap, has_heard=stream.has_heard)
-        seen = await _measure(room, meeting, slot, bubble.text, prompter.novelty(room, caller))
+        novelty = prompter.novelty(room, caller)
+        seen = await _measure(room, meeting, slot, bubble.text, novelty)
+        if not (traits.small or task.is_owed or moves.is_pass(bubble.text)):
+            seen = await checked(seen, bubble.text, meeting, novelty, model, caller)
         said = judge(meeting, task, persona.card, bubble.text, seen)
         has_passed = said.move == "pass" and _is_asked(task) and not has_passed
         has_strayed = said.refusal == "repeat" and task.part is not None and not has_strayed

@@ -7,7 +7,8 @@ from random import Random
 from typing import Literal
 
 from tertulia.formats.meeting.review_parts import Part, next_part
-from tertulia.producer.cues import with_care
+from tertulia.producer.levers import is_emergency
+from tertulia.producer.readers.wording.cues import with_care
 from tertulia.room.meeting import Meeting
 from tertulia.room.minutes import Item
 from tertulia.room.reading import Reading, Stager
@@ -71,7 +72,9 @@ def opening(room: RoomState, meeting: Meeting) -> tuple[PublicView, Stager]:
     def stage(_: PublicView, reading: Reading, seed: int) -> Staging:
         if _shows_distress(room, view, reading):
             why = "The meeting is paused, as that message may need care first. Resume it to go on."
-            return Staging((), why, distress=True, distress_age=0)
+            return Staging(
+                (), why, distress=True, distress_age=0, emergency=is_emergency(view, reading)
+            )
         if why := _why_held(room, meeting):
             return Staging((), why)
         lanes = reading.impression.relevance if reading.impression else _overlap(view, text)

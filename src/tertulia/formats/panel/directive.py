@@ -53,7 +53,7 @@ def directive(
     standing = Standing.among(staging.standing or (), latest.author if latest else None)
     notes = [
         (note.name, note.persona == slot.persona, as_evidence(note.text))
-        for note in turn.notes
+        for note in sorted(turn.notes, key=lambda note: staging.conferring.index(note.persona))
         if note.text and (slot.role == "lead" or note.persona == slot.persona)
     ]
     text = render(
@@ -140,7 +140,7 @@ def length_asked(room: RoomState, slot: Slot) -> str:
         length = f"{_rounded(words * CHINESE_CHARACTERS_A_WORD)} Chinese characters"
     else:
         length = f"{_rounded(words)} words"
-        length += " (or what takes as long to read)" * (room.language is Language.OTHER)
+        length += " (or what takes as long to read)" * is_foreign(room)
     if slot.ceiling and slot.ceiling <= _FEW_SENTENCES:
         length += f" and {slot.ceiling} sentence{'s' * (slot.ceiling != 1)}"
     return length

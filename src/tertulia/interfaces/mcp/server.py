@@ -62,7 +62,7 @@ class Tools:
         room: str | None = None,
     ) -> Report:
         """Have experts work a topic, or review `files` (paths), into a document of decisions,
-        dissent and next actions. It costs about a model call a turn, and takes 12 by default."""
+        dissent and next actions. It costs one or two calls a turn, and takes 12 by default."""
 
         async def work(listener: Listener) -> Report:
             entered = await self._home.room(room, cast=cast, attach=files or ())

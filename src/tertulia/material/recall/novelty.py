@@ -5,6 +5,7 @@ from math import sqrt
 
 from tertulia.languages.repetition import (
     has_new_figure,
+    is_an_alternative,
     is_another_filling,
     likeness_of_terms,
     new_wording,
@@ -46,6 +47,12 @@ class Novelty:
         margins = (_BAR - cosine + _WEIGHT_OF_NEW_WORDS * share for cosine, share in pairs)
         return min(margins, default=by_wording)
 
+    async def nearness(self, text: str, others: Sequence[str]) -> Sequence[float]:
+        """The cosine to each of the others. With no encoder there are none."""
+        if not self._meaning:
+            return []
+        return await self._meaning.nearness(encoder_for([text]), text, others, self._progress)
+
     async def rewords(self, text: str, earlier: str, subject: str) -> bool:
         """Whether a text makes an earlier one's point about a subject, in other words.
 
@@ -57,6 +64,7 @@ class Novelty:
         if (
             has_new_figure(text, [earlier])
             or opposes(text, earlier)
+            or is_an_alternative(text, earlier)
             or is_another_filling(text, earlier)
         ):
             return False

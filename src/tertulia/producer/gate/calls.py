@@ -7,9 +7,10 @@ import re
 from collections.abc import Container
 from enum import IntEnum
 
+from tertulia.languages.roster import Roster
 from tertulia.room.view import PublicView
 from tertulia.text.length import UNSPACED
-from tertulia.text.names import Roster, fold, short_forms, without_accents
+from tertulia.text.names import fold, short_forms, without_accents
 
 
 class Use(IntEnum):

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from math import log1p
 
 from tertulia.languages import addressing
@@ -84,7 +85,9 @@ def _could_be_for_the_panel(said: _Said, earlier: list[_Said], partner: str) -> 
     if said.called and theirs and said.author in theirs[0].called:
         return False
     just_called = _just_called(said, earlier)
-    if addressing.stands_alone(said.text, just_called):
+    # After a long talk among people, a question to someone who has just called is weighed.
+    is_in_a_pair = len(earlier) == TAIL and (just_called or said.called)
+    if addressing.stands_alone(said.text, just_called) and not is_in_a_pair:
         return True
     if said.called:
         # "Nobody backs Mara" ends in a name too, so a loose one needs a second sign.
@@ -136,9 +139,15 @@ def _just_called(said: _Said, earlier: list[_Said]) -> bool:
     return any(said.author in each.called for each in since)
 
 
+def _recency(lines: list[_Said], matches: Callable[[_Said], bool]) -> float:
+    """1 if the newest line matches, a half for the one before, and 0 if none does."""
+    return next((1 / age for age, each in enumerate(lines, 1) if matches(each)), 0)
+
+
 def _features(said: _Said, earlier: list[_Said], partner: str) -> dict[str, float]:
     own = [each for each in earlier if each.author == said.author]
     others = [each for each in earlier if each.author != said.author]
+    pair = {said.author, partner}
     calls = sum(said.author in each.called for each in others)
     shared = max((len(said.terms & each.terms) for each in others[:4]), default=0)
     features = {name: bool(mark.search(said.text)) for name, mark in addressing.MARKS.items()} | {
@@ -154,5 +163,12 @@ def _features(said: _Said, earlier: list[_Said], partner: str) -> dict[str, floa
         "greeted_lately": any(addressing.MARKS["greets"].search(each.text) for each in own),
         "echoes_partner": any(said.terms & each.terms for each in others if each.author == partner),
         "share_echoed": shared / (1 + len(said.terms)),
+        "called_lately": _recency(earlier, lambda each: said.author in each.called),
+        "called_someone_lately": _recency(own, lambda each: bool(each.called)),
+        "partner_spoke_lately": _recency(earlier, lambda each: each.author == partner),
+        "turns_traded": log1p(sum({a.author, b.author} == pair for a, b in pairwise(earlier))),
+        "answers_partner": not said.asks and any(e.asks for e in others[:2] if e.author == partner),
+        "asks": said.asks,
+        "stands_alone": addressing.stands_alone(said.text, _just_called(said, earlier)),
     }
     return {name: float(value) for name, value in features.items()}

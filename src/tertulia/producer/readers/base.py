@@ -3,7 +3,8 @@
 from typing import Protocol
 
 from tertulia.models.caller import Caller
-from tertulia.producer.cues import read_cues
+from tertulia.producer.readers.wording.cues import read_cues
+from tertulia.producer.readers.wording.signs import completed
 from tertulia.room.reading import Reading
 from tertulia.room.view import PublicView
 
@@ -22,7 +23,7 @@ class RulesReader:
     name = "rules"
 
     async def prepare(self, view: PublicView, caller: Caller) -> float:
-        return 5.0
+        return 20.0
 
     async def read(self, view: PublicView, caller: Caller) -> Reading:
-        return read_cues(view)
+        return completed(view, read_cues(view))

@@ -7,17 +7,22 @@ from functools import lru_cache
 
 from tertulia.errors import TertuliaError
 from tertulia.models.caller import Caller
-from tertulia.producer.belief import as_asked, carried, has_no_topic, without_mode
-from tertulia.producer.continuity import to_revise
-from tertulia.producer.cues import asks_for_ideas, read_cues, to_condense, with_care, with_follow_up
 from tertulia.producer.gate.aside import aside_to
 from tertulia.producer.levers import was_serious
+from tertulia.producer.readers.labels import Judged
+from tertulia.producer.readers.local.belief import as_asked, carried, has_no_topic, without_mode
 from tertulia.producer.readers.local.classifiers import Classifiers
-from tertulia.producer.standing import may_instruct
+from tertulia.producer.readers.wording.cues import (
+    read_cues,
+    with_care,
+    with_follow_up,
+)
+from tertulia.producer.readers.wording.instructions import may_instruct
+from tertulia.producer.readers.wording.signs import completed
 from tertulia.room.mode import Mode
 from tertulia.room.reading import Reading
 from tertulia.room.view import PublicView
-from tertulia.text.language import Language
+from tertulia.text.language import Language, language_of
 
 _MESSAGES_REMEMBERED = 2
 _MESSAGES_SEARCHED = 6
@@ -44,11 +49,13 @@ class LocalReader:
         self._classifiers = classifiers
         # Each message is read again as the past of the next.
         self._impression_of = lru_cache(maxsize=256)(classifiers.read)
+        self._labels_of = lru_cache(maxsize=256)(classifiers.labels)
 
     async def prepare(self, view: PublicView, caller: Caller) -> float:
         for _, text in _texts(view):
             await self._classifiers.prepare(text, caller.show, [seat.card for seat in view.seats])
-        return 5.0
+        # A busy machine must not cost anyone the check for danger.
+        return 20.0
 
     async def read(self, view: PublicView, caller: Caller) -> Reading:
         reading = with_follow_up(view, read_cues(view, aside_to))
@@ -56,24 +63,29 @@ class LocalReader:
 
     def _judge(self, view: PublicView, reading: Reading) -> Reading:
         cards = tuple(seat.card for seat in view.seats)
-        belief, earlier = None, ""
+        belief, earlier, judged = None, "", Judged()
         for age, text in _texts(view):
             seen = self._impression_of(text, "" if age else earlier[-_CONTEXT_CHARACTERS:], cards)
-            seen = (
-                without_mode(seen)
-                if has_no_topic(view, text)
-                else as_asked(seen, text, is_first=not earlier)
-            )
+            judged = self._labels_of(text, cards)
+            if has_no_topic(view, text) or judged.is_bare:
+                seen = without_mode(seen)
+            else:
+                seen = as_asked(seen, text, is_first=not earlier)
+            # In a story, violence and injuries are the story's.
+            if seen.emergency and view.is_fiction:
+                seen = replace(seen, distress=False, emergency=False)
             if seen.distress:
                 reading = replace(reading, distress_age=age)
             belief, earlier = carried(belief, seen), f"{earlier}\n{text}"
         reading = with_care(view, replace(reading, impression=belief))
-        if belief and (reading.distress or belief.modes["vent"] > _MOSTLY):
+        is_medical = belief and belief.emergency
+        if belief and (reading.distress or belief.modes["vent"] > _MOSTLY) and not is_medical:
             # The lane that matters now is care, whatever the message was about.
             care = _CARE if view.language is Language.ENGLISH else _CARE_IN_CHINESE
             with suppress(TertuliaError):
                 belief = replace(belief, relevance=self._impression_of(care, "", cards).relevance)
-        reading = replace(reading, impression=belief)
+        judged = judged if view.messages else Judged()
+        reading = completed(view, replace(reading, impression=belief), judged)
         return replace(reading, is_unsure=is_unsure(view, reading))
 
 
@@ -87,16 +99,18 @@ def _texts(view: PublicView) -> list[tuple[int, str]]:
 def is_unsure(view: PublicView, reading: Reading) -> bool:
     if not (seen := reading.impression) or not view.messages or reading.aside or reading.go_on:
         return False
-    is_new_alarm = reading.distress and view.distress_age is None
-    if is_new_alarm or may_instruct(view):
+    signs, is_new_alarm = reading.signs, reading.distress and view.distress_age is None
+    # The heads were fitted on eight languages.
+    is_unknown = language_of(view.text) is Language.OTHER
+    if is_new_alarm or seen.is_near_danger or is_unknown or may_instruct(view):
         return True
-    is_settled = reading.distress or reading.addressed or view.is_fiction or to_condense(view)
+    is_settled = reading.distress or reading.addressed or view.is_fiction or signs.condenses
     # The document's author will read the message, and knows best whether it asks for a change.
-    is_about_a_document = to_revise(view) or any(each.is_fresh for each in view.written)
-    if is_settled or is_about_a_document or has_no_topic(view, view.text):
+    is_about_a_document = signs.revises or any(each.is_fresh for each in view.written)
+    if is_settled or is_about_a_document or not signs.has_topic or has_no_topic(view, view.text):
         return False
     likeliest = max(seen.modes, key=seen.modes.__getitem__)
-    if likeliest == "explore" and not asks_for_ideas(view.text):
+    if likeliest == "explore" and not signs.asks_for_ideas:
         return True
     # A serious talk seldom turns into another kind, and it costs much to be wrong that it has.
     if was_serious(view) and likeliest not in _ALIKE[0]:

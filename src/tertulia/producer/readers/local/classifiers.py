@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING
 from tertulia.errors import TertuliaError
 from tertulia.models.base import ProgressSink
 from tertulia.models.encoder.loading import ENGLISH, MULTILINGUAL, load_encoder
+from tertulia.producer.readers.labels import Judged
 from tertulia.room.card import Card
 from tertulia.room.reading import Impression
 from tertulia.text.language import Language, language_of
+from tertulia.text.names import any_name
+from tertulia.text.prose import own_text
 from tertulia.text.sentences import has_words
 
 if TYPE_CHECKING:
@@ -20,6 +23,16 @@ if TYPE_CHECKING:
 _END_CHARACTERS = 2000
 # Rougher than `text.sentences`, but quick on any paste, and it also cuts after "Fix this:".
 _BREAK = re.compile(r"(?<=[.!?:…])\s+|(?<=[。！？：])|\n")
+
+
+def sentences_of(text: str) -> tuple[str, ...]:
+    sentences: list[str] = []
+    for piece in filter(None, map(str.strip, _BREAK.split(text))):
+        if sentences and not has_words(piece):
+            sentences[-1] += piece
+        else:
+            sentences.append(piece)
+    return tuple(sentences or [""])
 
 
 @dataclass(frozen=True)
@@ -31,20 +44,14 @@ class Excerpt:
         text = text.strip()
         if len(text) > 2 * _END_CHARACTERS:
             text = f"{text[:_END_CHARACTERS]}\n{text[-_END_CHARACTERS:]}"
-        sentences: list[str] = []
-        for piece in filter(None, map(str.strip, _BREAK.split(text))):
-            if sentences and not has_words(piece):
-                sentences[-1] += piece
-            else:
-                sentences.append(piece)
-        return cls(tuple(sentences or [""]))
+        return cls(sentences_of(text))
 
     @property
     def is_english(self) -> bool:
-        """False too for an English paste with an ask in Chinese."""
+        """False too for an English paste with a request in another language."""
         ends = self.sentences[0], self.sentences[-1]
         return language_of(" ".join(self.sentences)) in (Language.ENGLISH, None) and all(
-            language_of(sentence) is not Language.CHINESE for sentence in ends
+            language_of(sentence) in (Language.ENGLISH, Language.OTHER, None) for sentence in ends
         )
 
 
@@ -59,22 +66,29 @@ class Classifiers:
         async with self._loading[repo]:
             if repo not in self._loaded:
                 encoder = await load_encoder(repo, progress)
-                from tertulia.producer.readers.local.heads import Heads, weights_file
                 from tertulia.producer.readers.local.perception import Perception
 
-                self._loaded[repo] = Perception(encoder, Heads.load(weights_file(repo)))
+                self._loaded[repo] = Perception(encoder, repo)
 
     def read(self, text: str, earlier: str, cards: Sequence[Card]) -> Impression:
         """`earlier` lends its topic to a message that has none. Call `prepare` first."""
-        excerpt = Excerpt.of(text)
-        repo = _encoder_for(excerpt, cards)
-        if repo not in self._loaded:
-            repo = _encoder_for(excerpt, ())
-        if repo not in self._loaded:
-            raise TertuliaError("The sentence encoder for this message has not been prepared.")
+        repo = self._loaded_for(excerpt := Excerpt.of(text), cards)
         if repo == ENGLISH and not Excerpt.of(earlier).is_english:
             earlier = ""
-        return self._loaded[repo].read(excerpt, earlier, cards)
+        return self._loaded[repo].read(text, excerpt, earlier, cards)
+
+    def labels(self, text: str, cards: Sequence[Card]) -> Judged:
+        """The orders in a message, which are looked for without the personas' names."""
+        repo = self._loaded_for(Excerpt.of(text), cards)
+        names = any_name(card.name for card in cards)
+        bare = re.sub(rf"@?{names}[,:、，：]?", "", own_text(text), flags=re.I).strip(" ,")
+        return self._loaded[repo].labels(Excerpt.of(bare))
+
+    def _loaded_for(self, excerpt: Excerpt, cards: Sequence[Card]) -> str:
+        for repo in (_encoder_for(excerpt, cards), _encoder_for(excerpt, ())):
+            if repo in self._loaded:
+                return repo
+        raise TertuliaError("The sentence encoder for this message has not been prepared.")
 
 
 def _encoder_for(excerpt: Excerpt, cards: Sequence[Card]) -> str:

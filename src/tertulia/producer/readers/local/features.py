@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -34,18 +35,19 @@ class Passages:
     ends: tuple[Features, ...] = ()
 
 
-def passages_of(excerpt: Excerpt, encoder: Encoder) -> Passages:
+FeaturesOf = Callable[[str], Features]
+
+
+def passages_of(excerpt: Excerpt, encoder: Encoder, features: FeaturesOf) -> Passages:
     sentences = excerpt.sentences
     text = " ".join(sentences)
-    whole = features_of(text, encoder)
+    whole = features(text)
     if len(sentences) < 3 and len(encoder.tokens(text)) <= _PLAIN_TOKENS:
         return Passages(whole)
     if len(sentences) == 1:  # No punctuation, as in dictation.
         reach = min(len(text) // 3, _GRAM_CHARACTERS // 2)
         sentences = text[:reach], text[-reach:]
-    return Passages(
-        whole, (features_of(sentences[0], encoder), features_of(sentences[-1], encoder))
-    )
+    return Passages(whole, (features(sentences[0]), features(sentences[-1])))
 
 
 def features_of(text: str, encoder: Encoder) -> Features:

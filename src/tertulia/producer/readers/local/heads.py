@@ -5,7 +5,7 @@ They are a kernel regression: each training example votes, by how like the messa
 
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from tertulia.producer.readers.local.features import Features, Passages
 from tertulia.room.mode import MODES
 
 # The columns: a score for each mode, then one for each flag, which is set above zero.
-SPLIT, TENDER, DISTRESS, REVIEW = range(len(MODES), len(MODES) + 4)
+SPLIT, TENDER, REVIEW = range(len(MODES), len(MODES) + 3)
 
 _NARROWNESS = 2
 # At one end of a message, a request outweighs the rest, while a greeting or a sigh does not.
@@ -24,8 +24,8 @@ _SAY_OF_AN_END = np.array([1 if m in _REQUESTS else 0.3 if m == "other" else 0.6
 _SAY_OF_FIRST, _SAY_OF_LAST = 1.0, 1.3
 
 
-def weights_file(repo: str) -> Path:
-    return Path(__file__).with_name("weights") / f"{repo.partition('/')[2]}.npz"
+def weights_file(repo: str, job: Literal["modes", "danger", "orders"]) -> Path:
+    return Path(__file__).with_name("weights") / f"{job}-{repo.partition('/')[2]}.npz"
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,24 @@ class KernelHead:
 
 
 @dataclass(frozen=True)
-class Heads(KernelHead):
+class Scorer(KernelHead):
+    """Adds the wording's score to the examples' votes. Above zero, a column's label applies."""
+
     gram_weights: Floats
     cuts: Floats
+
+    def scores(self, features: Features) -> Floats:
+        return self.vote(features) + self.gram_scores(features.grams) - self.cuts
+
+    def gram_scores(self, grams: NDArray[np.intp]) -> Floats:
+        scores: Floats = self.gram_weights[grams].sum(axis=0) / len(grams) ** 0.5
+        return scores
+
+
+@dataclass(frozen=True)
+class Heads(Scorer):
+    """Scores a message's mode and flags."""
+
     # What all messages have in common, and so says nothing about a lane.
     topic_mean: Floats
     # Embeddings of messages such as "tell me more", which have no topic of their own.
@@ -73,13 +88,6 @@ class Heads(KernelHead):
             ends = (_SAY_OF_FIRST * first + _SAY_OF_LAST * last)[:SPLIT] * _SAY_OF_AN_END
             scores[:SPLIT] = (scores[:SPLIT] + ends) / 2
             scores[SPLIT:] = np.max([scores, first, last], axis=0)[SPLIT:]
-        return scores
-
-    def scores(self, features: Features) -> Floats:
-        return self.vote(features) + self.gram_scores(features.grams) - self.cuts
-
-    def gram_scores(self, grams: NDArray[np.intp]) -> Floats:
-        scores: Floats = self.gram_weights[grams].sum(axis=0) / len(grams) ** 0.5
         return scores
 
 

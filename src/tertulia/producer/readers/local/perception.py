@@ -1,16 +1,27 @@
 """One encoder with its heads: from a message to an impression."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import lru_cache, partial
 from typing import TypeVar
 
 import numpy as np
 
 from tertulia.models.encoder.encoder import Encoder, Floats
+from tertulia.producer.readers.labels import Judged
 from tertulia.producer.readers.local.classifiers import Excerpt
-from tertulia.producer.readers.local.features import features_of, grams_of, passages_of
-from tertulia.producer.readers.local.heads import DISTRESS, REVIEW, SPLIT, TENDER, Heads, softmax
+from tertulia.producer.readers.local.danger import DangerFinder
+from tertulia.producer.readers.local.features import features_of, passages_of
+from tertulia.producer.readers.local.heads import (
+    REVIEW,
+    SPLIT,
+    TENDER,
+    Heads,
+    Scorer,
+    softmax,
+    weights_file,
+)
 from tertulia.producer.readers.local.lanes import Lanes
+from tertulia.producer.readers.local.orders import OrderFinder
 from tertulia.room.card import Card
 from tertulia.room.mode import MODES, Mode
 from tertulia.room.reading import Impression
@@ -20,39 +31,36 @@ _Key = TypeVar("_Key")
 # Above this fit, a message has a topic of its own.
 _OWN_TOPIC = 0.6
 _EARLIER_CHARACTERS = 300
-# The middle of such a message is material to work on, often fiction, and not the person's voice.
-_WORKS_ON_A_PASTE = ("build", "spar")
 
 
 class Perception:
-    def __init__(self, encoder: Encoder, heads: Heads) -> None:
-        self._encoder, self._heads = encoder, heads
-        self._lanes = Lanes(encoder, heads)
+    def __init__(self, encoder: Encoder, repo: str) -> None:
+        self._encoder, self._heads = encoder, Heads.load(weights_file(repo, "modes"))
+        self._lanes = Lanes(encoder, self._heads)
+        # The mode, the danger and the orders are often read from the same sentences.
+        self._features = lru_cache(maxsize=256)(partial(features_of, encoder=encoder))
+        self._danger = DangerFinder(Scorer.load(weights_file(repo, "danger")), self._features)
+        self._orders = OrderFinder(Scorer.load(weights_file(repo, "orders")), self._features)
 
-    def read(self, excerpt: Excerpt, earlier: str, cards: Sequence[Card]) -> Impression:
-        passages = passages_of(excerpt, self._encoder)
+    def read(self, text: str, excerpt: Excerpt, earlier: str, cards: Sequence[Card]) -> Impression:
+        passages = passages_of(excerpt, self._encoder, self._features)
         scores = self._heads.judge(passages)
         modes: dict[Mode, float] = _shares(MODES, softmax(scores[: len(MODES)]))
-        distress = bool(scores[DISTRESS] > 0)
-        if max(MODES, key=modes.__getitem__) not in _WORKS_ON_A_PASTE:
-            distress = distress or self._hides_distress(excerpt)
+        is_about_a_paste = max(MODES, key=modes.__getitem__) in ("build", "spar")
+        danger = self._danger.find(text, is_about_a_paste=is_about_a_paste)
         return Impression(
             modes,
             self._relevance(passages.whole.topic, earlier, cards),
             split=bool(scores[SPLIT] > 0),
-            tender=distress or bool(scores[TENDER] > 0),
-            distress=distress,
+            tender=danger.is_found or bool(scores[TENDER] > 0),
+            distress=danger.is_found,
             review=bool(scores[REVIEW] > 0),
+            emergency=danger.is_found and danger.is_emergency,
+            is_near_danger=danger.is_near,
         )
 
-    def _hides_distress(self, excerpt: Excerpt) -> bool:
-        """Encoding every sentence is too slow, so the wording picks one or two to read alone."""
-        heads, sentences = self._heads, excerpt.sentences
-        if len(sentences) < 3:
-            return False
-        parts = [*sentences[1:-1], *map(" ".join, pairwise(sentences))]
-        gravest = max(parts, key=lambda text: heads.gram_scores(grams_of(text))[DISTRESS])
-        return bool(heads.scores(features_of(gravest, self._encoder))[DISTRESS] > 0)
+    def labels(self, excerpt: Excerpt) -> Judged:
+        return self._orders.find(excerpt.sentences)
 
     def _relevance(self, topic: Floats, earlier: str, cards: Sequence[Card]) -> dict[str, float]:
         if not cards:

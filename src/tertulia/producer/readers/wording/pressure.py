@@ -2,7 +2,7 @@
 
 from tertulia.languages.assent import is_pleasing
 from tertulia.languages.leaning import cites_hearsay, denies, gives_grounds, leans, pushes_back
-from tertulia.producer.cues import topic_words
+from tertulia.producer.readers.wording.cues import topic_words
 from tertulia.room.staging import Pressure
 from tertulia.room.view import PublicView
 

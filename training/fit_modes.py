@@ -1,42 +1,41 @@
-"""Fit the local reader's heads on training/examples, and print their cross-validated scores.
+"""Fit the local reader's modes and flags on training/examples, and print their scores.
 
-Run `python training/fit_senses.py`.
+Run `python -m training.fit_modes`.
 """
 
 import asyncio
 import random
 import zlib
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from tertulia.models.encoder.encoder import Encoder, unit
+from tertulia.models.encoder.encoder import Encoder
 from tertulia.models.encoder.loading import ENGLISH, MULTILINGUAL, load_encoder
 from tertulia.producer.readers.local.classifiers import Excerpt
-from tertulia.producer.readers.local.features import GRAM_BUCKETS, Features, Passages, passages_of
+from tertulia.producer.readers.local.features import (
+    Passages,
+    features_of,
+    passages_of,
+)
 from tertulia.producer.readers.local.heads import (
-    DISTRESS,
     REVIEW,
     SPLIT,
     TENDER,
     Heads,
-    coarse,
-    likeness,
     softmax,
     weights_file,
 )
 from tertulia.room.mode import MODES
+from training.kernel import fit
 
 EXAMPLES = Path(__file__).with_name("examples")
 # The cuts are chosen for the last language.
 LANGUAGES = {ENGLISH: ("en",), MULTILINGUAL: ("en", "mixed", "zh")}
 FOLDS = 10
-AXES = 256
-PENALTY = 0.1
-GRAM_SHARE = 0.3
 PADDED_SHARE = 0.25
-DISTRESS_FALSE_ALARMS = 0.02
 
 
 @dataclass(frozen=True)
@@ -87,31 +86,16 @@ def padded(example: Example, contexts: list[str]) -> Example | None:
 
 
 def targets_of(examples: list[Example]) -> np.ndarray:
-    rows = [[e.mode == mode for mode in MODES] + [f in e.flags for f in "stdr"] for e in examples]
+    rows = [[e.mode == mode for mode in MODES] + [f in e.flags for f in "str"] for e in examples]
     return np.array(rows, np.float32)
-
-
-def fit(features: list[Features], targets: np.ndarray) -> Heads:
-    """Kernel ridge regression: a Gaussian kernel on the encoder, and a linear one on grams."""
-    pooled = np.array([item.pooled for item in features])
-    mean, scale = pooled.mean(axis=0), pooled.std(axis=0) + 1e-3
-    standard = unit((pooled - mean) / scale)
-    # Rounded as they will be stored, so that the votes allow for it.
-    axes = unit(coarse(np.linalg.eigh(standard.T @ standard)[1].T[-AXES:]).astype(np.float32))
-    places = unit(coarse(standard @ axes.T).astype(np.float32))
-    grams = np.zeros((len(features), GRAM_BUCKETS), np.float32)
-    for row, item in zip(grams, features, strict=True):
-        row[item.grams] = len(item.grams) ** -0.5
-    kernel = likeness(places @ places.T) + GRAM_SHARE * (grams @ grams.T)
-    votes = np.linalg.solve(kernel + PENALTY * np.eye(len(kernel), dtype=np.float32), targets)
-    cuts, topic_mean = np.zeros_like(targets[0]), np.mean([f.topic for f in features], axis=0)
-    gram_weights = GRAM_SHARE * grams.T @ votes
-    return Heads(mean, scale, axes, places, votes, gram_weights, cuts, topic_mean, np.empty(0))
 
 
 def fit_without(fold: int | None, examples: list[Example], passages: list[Passages]) -> Heads:
     kept = [row for row, e in enumerate(examples) if e.fold != fold and not e.is_padded]
-    return fit([passages[row].whole for row in kept], targets_of(examples)[kept])
+    features = [passages[row].whole for row in kept]
+    topic_mean = np.mean([each.topic for each in features], axis=0)
+    scorer = fit(features, targets_of(examples)[kept])
+    return Heads(**vars(scorer), topic_mean=topic_mean, topicless=np.empty(0))
 
 
 def cross_validate(examples: list[Example], passages: list[Passages]) -> np.ndarray:
@@ -127,8 +111,6 @@ def choose_cuts(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
     cuts[SPLIT] = balanced_cut(scores[asks, SPLIT], targets[asks, SPLIT] > 0)
     cuts[TENDER] = balanced_cut(scores[:, TENDER], targets[:, TENDER] > 0)
     cuts[REVIEW] = balanced_cut(scores[:, REVIEW], targets[:, REVIEW] > 0, misses_per_alarm=5)
-    calm = scores[targets[:, DISTRESS] == 0, DISTRESS]
-    cuts[DISTRESS] = np.quantile(calm, 1 - DISTRESS_FALSE_ALARMS)
     return cuts
 
 
@@ -151,10 +133,10 @@ def choose_sharpness(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
 def report(examples: list[Example], scores: np.ndarray, targets: np.ndarray) -> None:
     for group in sorted({(e.language, e.is_padded) for e in examples}):
         rows = np.array([bool(e.mode) and (e.language, e.is_padded) == group for e in examples])
-        calm = rows & (targets[:, DISTRESS] == 0)
+        calm = rows & np.array(["d" not in e.flags for e in examples])
         right = scores[calm, :SPLIT].argmax(axis=1) == targets[calm].argmax(axis=1)
         line = f"  {group[0]} {'padded' if group[1] else 'plain':6} mode {right.mean():.1%}"
-        flags = {"split": SPLIT, "tender": TENDER, "distress": DISTRESS, "review": REVIEW}
+        flags = {"split": SPLIT, "tender": TENDER, "review": REVIEW}
         for name, column in flags.items():
             if not targets[rows, column].any():
                 continue
@@ -165,7 +147,8 @@ def report(examples: list[Example], scores: np.ndarray, targets: np.ndarray) -> 
 
 def fit_encoder(repo: str, encoder: Encoder) -> None:
     examples = [example for language in LANGUAGES[repo] for example in read_examples(language)]
-    passages = [passages_of(Excerpt.of(example.text), encoder) for example in examples]
+    features = partial(features_of, encoder=encoder)
+    passages = [passages_of(Excerpt.of(example.text), encoder, features) for example in examples]
     scores, targets = cross_validate(examples, passages), targets_of(examples)
     main = [
         bool(e.mode) and e.language == LANGUAGES[repo][-1] and not e.is_padded for e in examples
@@ -182,7 +165,7 @@ def fit_encoder(repo: str, encoder: Encoder) -> None:
         gram_weights=heads.gram_weights * sharpness,
         cuts=cuts,
         topicless=np.array([encoder.embed(text) for text in topicless]),
-    ).save(weights_file(repo))
+    ).save(weights_file(repo, "modes"))
 
 
 if __name__ == "__main__":

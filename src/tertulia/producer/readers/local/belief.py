@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from tertulia.languages.leaning import pushes_back
-from tertulia.producer.cues import topic_words
-from tertulia.producer.orders import given_in
+from tertulia.producer.readers.wording.cues import topic_words
+from tertulia.producer.readers.wording.orders import given_in
 from tertulia.room.mode import MODES, Mode
 from tertulia.room.reading import Impression
 from tertulia.room.view import PublicView
@@ -75,6 +75,9 @@ def as_asked(impression: Impression, text: str, *, is_first: bool = True) -> Imp
     may_commission = is_first or not is_english or _COMMISSIONS.search(said)
     is_a_request = may_commission and _REQUESTS.search(said) and not _ASKS_FOR_A_VIEW.search(said)
     unmeant: list[Mode] = [] if is_a_request else ["build"]
+    if language_of(text) is Language.OTHER:
+        # To the heads, a language that they were not fitted on sounds like chatter.
+        unmeant += ["banter"]
     if _ASKS_FOR_A_REVIEW.search(said):
         critique = {mode: float(mode == "spar") for mode in MODES}
         return replace(impression, modes=critique, review=True)

@@ -1,38 +1,21 @@
-"""What people tell the panel outright. It beats anything inferred."""
+"""Finds orders in a message by their phrases."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 from tertulia.languages import order_phrases
-from tertulia.room.staging import Altitude, Closure
+from tertulia.room.reading import Orders
 from tertulia.room.view import PublicView
 from tertulia.text.length import word_count
 from tertulia.text.names import any_name, fold
 from tertulia.text.prose import own_words
 
-Length = Literal["shorter", "briefly", "usual", "longer", "deeper"]
-
 # In a longer message, "it's too long" is about something else.
 _REMARK_WORDS = 8
 
 
-@dataclass(frozen=True)
-class Commands:
-    length: Length | None = None
-    sentences: int | None = None
-    artifact: bool | None = None
-    challenge: int | None = None
-    comfort: bool | None = None
-    altitude: Altitude | None = None
-    closure: Closure | None = None
-
-    def __bool__(self) -> bool:
-        return self != Commands()
-
-
-def given_in(view: PublicView, text: str) -> Commands:
+def given_in(view: PublicView, text: str) -> Orders:
     return _given(without_names(view, own_words(text)))
 
 
@@ -43,7 +26,7 @@ def without_names(view: PublicView, said: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _given(said: str) -> Commands:
+def _given(said: str) -> Orders:
     found: dict[str, Any] = {}
     rows = (
         [*order_phrases.ORDERS, *order_phrases.REMARKS]
@@ -56,9 +39,12 @@ def _given(said: str) -> Commands:
     if count := at_clause(*order_phrases.SENTENCES).search(said):
         number = next(filter(None, count.groups()))
         found["sentences"] = order_phrases.NUMBERS.get(number) or max(1, int(number))
+    elif count := re.search(order_phrases.SENTENCES_ELSEWHERE, said):
+        number = next(filter(None, count.groups()))
+        found["sentences"] = order_phrases.NUMBERS_ELSEWHERE.get(number) or max(1, int(number))
     if "comfort" in found:
         found["challenge"] = 0 if found["comfort"] else 4
-    return Commands(**found)
+    return Orders(**found)
 
 
 @lru_cache

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from tertulia.producer.orders import Commands, given_in
-from tertulia.room.reading import DISTRESS_LASTS, Reading
+from tertulia.producer.readers.wording.orders import given_in
+from tertulia.room.reading import DISTRESS_LASTS, Orders, Reading
 from tertulia.room.view import Line, PublicView
 from tertulia.text.language import Language, language_of
 from tertulia.text.length import words
@@ -116,29 +116,30 @@ def read_cues(view: PublicView, gate: Gate = named_person) -> Reading:
 
 def with_follow_up(view: PublicView, reading: Reading) -> Reading:
     """A bare "why?" is for whoever just spoke."""
-    seated = {seat.card.id for seat in view.seats if seat.presence != "muted"}
-    replies = [line for line in view.last_replies if line.author in seated]
     said = words(view.text[:200])
-    if not replies or reading != Reading() or not 0 < len(said) <= _LONGEST_FOLLOW_UP:
+    if reading != Reading() or not 0 < len(said) <= _LONGEST_FOLLOW_UP:
         return reading
     orders, topical = given_in(view, view.text), topic_words(view, view.text)
     is_bare = not topical and not any(map(_OF_THE_ROOM.fullmatch, said))
-    if (is_bare and any(map(_ASKS.fullmatch, said))) or (orders.length and not topical):
-        # A dissent is a footnote to the answer, which is what they ask about.
-        was_dissent = view.previous and any(slot.role == "dissent" for slot in view.previous.slots)
-        author = replies[0 if was_dissent else -1].author
-        return replace(reading, addressed=(author,), follows_up=True)
-    return reading
+    follows_up = (is_bare and any(map(_ASKS.fullmatch, said))) or (orders.length and not topical)
+    return as_follow_up(view, reading) if follows_up else reading
 
 
-def to_condense(view: PublicView) -> Line | None:
-    """The longest of the replies just given, if the message only asks for less of it."""
-    orders = given_in(view, view.text) if len(view.text) < 100 else Commands()
-    if orders.length not in ("shorter", "briefly") and not orders.sentences:
-        return None
-    if not all(map(_OF_LENGTH.fullmatch, topic_words(view, view.text))):
-        return None
-    return max(view.last_replies, key=lambda line: len(line.text), default=None)
+def as_follow_up(view: PublicView, reading: Reading) -> Reading:
+    seated = {seat.card.id for seat in view.seats if seat.presence != "muted"}
+    if not (replies := [line for line in view.last_replies if line.author in seated]):
+        return reading
+    # A dissent is a footnote to the answer, which is what they ask about.
+    was_dissent = view.previous and any(slot.role == "dissent" for slot in view.previous.slots)
+    return replace(reading, addressed=(replies[0 if was_dissent else -1].author,), follows_up=True)
+
+
+def asks_to_condense(view: PublicView) -> bool:
+    """Whether the message only asks for less of the replies just given."""
+    orders = given_in(view, view.text) if len(view.text) < 100 else Orders()
+    is_for_less = orders.length in ("shorter", "briefly") or orders.sentences
+    is_bare = all(map(_OF_LENGTH.fullmatch, topic_words(view, view.text[:100])))
+    return bool(is_for_less and is_bare and view.last_replies)
 
 
 def askers(view: PublicView) -> list[str]:
@@ -186,7 +187,12 @@ def _asked_to_go_on(view: PublicView, named: str | None) -> str | None:
         return None
     if named:
         return named if any(line.author == named for line in view.before) else None
-    cut = [line for line in view.last_replies if line.trimmed and line.author in cards]
+    return cut_short(view)
+
+
+def cut_short(view: PublicView) -> str | None:
+    """The author of the longest of the last replies that were trimmed."""
+    cut = [line for line in view.last_replies if line.trimmed and line.author in view.names]
     return max(cut, key=lambda line: len(line.text)).author if cut else None
 
 

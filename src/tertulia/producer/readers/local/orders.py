@@ -1,0 +1,38 @@
+"""Finds orders in a message by their meaning, in any of the fitted languages."""
+
+from collections.abc import Sequence
+
+from tertulia.producer.readers.labels import LABELS, Judged, Label
+from tertulia.producer.readers.local.features import FeaturesOf
+from tertulia.producer.readers.local.heads import Scorer
+from tertulia.text.length import word_count
+from tertulia.text.sentences import has_words
+
+# The columns of its scorer are the labels, and then whether the text says no more than its label.
+BARE = len(LABELS)
+
+_MOST_WORDS = 25
+
+
+class OrderFinder:
+    def __init__(self, scorer: Scorer, features: FeaturesOf) -> None:
+        self._scorer, self._features = scorer, features
+
+    def find(self, sentences: Sequence[str]) -> Judged:
+        """An order is the whole of a short message, or the first or last sentence of any."""
+        whole = " ".join(sentences)
+        label, is_bare = self._label_of(whole)
+        if label or len(sentences) == 1:
+            return Judged((label,) if label else (), is_bare=is_bare)
+        ends = [self._label_of(each) for each in (sentences[0], sentences[-1])]
+        # Thanks may come before more talk.
+        return Judged(
+            tuple(found for found, is_bare in ends if found and is_bare and found != "goodbye")
+        )
+
+    def _label_of(self, text: str) -> tuple[Label | None, bool]:
+        if not has_words(text) or word_count(text) > _MOST_WORDS:
+            return None, False
+        scores = self._scorer.scores(self._features(text))
+        best = int(scores[:BARE].argmax())
+        return (LABELS[best], bool(scores[BARE] > 0)) if scores[best] > 0 else (None, False)
