@@ -102,6 +102,8 @@ class Request:
     tools: ToolOffer | None = None
     # The reply is to be JSON of this form. Not every server enforces that, so `ask` checks it.
     output: type[Form] | None = None
+    # What this retry does without, after a refusal. If it works, the adapter remembers that.
+    given_up: Literal["tools", "output_schema"] | None = None
     # A llama.cpp grammar, stricter than `output`. Only the embedded adapter uses it.
     grammar: str = ""
     # The most output, thinking included, that the budget can pay for.

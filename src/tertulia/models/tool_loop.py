@@ -28,13 +28,13 @@ async def call_with_tools(
     offer, results = request.tools, list[ToolResult]()
     assert offer
     while offer.tools and len(results) < offer.most_calls:
-        style = (await traits()).tool_style
+        style = "tag" if request.given_up == "tools" else (await traits()).tool_style
         try:
             finish = await _OFFERS[style](send, request, offer, listener)
         except ModelError as error:
             if error.fault is not Fault.NO_TOOLS or style != "native":
                 raise
-            # The adapter has noted the refusal, and now asks for tags.
+            request = replace(request, given_up="tools")
             continue
         if not (finish and finish.tool_calls):
             if style == "separate_call":

@@ -63,6 +63,9 @@ async def test_thinking_goes_back_with_a_tools_result_where_that_is_required(ser
         error(404, "No endpoints found that support tool use."),
         error(500, "tools param requires --jinja flag"),
         error(400, "Unknown parameter.", param="tools"),
+        error(400, "Extra inputs are not permitted"),
+        error(400, "This model does not support functions"),
+        error(501, "Not implemented"),
     ],
 )
 async def test_a_server_that_refuses_tools_gets_tags_from_then_on(server, hosted, refusal):
@@ -71,6 +74,28 @@ async def test_a_server_that_refuses_tools_gets_tags_from_then_on(server, hosted
     assert [await said(model, WITH_TOOLS) for _ in range(2)] == ["A Friday.", "Hello."]
     assert ["tools" in seen.body for seen in server.requests] == [True, False, False, False]
     assert "2024-03-01, a Friday" in server.requests[2].user
+
+
+async def test_a_server_that_refuses_only_a_tools_result_gets_it_as_text(server, hosted):
+    call = Reply([Call("date_calc", {"dates": "2024-03-01"})])
+    server.script(call, error(400, "Unknown role."), "A Friday.", "Hello.")
+    model = hosted()
+    assert [await said(model, WITH_TOOLS) for _ in range(2)] == ["A Friday.", "Hello."]
+    assert ["tools" in seen.body for seen in server.requests] == [True, True, False, False]
+    assert "2024-03-01, a Friday" in server.requests[2].user
+
+
+@pytest.mark.parametrize(
+    ("asked", "field"),
+    [(WITH_TOOLS, "tools"), (replace(REQUEST, output=Verdict), "response_format")],
+)
+async def test_what_was_left_out_in_vain_is_sent_again(server, hosted, asked, field):
+    server.script(error(400, "No."), error(400, "Still no."))
+    model = hosted()
+    with pytest.raises(ModelError, match="Still no"):
+        await said(model, asked)
+    await said(model, asked)
+    assert [field in seen.body for seen in server.requests] == [True, False, True]
 
 
 @BOTH
@@ -87,12 +112,14 @@ async def test_a_schema_is_sent_and_a_faulty_answer_is_repaired_once(server, hos
     assert len(server.requests) == 4
 
 
-@pytest.mark.parametrize(("words", "sent"), [("response_format is unavailable", 1), ("No.", 2)])
-async def test_a_refused_schema_is_left_out(server, hosted, words, sent):
-    server.respond = lambda s: error(400, words) if "response_format" in s.body else '{"score": 2}'
+@pytest.mark.parametrize("status", [400, 501])
+@pytest.mark.parametrize("words", ["response_format is unavailable", "No."])
+async def test_a_refused_schema_is_left_out(server, hosted, status, words):
+    refusal = error(status, words)
+    server.respond = lambda seen: refusal if "response_format" in seen.body else '{"score": 2}'
     model = hosted()
     assert [await score(model), await score(model)] == [2, 2]
-    assert sum("response_format" in seen.body for seen in server.requests) == sent
+    assert sum("response_format" in seen.body for seen in server.requests) == 1
 
 
 @BOTH

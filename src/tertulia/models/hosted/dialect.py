@@ -88,12 +88,13 @@ class Dialect:
         profile: Mapping[str, object] = {},
     ) -> None:
         self.window, self._spec = window, endpoint.spec
-        self.takes_tools = bool(profile.get("supports_tools", True))
         self._thinking = thinking
         self._output_limit: int | None = None
         self._refused = {"system"} if options.fold_system else set()
         if not profile.get("supports_json_schema_output"):
             self._refused.add(SCHEMA)
+        if not profile.get("supports_tools", True):
+            self._refused.add("tools")
         self._fields = dict(thinking.switch)
         if options.temperature is not None:
             self._fields["temperature"] = options.temperature
@@ -108,6 +109,10 @@ class Dialect:
             # Only OpenAI gets the newer name first: other servers may ignore it in silence.
             newer_first = endpoint.vendor == "openai" and endpoint.official
             self._cap_fields.insert(0 if newer_first else 1, "max_completion_tokens")
+
+    @property
+    def takes_tools(self) -> bool:
+        return "tools" not in self._refused
 
     def output_cap(self, request: Request) -> int:
         thinks = self._thinking.remains or not self._refused.isdisjoint(self._thinking.switch)
@@ -134,6 +139,11 @@ class Dialect:
             fold_system="system" in self._refused,
         )
 
+    def accepted(self, sent: Call) -> None:
+        """The server has begun to answer, so what the call gave up was the obstacle."""
+        if sent.request.given_up:
+            self._refused.add(sent.request.given_up)
+
     def amend(self, sent: Call, rejection: Rejection) -> Call | None:
         """The call to send in place of a rejected one, if the objection can be met.
 
@@ -142,8 +152,9 @@ class Dialect:
         fault = classify(rejection)
         if fault is Fault.OVERFLOW:
             return self._fit_window(sent, rejection)
+        is_refusal = fault is Fault.SETUP or (fault, rejection.status) == (Fault.UNAVAILABLE, 501)
         # llama.cpp reports a template's objection as 500, and OpenRouter a lack of tools as 404.
-        is_objection = fault is Fault.SETUP or (fault, rejection.status) == (Fault.UNAVAILABLE, 500)
+        is_objection = is_refusal or (fault, rejection.status) == (Fault.UNAVAILABLE, 500)
         if is_objection or rejection.status == 404:
             self._check_abilities(sent.request, rejection)
         if not is_objection:
@@ -160,18 +171,22 @@ class Dialect:
             if rejection.says(words):
                 self._refused.add(name)
                 return self.call(sent.request, sent.cap)
-        # Whatever the server's words, the prompt alone can ask for a form.
-        if SCHEMA in sent.fields and fault is Fault.SETUP:
-            return self.call(replace(sent.request, output=None), sent.cap)
+        # Whatever the server's words, the prompt alone can ask for a form, or offer tools.
+        if is_refusal and SCHEMA in sent.fields:
+            return self.call(replace(sent.request, output=None, given_up="output_schema"), sent.cap)
+        if is_refusal and sent.request.tools:
+            raise self._no_tools()
         return None
 
     def _check_abilities(self, request: Request, rejection: Rejection) -> None:
         """Raises if the server says that it takes no tools, or no pictures."""
         if request.tools and rejection.says(_NO_TOOLS):
-            self.takes_tools = False
-            raise ModelError(Fault.NO_TOOLS, f"{self._spec} takes no tools.")
+            raise self._no_tools()
         if request.has_images and rejection.says(_NO_IMAGES):
             raise cannot_see(self._spec)
+
+    def _no_tools(self) -> ModelError:
+        return ModelError(Fault.NO_TOOLS, f"{self._spec} takes no tools.")
 
     def _fit_window(self, sent: Call, rejection: Rejection) -> Call | None:
         window, prompt = rejection.window, rejection.prompt_tokens

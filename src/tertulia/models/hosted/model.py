@@ -133,6 +133,7 @@ async def _send_and_amend(link: _Link, request: Request, deliver: Callable[[Chun
     def emit(chunk: Chunk) -> None:
         nonlocal begun
         begun = True
+        link.dialect.accepted(call)
         deliver(chunk)
 
     call = link.dialect.call(request, link.dialect.output_cap(request))
