@@ -105,6 +105,22 @@ async def test_a_tagged_call_is_run_and_never_shown(home, model, style, size):
     assert not [each for each in seen if isinstance(each, Draft) and "<" in each.text]
 
 
+@pytest.mark.parametrize("style", ["native", "tag"])
+@pytest.mark.parametrize(("sentences", "uses"), [(30, 1), (300, 0)])
+async def test_a_call_after_a_full_bubble_is_run_unless_it_is_far_off(
+    home, model, style, sentences, uses
+):
+    model.traits = replace(model.traits, tool_style=style)
+    tag = ['<tool name="calculator">6 * 7</tool>', Finish()]
+    call = tag if style == "tag" else [calling("calculator", expression="6 * 7")]
+    preamble = [f"Step {n} of the sum needs some care. " for n in range(sentences)]
+    model.script(preamble + call, "It is forty-two.")
+    room = await home.enter("r", cast_with('["calculator"]'), model=model.spec, producer="rules")
+    turn = await room.send("@Anna well?")
+    assert len(turn.tool_uses) == uses
+    assert turn.replies[0].text.startswith("It is forty-two." if uses else "Step 0")
+
+
 async def test_a_model_that_keeps_calling_is_made_to_answer(home, model):
     def respond(request):
         call = calling(

@@ -18,6 +18,8 @@ from tertulia.text.thoughts import without_thoughts
 _TAG = re.compile(r"<tool\s+name=[\"']?([\w-]{1,64})[\"']?\s*>(.*?)</tool>", re.S)
 _START_OF_A_TAG = re.compile(r"<tool\s|<(?:t(?:o(?:ol?)?)?)?\Z")
 _TOKENS_OF_A_CALL = 400
+# In characters: a call may follow a preamble that has filled its bubble.
+_READ_FOR_A_CALL = 2000
 
 Send = Callable[[Request, Listener], Awaitable[Finish | None]]
 
@@ -29,8 +31,9 @@ async def call_with_tools(
     assert offer
     while offer.tools and len(results) < offer.most_calls:
         style = "tag" if request.given_up == "tools" else (await traits()).tool_style
+        reader = _ReadingOn(listener)
         try:
-            finish = await _OFFERS[style](send, request, offer, listener)
+            finish = await _OFFERS[style](send, request, offer, reader)
         except ModelError as error:
             if error.fault is not Fault.NO_TOOLS or style != "native":
                 raise
@@ -39,7 +42,7 @@ async def call_with_tools(
         if not (finish and finish.tool_calls):
             if style == "separate_call":
                 break
-            return finish
+            return finish if reader.is_heard else None
         listener.discard()
         calls = [part for part in finish.tool_calls.parts if isinstance(part, ToolCall)]
         made = {(each.call.name, each.call.arguments) for each in results}
@@ -126,6 +129,26 @@ def _call_in(reply: str, offer: ToolOffer, request: Request) -> Finish | None:
     arguments = {name: tag[2].strip() for name in [*next(named, ())][:1]}
     call = ToolCall(f"call_{len(request.later)}", tag[1], json.dumps(arguments, ensure_ascii=False))
     return Finish(tool_calls=ModelMessage("assistant", (call,)))
+
+
+class _ReadingOn(Collector):
+    """Passes a reply on until the listener has had enough, and then keeps a little more."""
+
+    def __init__(self, listener: Listener) -> None:
+        super().__init__()
+        self._listener, self.is_heard = listener, True
+
+    def begin(self) -> None:
+        super().begin()
+        self.is_heard = True
+        self._listener.begin()
+
+    async def hear(self, text: str) -> bool:
+        if self.is_heard:
+            self.is_heard = await self._listener.hear(text)
+        else:
+            await super().hear(text)
+        return len(self.text) < _READ_FOR_A_CALL
 
 
 class _TagReader(Collector):
