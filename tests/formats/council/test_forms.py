@@ -76,6 +76,18 @@ def test_prose_may_come_as_lists_and_with_its_backslashes_undoubled():
     assert revised.accepted == "\\boxed{2 \\times 3}\n\\$"
 
 
+@pytest.mark.parametrize("word", [True, False, "true", "False"])
+def test_approval_is_true_or_false(word):
+    answer = json.dumps({"findings": "Thin.", "approve": word})
+    assert read_form("review", answer, RULE, ORDER).approved is (word in (True, "true"))
+
+
+@pytest.mark.parametrize("word", ["yes", "no", "on", "t", "1", 1, 0, 1.0, None])
+def test_no_other_word_is_taken_for_approval_or_its_refusal(word):
+    with pytest.raises(Malformed, match="approve"):
+        read_form("review", json.dumps({"findings": "Thin.", "approve": word}), RULE, ORDER)
+
+
 @given(
     st.sampled_from(["proposal", "ballot", "revision", "review"]),
     st.sampled_from([GOOD, proposal("Rent", accepted="Yes", approve=True)]),

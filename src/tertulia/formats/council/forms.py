@@ -44,6 +44,10 @@ def _as_place(value: object) -> int | None:
     return int(found[1]) if (found := _PLACE.fullmatch(str(value).strip())) else None
 
 
+def _as_approval(value: object) -> bool | None:
+    return {"true": True, "false": False}.get(str(value).lower())
+
+
 _Prose = Annotated[str, BeforeValidator(lambda value: _as_prose(value).strip())]
 _Filled = Annotated[str, Field(min_length=1), BeforeValidator(lambda v: _as_prose(v).strip())]
 _Score = Annotated[int, Field(ge=LOWEST, le=HIGHEST), BeforeValidator(read_score)]
@@ -87,7 +91,7 @@ class RevisionForm(ProposalForm, _AnswerToCritics):
 
 class ReviewForm(CouncilForm):
     findings: _Prose = ""
-    approve: bool
+    approve: Annotated[bool, BeforeValidator(_as_approval)]
 
 
 class _Marks(Form):
