@@ -13,21 +13,24 @@ from tertulia.errors import InputError, TertuliaError
 from tertulia.text.printable import printable
 
 FILE_BYTES = 32_000_000
-# The others are listed so that a file in one of them is refused, and not misread.
-_ENCODINGS_READ = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
-_ENCODINGS_REFUSED = ("gb18030", "cp932", "cp949", "cp1251")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+# Nearly any bytes are valid Windows-1252. These are what other encodings look like in it.
+_MISREAD = re.compile(
+    r"[^\0-\x7f\xa0‘’“”«»–—…•]{4}"  # A word in another script
+    r"|(?<![^\W\d]|«)[°-×][¡-þ](?![^\W\d])"  # A lone Chinese character
+    r"|[Â-Å][^\0-\x7fÀ-ÿ]|â[€‚]|ðŸ"  # UTF-8 with a stray byte
+    r"|z³|[a-z][³¹¿][a-z]|£[a-zó]{2}"  # Windows-1250
+)
 
 
 def decode(data: bytes, source: str) -> str:
     """Decodes bytes and removes control characters. `source` names the input in an error."""
     from chardet import detect
 
-    known = _ENCODINGS_READ + _ENCODINGS_REFUSED
-    found = detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"] or "utf-8"
+    found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     with suppress(UnicodeDecodeError):
-        if codecs.lookup(found).name in _ENCODINGS_READ and "\0" not in (
-            text := data.decode(found)
-        ):
+        text = data.decode(encoding := codecs.lookup(found or "utf-8").name)
+        if "\0" not in text and not (encoding == "cp1252" and _MISREAD.search(text)):
             return printable(text)
     raise InputError(f"{source} is not text in an encoding that can be read. Save it as UTF-8.")
 

@@ -64,7 +64,28 @@ def test_files_as_people_save_them(encoding):
 
 
 @pytest.mark.parametrize(
-    "data", ["退休会计老周".encode("gbk"), b"\x00\x01", "a".encode("utf-16-le")]
+    "text",
+    [
+        *("Núñez", "café", "m²", "10 m³", "x³", "20°C", "nº 5", "½ cup", "£5", "Nestlé®", "AÇÃO"),
+        *("¿Él?", "Ääni", "Þú", "Größe", "«\xa0à côté\xa0»", "“Olé…”", "————", "Zoë’s «É»."),
+    ],
+)
+def test_a_short_western_file_is_read(text):
+    assert decode(text.encode("cp1252"), "f") == text
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        *(text.encode("gbk") for text in ("退休会计老周", "茶,12", "书,1", "咖啡,12")),
+        *(text.encode("cp1250") for text in ("1200 zł", "mały", "Łódź", "może")),
+        *(text.encode() + b" \x92" for text in ("Café", "voilà", "It’s", "1200 zł", "5 m²")),
+        "Привет".encode("cp1251"),
+        "こんにちは".encode("cp932"),
+        "안녕".encode("cp949"),
+        b"\x00\x01",
+        "a".encode("utf-16-le"),
+    ],
 )
 def test_an_encoding_that_would_be_misread_is_refused(data):
     with pytest.raises(InputError, match=r"notes\.txt.*UTF-8"):
