@@ -197,6 +197,13 @@ async def test_edits_that_the_minutes_do_not_allow_are_left_out(bench, ideas):
     assert (len(items), items[1].status, items[3].text) == (30, "open", "Reworded.")
 
 
+async def test_an_invalid_edit_is_skipped_and_an_answer_of_only_those_is_repaired(bench, ideas):
+    mixed = edits("merge O1: With O2.", "ask: Who pays?").replace("[", '[7, {"verb": "park"}, ')
+    bench.script(then=ideas, rulings=[edits("merge O1: With O2."), mixed])
+    assert "Who pays?" in (await bench.meet(18))["open"]
+    assert "no edit has" in bench.check_ins[1].cue
+
+
 async def test_it_can_be_paused_steered_and_extended(bench, model, ideas):
     bench.script(next(ideas), [HANG], then=ideas)
     sitting = asyncio.create_task(bench.meet(4))

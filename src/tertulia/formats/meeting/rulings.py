@@ -4,9 +4,9 @@ import re
 from itertools import count
 from typing import Annotated
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, OnErrorOmit
 
-from tertulia.models.ask import Answer, read_json
+from tertulia.models.ask import Answer, Malformed, read_json, read_object
 from tertulia.models.request import Form
 from tertulia.room.meeting import Meeting
 from tertulia.room.meeting_events import Occasion, Ruling, Verb
@@ -27,13 +27,15 @@ class _Edit(Form):
 
 
 class Edits(Form):
-    edits: list[_Edit]
+    edits: list[OnErrorOmit[_Edit]]
 
 
 def read_rulings(answer: Answer) -> list[Ruling]:
-    """Prose is never taken for an edit."""
-    rulings = []
-    for edit in read_json(answer.text, Edits).edits:
+    """Prose is never taken for an edit. An invalid edit is skipped, unless all are invalid."""
+    rulings, edits = [], read_json(answer.text, Edits).edits
+    if not edits and read_object(answer.text)["edits"]:
+        raise Malformed('no edit has both a known "verb" and a "text"')
+    for edit in edits:
         number = re.fullmatch(r"[OCQA]?(\d{1,4})", edit.item)
         if has_words(edit.text):
             rulings.append(Ruling(edit.verb, gist(edit.text), int(number[1]) if number else None))
