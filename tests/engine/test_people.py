@@ -1,5 +1,6 @@
 """The ensemble writer, talk among personas, and changes of cast."""
 
+import json
 from dataclasses import replace
 from itertools import pairwise
 
@@ -110,3 +111,18 @@ async def test_a_drafted_cast_is_a_valid_file(home, model, at_once, answers):
     assert len(model.requests) == len(answers)
     with pytest.raises(TertuliaError, match="no usable persona"):
         await home.draft_cast("A kitchen.", 1, model.spec, lambda signal: None, fiction=False)
+
+
+@pytest.mark.parametrize("wrapping", ['{"personas": [%s]}', "Here:\n```json\n[%s]\n```", "%s"])
+@pytest.mark.parametrize("names", [["Ada"], ["Ada", "Bo"]])
+async def test_a_loosely_written_draft_is_accepted(home, model, wrapping, names):
+    loose = {
+        "card": "Baker.",
+        "profile": "You bake.",
+        "positions": [*"ABCD", ""],
+        "red_lines": "No.",
+    }
+    model.script(wrapping % ", ".join(json.dumps({"name": name, **loose}) for name in names))
+    toml = await home.draft_cast("A kitchen.", len(names), model.spec, print, fiction=False)
+    drafted = [(p.card.name, p.positions, p.red_lines) for p in read_cast(toml, "d", str).personas]
+    assert drafted == [(name, (*"ABCD",), ("No.",)) for name in names]

@@ -1,10 +1,11 @@
 """Drafts a cast from a description, as TOML for the user to edit."""
 
+import re
 from functools import partial
 from typing import Annotated
 
 import tomlkit
-from pydantic import Field, StringConstraints, create_model
+from pydantic import BeforeValidator, Field, StringConstraints, create_model
 
 from tertulia.errors import TertuliaError
 from tertulia.models.ask import Answer, Malformed, ask, read_json
@@ -16,18 +17,26 @@ from tertulia.room import limits
 from tertulia.room.cast import Style
 from tertulia.room.signals import Notice, Progress
 from tertulia.text.names import fold
+from tertulia.text.thoughts import without_thoughts
 
 _TOKENS_A_PERSONA = 500
 
+
+def _as_list(value: object) -> list[object]:
+    return list(filter(None, value if isinstance(value, list) else [value]))
+
+
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+# A model is asked for three at most, and may give more.
+_Texts = Annotated[list[_Text], BeforeValidator(_as_list), Field(json_schema_extra={"maxItems": 3})]
 
 
 class _Persona(Form):
     name: _Text = Field(max_length=limits.NAME_CHARACTERS)
     card: _Text = Field(max_length=limits.CARD_CHARACTERS)
     profile: _Text
-    positions: list[_Text] = Field([], max_length=3)
-    red_lines: list[_Text] = Field([], max_length=3)
+    positions: _Texts = Field([])
+    red_lines: _Texts = Field([])
 
 
 class _Personas(Form):
@@ -60,7 +69,11 @@ async def draft_cast(wish: str, size: int, style: Style, model: Model, caller: C
 
 
 def _read(drafted: list[_Persona], answer: Answer) -> list[_Persona]:
-    new = read_json(answer.text, _Personas).personas
+    text = without_thoughts(answer.text)
+    if not re.search(r"""personas["']\s*:""", text, re.I):
+        # Models also give the bare list, or its one persona.
+        text = re.sub(r"(?s)\{.*\}", r'{"personas": [\g<0>]}', text)
+    new = read_json(text, _Personas).personas
     names = [fold(each.name) for each in (*drafted, *new)]
     if len(set(names)) < len(names):
         raise Malformed("two personas have the same name")
