@@ -1,12 +1,13 @@
 """Several servers on one PostgreSQL database."""
 
-import threading
+import asyncio
 import time
 
 import psycopg
 import pytest
 
 from tertulia.engine.home import Home
+from tertulia.engine.loop import RoomLoop
 from tertulia.errors import LockLost
 from tertulia.room import events
 from tests.founders import honest
@@ -33,19 +34,28 @@ def replies(seat):
     return [item["text"] for item in seat.settled()["items"] if item.get("role") == "persona"]
 
 
-def test_a_turn_is_watched_and_stopped_from_another_server(served, other, owner):
-    seats, gate = [owner, Seat(other.owner, owner.id)], threading.Event()
+@pytest.fixture
+def slow_reads(monkeypatch):
+    """A draft reaches the other server before that has read of the turn."""
+    append = RoomLoop.append
+
+    async def slowly(loop, *new):
+        await asyncio.sleep(0 if new or loop.is_running else 0.5)
+        return await append(loop, *new)
+
+    monkeypatch.setattr(RoomLoop, "append", slowly)
+
+
+def test_a_turn_is_watched_and_stopped_from_another_server(served, other, owner, slow_reads):
+    seats = [owner, Seat(other.owner, owner.id)]
     usual = served.model.respond
-    served.model.respond = other.model.respond = lambda _: [gate, *OPENING]
+    served.model.respond = other.model.respond = lambda _: OPENING
     with seats[0].events() as first, seats[1].events() as second:
         next(first), next(second)
         owner.say("@Anna explain in depth whether to rent.")
         # Either server may take the turn. The one that does not is `there`.
         until(lambda: served.model.requests or other.model.requests)
         (here, there), stream = (seats, second) if served.model.requests else (seats[::-1], first)
-        # A server drops the draft of a turn that it has not read of yet.
-        there.when(lambda now: now["live"]["next"] or now["live"]["drafts"])
-        gate.set()
         deadline = time.monotonic() + PATIENCE
         for kind, news in stream:
             if kind == "update" and any(draft["text"] for draft in news["live"]["drafts"]):

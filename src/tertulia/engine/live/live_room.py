@@ -56,6 +56,7 @@ class LiveRoom:
         # The error that kept a turn from even being logged.
         self.last_error = ""
         self._loop, self._read_ahead, self._pace = loop, read_ahead, pace
+        self._hearing = asyncio.Lock()
         self._turn_task: asyncio.Task[None] | None = None
         self._onward_turns = self._files_being_read = 0
         self._last_message = -pace.quiet
@@ -134,7 +135,11 @@ class LiveRoom:
         self._broadcaster.online(self.online)
 
     async def hear(self, news: News) -> None:
-        """Handles news of this room from another process."""
+        """Handles news of this room from another process, in order: a draft follows its turn."""
+        async with self._hearing:
+            await self._hear(news)
+
+    async def _hear(self, news: News) -> None:
         if news["kind"] == "company":
             self.online.heard_of(news["present"], news["typing"])
         elif news["kind"] == "draft":
