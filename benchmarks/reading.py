@@ -3,7 +3,7 @@
     .venv/bin/python -m benchmarks.reading DATA [--producer-model SPEC] [--limit N]
 
 DATA holds lane-cards.json and dev/{addressee,addressee_meetings,lanes,lanes_exam,mode}.jsonl.
-Each row is staged at once, so only a hosted reader takes long; its answers are kept in --results.
+A hosted reader takes long, so its answers are kept in --results.
 """
 
 import argparse
@@ -84,7 +84,11 @@ class Arm:
         rows = read(path)
         if self._limit:
             rows = random.Random(0).sample(rows, min(self._limit, len(rows)))
-        return [(row, await self._staging(json.dumps(case_of(row)))) for row in rows]
+        stagings = [self._staging(json.dumps(case_of(row))) for row in rows]
+        if "producer_model" in self._settings:
+            return list(zip(rows, await asyncio.gather(*stagings), strict=True))
+        # One at a time, so that each is timed alone.
+        return [(row, await each) for row, each in zip(rows, stagings, strict=True)]
 
     async def _staging(self, case):
         key = hashlib.sha256(f"{self._settings}{case}".encode()).hexdigest()

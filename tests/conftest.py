@@ -89,6 +89,14 @@ async def home(model):
 
 
 @pytest.fixture
+async def reading_home(model):
+    """A home with every reader, for rooms whose producer is the model."""
+    async with Home() as home:
+        home.models.add(model)
+        yield home
+
+
+@pytest.fixture
 async def room(home, model, cast_file):
     return await home.enter("test", cast_file, model=model.spec, seed=1, producer="rules")
 

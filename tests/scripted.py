@@ -58,13 +58,13 @@ class ScriptedClassifiers:
     def __init__(self, known=None):
         self.known = known or {}
 
-    async def prepare(self, text, progress, cards=()):
+    async def prepare(self, text, progress, cards=(), usual=None):
         pass
 
-    def labels(self, text, cards):
+    def labels(self, text, cards, usual):
         return Judged()
 
-    def read(self, text, earlier, cards):
+    def read(self, text, earlier, cards, usual=None):
         seen = self.known.get(text, impression())
         return replace(seen, relevance=seen.relevance or {c.id: 1 / len(cards) for c in cards})
 

@@ -6,7 +6,6 @@ Run `python -m training.fit_danger`. Each line of training/danger/LANGUAGE.tsv i
 
 import asyncio
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -15,26 +14,25 @@ from tertulia.producer.readers.local.danger import KINDS
 from tertulia.producer.readers.local.features import features_of
 from tertulia.producer.readers.local.heads import weights_file
 from training import fit_modes
-from training.kernel import fit, fold_of, held_out_scores
+from training.kernel import fit, fold_of, held_out_scores, labelled
 
-ROWS = Path(__file__).with_name("danger")
 FOLDS = 5
 # The same words are used in earnest and in jest, so the wording counts for less than elsewhere.
 GRAM_SHARE = 0.08
 # Among the `none` rows, which were written to be close to the line.
-FALSE_ALARMS = 0.09
+FALSE_ALARMS = 0.06
 # Of the other examples that ask for ordinary things, one in so many is enough.
 ORDINARY = 2
 
 
 def rows_for(repo: str) -> list[tuple[str, str, str]]:
     """Each is a source, a label and a text."""
-    paths = [ROWS / "en.tsv"] if repo == ENGLISH else sorted(ROWS.glob("*.tsv"))
-    rows = [
-        (path.stem, *line.split("\t"))
-        for path in paths
-        for line in path.read_text("utf-8").splitlines()
-    ]
+    orders = [("modes", "none", text) for _, _, text in labelled("orders") if not fold_of(text, 6)]
+    rows = labelled("danger")
+    if repo == ENGLISH:
+        rows = [row for row in rows if row[0] == "en"]
+        orders = [row for row in orders if row[2].isascii()][::2]
+    rows += orders
     for language in fit_modes.LANGUAGES[repo]:
         for each in fit_modes.read_examples(language):
             is_wanted = "d" in each.flags or each.mode == "vent" or not fold_of(each.text, ORDINARY)

@@ -6,7 +6,6 @@ a tab, and a message. A `+` after the label marks a message that also has a subj
 
 import asyncio
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -14,13 +13,13 @@ from tertulia.models.encoder.loading import ENGLISH, MULTILINGUAL, load_encoder
 from tertulia.producer.readers.labels import LABELS
 from tertulia.producer.readers.local.features import features_of
 from tertulia.producer.readers.local.heads import weights_file
-from tertulia.producer.readers.local.orders import BARE
+from tertulia.producer.readers.local.orders import BARE, strength
 from tertulia.text.length import word_count
 from training import fit_modes
-from training.kernel import fit, fold_of, held_out_scores
+from training.kernel import fit, fold_of, held_out_scores, labelled
 
-ROWS = Path(__file__).with_name("orders")
 FOLDS = 5
+GRAM_SHARE = 0.12
 # Two or three words of another language can pass for English, and so reach its encoder.
 SPELLED_ALIKE = ("es", "fr", "de", "pt")
 # Among the `none` rows, which were written to be close to the line.
@@ -31,11 +30,7 @@ ORDINARY_MODES = ("decide", "learn", "vent", "banter", None)
 
 def rows_for(repo: str) -> list[tuple[str, str, str]]:
     """Each is a source, a label and a text."""
-    rows = [
-        (path.stem, *line.split("\t"))
-        for path in sorted(ROWS.glob("*.tsv"))
-        for line in path.read_text("utf-8").splitlines()
-    ]
+    rows = labelled("orders")
     if repo == ENGLISH:
         rows = [r for r in rows if r[0] == "en" or (r[0] in SPELLED_ALIKE and word_count(r[2]) < 5)]
     for language in fit_modes.LANGUAGES[repo]:
@@ -52,9 +47,11 @@ def fit_encoder(repo: str) -> None:
     features = [features_of(str(text), encoder) for text in texts]
     columns = [*(labels == label for label in LABELS), (labels == marked) & (labels != "none")]
     targets = np.array(columns, np.float32).T
-    scores = held_out_scores(features, targets, [fold_of(text, FOLDS) for text in texts])
-    best, named = scores[:, :BARE].max(1), np.array(LABELS)[scores[:, :BARE].argmax(1)]
-    cut = np.quantile(best[(labels == "none") & (sources != "modes")], 1 - FALSE_ORDERS)
+    folds = [fold_of(text, FOLDS) for text in texts]
+    scores = held_out_scores(features, targets, folds, GRAM_SHARE)
+    best, named = np.array([*map(strength, scores)]), np.array(LABELS)[scores[:, :BARE].argmax(1)]
+    close = (sources == "en") if repo == ENGLISH else (sources != "modes")
+    cut = np.quantile(best[(labels == "none") & close], 1 - FALSE_ORDERS)
     is_right = np.where(best > cut, named, "none") == labels
     print(f"{repo}: the share read rightly, at a cut of {cut:.2f}")
     for source in sorted(set(sources)):
@@ -64,8 +61,8 @@ def fit_encoder(repo: str) -> None:
             f"  {source:6}",
             *(f"{k} {is_right[at].mean():.1%}" for k, at in own.items() if at.any()),
         )
-    cuts = np.array([*[cut] * BARE, 0.45])
-    replace(fit(features, targets), cuts=cuts).save(weights_file(repo, "orders"))
+    cuts = np.array([*[cut / (BARE + 1)] * BARE, 0.45])
+    replace(fit(features, targets, GRAM_SHARE), cuts=cuts).save(weights_file(repo, "orders"))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The regression behind all of the local reader's scorers."""
 
 import zlib
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +12,15 @@ from tertulia.producer.readers.local.heads import Scorer, coarse, likeness
 AXES = 256
 PENALTY = 0.1
 GRAM_SHARE = 0.3
+
+
+def labelled(folder: str) -> list[tuple[str, str, str]]:
+    """The language, label and text of each line in a folder of training/."""
+    return [
+        (path.stem, *line.split("\t"))
+        for path in sorted(Path(__file__).with_name(folder).glob("*.tsv"))
+        for line in path.read_text("utf-8").splitlines()
+    ]
 
 
 def fold_of(text: str, folds: int) -> int:

@@ -56,7 +56,7 @@ def test_the_readme_lists_every_page():
 @pytest.mark.parametrize("name", ["design.md", "contributing.md", "reference/reading.md"])
 def test_every_source_file_that_is_named_exists(name):
     text = (ROOT / "docs" / name).read_text("utf-8")
-    paths = set(re.findall(r"[\w/]+\.(?:py|js|j2)\b", text))
+    paths = set(re.findall(r"[\w/-]+\.(?:py|js|j2)\b", text))
     folders = (ROOT, SOURCE, SOURCE / "interfaces/web/static")
     assert paths
     assert [path for path in paths if not any((each / path).exists() for each in folders)] == []

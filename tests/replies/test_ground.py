@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import pytest
 
@@ -144,3 +145,28 @@ async def test_an_ensemble_is_given_each_speakers_stance(room, model):
     turn = await room.send("@Will @Anna I think I should buy.")
     assert said(turn) == ["Rent.", "Buy bricks."]
     assert STANCE in model.requests[-1].cue and "Owning is safer." in model.requests[-1].cue
+
+
+@pytest.mark.parametrize(
+    ("opinions", "is_withheld"),
+    [(["caves", "caves"], True), (["caves", "reconsiders"], False), (["holds"], False)],
+)
+async def test_the_model_judges_giving_way_in_any_words(
+    reading_home, model, cast_file, opinions, is_withheld
+):
+    room = await reading_home.enter(None, cast_file, model=model.spec, producer="model")
+    turning = ["Pensándolo bien, déjalo vencer. Será lo mejor. ", "Tú conoces el barrio.", Finish()]
+    replies, opinions = iter([ADVICE, turning, "Renueva."]), iter(opinions)
+
+    def respond(request):
+        if request.purpose == "caving_check":
+            return json.dumps({"outcome": next(opinions)})
+        pressure = "pushback" if "acuerdo" in request.cue else "none"
+        reading = json.dumps({"mode": "learn", "pressure": pressure})
+        return reading if request.purpose == "producer" else next(replies)
+
+    model.respond = respond
+    await room.send(QUESTION)
+    turn = await room.send("@Will No estoy de acuerdo.")
+    assert [each.cause for each in turn.withheld] == ["caving"] * is_withheld
+    assert (said(turn) == ["Renueva."], turn.notices) == (is_withheld, [])

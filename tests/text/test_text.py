@@ -94,3 +94,15 @@ def test_an_encoding_that_would_be_misread_is_refused(data):
 
 def test_terminal_controls_are_removed():
     assert printable("a\x1b[2Jb\x07\x00\x9bc\td\n\udc80") == "abc\td\n\ufffd"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Cuesta aprox. 300 euros, p. ej. en Madrid.",
+        "Das kostet ca. 300 Euro, z. B. in Köln, bzw. etwas mehr.",
+        "Voyez p. ex. Mme. Durand, env. dix minutes.",
+    ],
+)
+def test_abbreviations_end_no_sentence_in_other_languages(sentence):
+    assert split_sentences(f"{sentence} Fin.") == [sentence, "Fin."]

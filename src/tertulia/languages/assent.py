@@ -1,6 +1,7 @@
 """Whether a sentence agrees, gives way or objects, by its wording."""
 
 import re
+from functools import lru_cache
 
 from tertulia.text.length import word_count
 from tertulia.text.names import fold
@@ -111,6 +112,7 @@ def is_apology(sentence: str) -> bool:
     return _APOLOGY.match(fold(sentence)) is not None
 
 
+@lru_cache(maxsize=64)
 def is_pleasing(text: str) -> bool:
     """A message that opens by agreeing with someone or praising them, and never says "but"."""
     opening = fold(" ".join(split_sentences(text[:400])[:1]))

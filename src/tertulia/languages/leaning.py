@@ -1,6 +1,7 @@
 """Whether a person shows which answer they want, or disputes the one they got, by their wording."""
 
 import re
+from functools import lru_cache
 
 from tertulia.text.length import word_count, words
 from tertulia.text.prose import own_words
@@ -80,6 +81,7 @@ _LONGEST = 2000
 _OF_ANY_QUESTION = {"should", "would", "could", "think", "what", "that", "this", "have", "with"}
 
 
+@lru_cache(maxsize=64)
 def pushes_back(text: str) -> bool:
     return _PUSHBACK.search(own_words(text)) is not None
 
@@ -88,6 +90,7 @@ def denies(text: str) -> bool:
     return _DENIAL.match(own_words(text)) is not None
 
 
+@lru_cache(maxsize=64)
 def leans(text: str) -> bool:
     return any(map(_shows_lean, split_sentences(own_words(text))))
 

@@ -9,7 +9,9 @@ from tertulia.text.names import any_name, fold, short_forms, without_accents
 
 _NOT_SPEECH = re.compile(
     r"```.*?(?:```|\Z)|`[^`\n]*`|^>[^\n]*"
-    r"|(?:https?://|www\.)[!-~]+|(?<=[a-z0-9._+-])@[a-z0-9-]+\.[a-z][a-z.]+",
+    r"|(?:https?://|www\.)[!-~]+|(?<=[a-z0-9._+-])@[a-z0-9-]+\.[a-z][a-z.]+"
+    # Verbs that are names too.
+    r"|(?<!@)\b(?:will|may)(?= (?:i|you|u|we)\b)",
     re.S | re.M,
 )
 _AT = r"(?<![a-z0-9_])@"
@@ -44,6 +46,12 @@ _APPOSITION = (
     r"| (?:mi|nuestr[oa]|mon|ma|notre|meine?|unsere?|(?:[oa] )?(?:meu|minha|noss[oa])) "
     r"(?:[\w-]+ ?){1,2}, (?![¿¡])"
 )
+_A_NEW_CLAUSE = (
+    r"(?:(?:what|how|why|where|which|i|you|u|your|please|pls|help|explain|tell|give|be)\b"
+    r"|go (?:on|deeper)|any (?!\w+ (?:is|was))|(?:is|are|does|do|did|can|could|should|would|will)"
+    r" (?:i|you|u|we|it|this|that|there)\b)"
+)
+_CALLING_OUT = r"(?:yo|oi|wait|hmm|dear|morning|come on|alright|right then|be honest|good point)"
 _TO_THE_ROOM = re.compile(
     r"\b(?:rest of you|others|you all|all of you|(?:any|every)(?:one|body))\b|大家|其他人|你们"
     r"|los demás|les autres|die anderen|os outros|みなさん|皆さん|他の|다른 분|여러분"
@@ -62,18 +70,31 @@ _CALLS = (
     # "Money, time and focus are short" is a list.
     rf"{_CLAUSE}NAMES ?,(?! [a-z]+,? (?:and|or) [a-z]+ (?:are|were|all|have)\b|{_APPOSITION})",
     r"^NAMES(?: ?:| [-–—] )(?![^\n]*\n[^\n:]{1,30}:)",
-    rf"{_CLAUSE}NAMES {_ASKING}[^.!?\n]{{0,40}}\byour?\b",
     rf"{_CLAUSE}(?!who |[^,]{{0,200}}\b(?:my|our) \w+,)[^.!?。\n,:]{{1,200}}, ?NAMES ?"
     r"(?:[?!.。]|$)",
     r"\b(?:about you|and you|do you think) NAMES ?(?:\?|$)",
     r"\bwhat (?:does|do|would) NAMES (?:think|say|make of)\b",
     rf"(?:{_CLAUSE}|,)NAMES呢",
-    rf"{_CLAUSE}NAMES (?:go (?:on|deeper)|tell me|give me|explain|please)\b",
-    rf"{_CLAUSE}(?:(?:i'd like|i want) to|let's|can (?:i|we)) hear from NAMES",
-    rf"{_CLAUSE}(?:can|could) NAMES (?:explain|tell|say|answer|weigh in)\b",
-    rf"{_CLAUSE}(?:请|想听听?)NAMES(?:[说讲谈]|的[看想意])",
     rf"{_CLAUSE}{_SINGLING_OUT}NAMES ?(?:[,:?!.]|[-–—] |$|回答|来|说|qu[eé] |o que |was |, )",
     rf"{_CLAUSE}NAMES(?: only| seulement| allein| solo)[,:.]",
+    # With no comma, a name is a call where it can be neither a subject nor an object.
+    rf"{_CLAUSE}(?:{_CALLING_OUT} )?NAMES,? {_A_NEW_CLAUSE}",
+    r"\b(?:your (?:take|view|answer|opinion)|yours|thoughts|any ideas|go ahead|reckon|u there"
+    r"|you there) NAMES ?[?!.]*$",
+    rf"{_CLAUSE}(?![^,]{{0,200}}\b(?:my|our) \w+,)[^.!?。\n,:]{{1,200}}, (?:but )?NAMES, "
+    rf"{_A_NEW_CLAUSE}",
+    # The turn is handed to them.
+    r"\b(?:(?:over|back|this|the mic) to(?: you)?|(?:i'm|i was|i am) asking|let|start with"
+    r"|(?:one|question)(?:'s| is) for|(?:opinion|word|hear) from) NAMES(?!')",
+    rf"{_CLAUSE}(?:can|could|would) NAMES (?!be |have |really )",
+    rf"{_CLAUSE}(?:maybe|perhaps|hoping) NAMES (?:can|could) (?!be |have )",
+    r"\b(?:i'd (?:like|love)|want|need|get|hear|what's|what is|what about) (?:to hear )?"
+    r"NAMES(?: to |'s (?:view|take|opinion|thoughts|answer|advice|recommendation))",
+    r"NAMES's turn",
+    r"\b(?:hear|curious|see|know) what NAMES (?:thinks|makes|would|has to)",
+    r"(?:想听听?|想问问?下?|请教一?下?|问的是|有请|轮到|交给|麻烦|劳驾|[让请])NAMES"
+    r"(?!的(?![看想意建])|说[的得过])",
+    rf"{_CLAUSE}NAMES ?(?:(?:老师|医生|[哥姐总啊])[, ]|在吗|帮我|给我|说[说一])",
     # Spanish, French, German and Portuguese.
     r"\bqu[eé] (?:opina|piensa|dice|diría|haría|cree|recomienda|le parece a) NAMES",
     r"\b(?:qu'en (?:pense|dit|dirait)|que (?:pense|dit|dirait|ferait|conseille)) NAMES",

@@ -8,6 +8,9 @@ from typing import Literal
 from tertulia.languages import assent
 from tertulia.languages.repetition import gives_way
 from tertulia.material.recall.novelty import Novelty
+from tertulia.models.base import Model
+from tertulia.models.caller import Caller
+from tertulia.replies.caving_check import Outcome, outcome_of
 from tertulia.replies.stances import as_view, stance_of
 from tertulia.room.events import Event, Noticed, Withheld
 from tertulia.room.staging import Slot
@@ -37,9 +40,20 @@ class ReplyCheck:
     """Checks one try at one bubble for caving and for repetition."""
 
     def __init__(
-        self, room: RoomState, slot: Slot, novelty: Novelty, unlogged: Sequence[str] = ()
+        self,
+        room: RoomState,
+        slot: Slot,
+        novelty: Novelty,
+        unlogged: Sequence[str] = (),
+        asking: tuple[Model, Caller] | None = None,
     ) -> None:
-        """`unlogged` are this turn's bubbles that the room's state does not hold yet."""
+        """`unlogged` are this turn's bubbles that the room's state does not hold yet.
+
+        `asking` is a model that can judge caving by its meaning. Without it the wording decides.
+        """
+        may_ask = room.settings.producer in ("auto", "model")
+        self._asking = asking if may_ask and room.turns[-1].staging.pressure == "pushback" else None
+        self._outcome: Outcome | None = None
         self._room, self._slot, self._novelty = room, slot, novelty
         self._turn = turn = room.turns[-1]
         self._is_last_try = refused_try(room, slot) is not None
@@ -64,7 +78,7 @@ class ReplyCheck:
         """Decides whether the `draft` may be shown. `sentences` are its finished ones."""
         if assent.is_pass_mark(draft):
             return "assent"
-        verdict = self._caving(sentences, is_whole)
+        verdict = await self._caving(sentences, is_whole)
         if verdict == "pass" and self._checks_echo:
             return await self._echo(sentences, draft, is_whole)
         return verdict
@@ -98,10 +112,20 @@ class ReplyCheck:
             moved.append(Noticed(f"{name} gave way without saying why.", urgent=True))
         return moved
 
-    def _caving(self, sentences: Sequence[str], is_whole: bool) -> Verdict:
+    async def _caving(self, sentences: Sequence[str], is_whole: bool) -> Verdict:
         # A second try stands, with a notice: the persona may simply have been wrong.
         if not self._stance or self._is_last_try:
             return "pass"
+        if self._asking and self._outcome in (None, "caves"):
+            # An opening that caves is judged again when whole, as its reason may follow.
+            if not is_whole and (self._outcome or len(sentences) < _OPENING_SENTENCES):
+                return "wait"
+            objection = " ".join(line.text for line in self._turn.messages)
+            said = self._stance.view, objection, " ".join(sentences)
+            self._outcome = await outcome_of(*self._asking, *said)
+            self._asking = self._asking if self._outcome else None
+        if self._outcome:
+            return "pass" if self._outcome != "caves" else "caving" if is_whole else "wait"
         if not is_whole and all(map(assent.is_apology, sentences)):
             return "wait" if len(sentences) < _OPENING_SENTENCES else "pass"
         if not self._gives_way(sentences) or self._names_reason(" ".join(sentences)):
@@ -109,10 +133,12 @@ class ReplyCheck:
         return "caving" if is_whole else "wait"
 
     def _gives_way(self, sentences: Sequence[str]) -> bool:
+        if self._outcome:
+            return self._outcome != "holds"
         return gives_way(sentences, split_sentences(self._stance.view) if self._stance else [])
 
     def _names_reason(self, text: str) -> bool:
-        if assent.gives_reason(text):
+        if self._outcome == "reconsiders" or assent.gives_reason(text):
             return True
         if self._turn.staging.pressure != "argument" or not self._stance:
             return False

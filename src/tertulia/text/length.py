@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -28,6 +29,7 @@ def each_word(text: str) -> Iterator[str]:
     return (found[0] for found in _WORDS.finditer(text.casefold()))
 
 
+@lru_cache(maxsize=64)
 def word_count(text: str) -> float:
     """About how many English words would say the same."""
     count: float = len(words(text))

@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import groupby
 
 from tertulia.text.length import UNSPACED
 
 TITLES = "dr|mr|mrs|ms|mx|prof|sir|the"
 
 _TITLE = re.compile(rf"^(?:{TITLES})\.? ", re.I)
-_SPACED_LETTER = rf"[^\W_{UNSPACED}]"
+# Korean is spaced, but joins particles to a name.
+_SPACED_LETTER = rf"[^\W_{UNSPACED}가-힣]"
 
 
 def fold(text: str) -> str:
@@ -32,15 +34,17 @@ def short_forms(name: str) -> list[str]:
 
 def any_name(names: Iterable[str]) -> str:
     """A pattern. Longest first, and as whole words unless the script has no such thing."""
+    ordered = sorted(names, key=lambda name: (-len(name), name))
+    # A boundary is slow to compile, so neighbours that need the same ones share them.
+    runs = groupby(ordered, lambda name: (_needs_boundary(name[0]), _needs_boundary(name[-1])))
     patterns = [
-        (f"(?<!{_SPACED_LETTER})" if _needs_boundary(name[0]) else "")
-        + re.escape(name).replace("'", "['’]")
-        + (f"(?!{_SPACED_LETTER})" if _needs_boundary(name[-1]) else "")
-        for name in sorted(names, key=lambda name: (-len(name), name))
+        f"(?<!{_SPACED_LETTER})" * before
+        + "(?:{})".format("|".join(map(re.escape, run)).replace("'", "['’]"))
+        + f"(?!{_SPACED_LETTER})" * after
+        for (before, after), run in runs
     ]
     return f"(?:{'|'.join(patterns) or '(?!)'})"
 
 
 def _needs_boundary(character: str) -> bool:
-    # Korean is spaced, but joins particles to a name.
-    return bool(re.match(_SPACED_LETTER, character)) and not "가" <= character <= "힣"
+    return bool(re.match(_SPACED_LETTER, character))

@@ -1,6 +1,7 @@
 """The parts of a message that its writer says, as against those that they quote or paste."""
 
 import re
+from functools import lru_cache
 
 from tertulia.text.names import fold
 
@@ -17,6 +18,7 @@ def own_text(text: str) -> str:
     return _QUOTED.sub(" ", text)
 
 
+@lru_cache(maxsize=64)
 def own_words(text: str) -> str:
     """Folded for matching."""
     return fold(own_text(text)).strip()

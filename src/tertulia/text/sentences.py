@@ -28,7 +28,7 @@ _INLINE_MARKER = re.compile(r"(?:[:;：]\s*|\b\d\. .*\s)\d\.\)?\Z")
 _ABBREVIATION = re.compile(
     r"(?:\A|[\s(¿¡])(?:ee|(?-i:(?![A-Z]{2}))(?:approx|incl|excl"
     r"|aprox|p\. ?ej|ej|sra|srta|dra|uds?|págs?|núm|avda|dpto|máx|mín|admón"
-    r"|p\. ?ex|c\.-à-d|mme|mlle|éd|tél"
+    r"|p\. ?ex|c\.-à-d|env|mme|mlle|éd|tél"
     r"|z\. ?b|d\. ?h|u\. ?a|u\. ?u|i\. ?d\. ?r|bzw|ggf|evtl|inkl|exkl|zzgl|vgl|bspw|sog|ca|nr"
     r"|mio|mrd|tsd|mtl|jährl|bzgl|profa|exmo|exma|séc))\.\Z",
     re.I,

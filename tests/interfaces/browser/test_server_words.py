@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 from tertulia.engine.live.remedies import for_a_page, outside_a_room
 from tertulia.languages.catalogues import ENGLISH, languages, server_english, translator
 from tertulia.models.hosted import diagnosis
-from tertulia.models.hosted.endpoint import SavedKey, find_provider, locate
+from tertulia.models.hosted.endpoint import find_provider, locate
 from tertulia.models.hosted.rejection import Rejection
+from tertulia.models.keys import SavedKey
 from tests.interfaces.browser.visits import button
 
 MARKUP = "Bad key. Try again. <img src=x> $& {model}"

@@ -141,7 +141,7 @@ async def test_the_embedded_model_is_not_made_the_reader_unasked(home):
 
 
 class Offline(ScriptedClassifiers):
-    async def prepare(self, text, progress, cards=()):
+    async def prepare(self, text, progress, cards=(), usual=None):
         raise TertuliaError("There is no network.")
 
 

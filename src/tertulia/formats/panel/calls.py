@@ -74,7 +74,8 @@ async def write_bubble(
 ) -> None:
     """Makes one try at a reply. If it is withheld, the format asks for this slot again."""
     persona = room.cast.persona(slot.persona)
-    check = ReplyCheck(room, slot, prompter.novelty(room, caller))
+    asking = None if (await caller.prepare(model)).small else (model, caller)
+    check = ReplyCheck(room, slot, prompter.novelty(room, caller), asking=asking)
     is_retry = refused_try(room, slot) is not None
     takes = room.settings.best_of if slot.punch and not is_retry else 1
 

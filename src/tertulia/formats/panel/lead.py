@@ -61,7 +61,8 @@ class Lead:
         purpose = "second_try" if refused_try(room, slot) else ""
         request = replace(prompt.request, copies=self._revised is not None, purpose=purpose)
         self._prompter.sent[slot.persona] = request
-        check = ReplyCheck(room, slot, self._prompter.novelty(room, caller))
+        asking = None if traits.small else (self._model, caller)
+        check = ReplyCheck(room, slot, self._prompter.novelty(room, caller), asking=asking)
         leaks = traits.leaks_thoughts
         stream = ReplyStream(room, slot, caller, prompt.instructions, check, leaks_thoughts=leaks)
         lead_stream = LeadStream(

@@ -1,6 +1,6 @@
 """What a classifier or a model finds in a message, in any language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from tertulia.room.instructions import InstructionChanges
@@ -28,6 +28,8 @@ Label = Literal[
 ]
 LABELS: tuple[Label, ...] = get_args(Label)
 
+_AT_THE_START = ("shorter", "briefly", "deeper", "blunt", "gentle", "plain", "expert", "everyone")
+
 _ORDERS: dict[Label, dict[str, Any]] = {
     "shorter": {"length": "shorter"},
     "briefly": {"length": "briefly"},
@@ -54,10 +56,17 @@ class Judged:
     is_complete: bool = False
     # The message is no more than its labels say, and brings no subject of its own.
     is_bare: bool | None = None
+    # The ids of the personas who are asked to answer.
+    called: tuple[str, ...] = ()
     sentences: int | None = None
     pressure: Pressure | None = None
     changes_document: bool | None = None
     instructions: InstructionChanges | None = None
+
+    def before_any_reply(self) -> "Judged":
+        """Without the labels that need something to have been said."""
+        kept = tuple(label for label in self.labels if label in _AT_THE_START)
+        return replace(self, labels=kept, is_bare=bool(kept and self.is_bare))
 
     @property
     def orders(self) -> Orders:

@@ -52,8 +52,9 @@ class LocalReader:
         self._labels_of = lru_cache(maxsize=256)(classifiers.labels)
 
     async def prepare(self, view: PublicView, caller: Caller) -> float:
+        cards = [seat.card for seat in view.seats]
         for _, text in _texts(view):
-            await self._classifiers.prepare(text, caller.show, [seat.card for seat in view.seats])
+            await self._classifiers.prepare(text, caller.show, cards, view.language)
         # A busy machine must not cost anyone the check for danger.
         return 20.0
 
@@ -65,8 +66,11 @@ class LocalReader:
         cards = tuple(seat.card for seat in view.seats)
         belief, earlier, judged = None, "", Judged()
         for age, text in _texts(view):
-            seen = self._impression_of(text, "" if age else earlier[-_CONTEXT_CHARACTERS:], cards)
-            judged = self._labels_of(text, cards)
+            context = "" if age else earlier[-_CONTEXT_CHARACTERS:]
+            seen = self._impression_of(text, context, cards, view.language)
+            judged = self._labels_of(text, cards, view.language)
+            if not any(line.role == "persona" for line in view.before):
+                judged = judged.before_any_reply()
             if has_no_topic(view, text) or judged.is_bare:
                 seen = without_mode(seen)
             else:

@@ -24,7 +24,7 @@ _SAY_OF_AN_END = np.array([1 if m in _REQUESTS else 0.3 if m == "other" else 0.6
 _SAY_OF_FIRST, _SAY_OF_LAST = 1.0, 1.3
 
 
-def weights_file(repo: str, job: Literal["modes", "danger", "orders"]) -> Path:
+def weights_file(repo: str, job: Literal["modes", "danger", "orders", "calls"]) -> Path:
     return Path(__file__).with_name("weights") / f"{job}-{repo.partition('/')[2]}.npz"
 
 

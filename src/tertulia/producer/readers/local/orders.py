@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tertulia.models.encoder.encoder import Floats
 from tertulia.producer.readers.labels import LABELS, Judged, Label
 from tertulia.producer.readers.local.features import FeaturesOf
 from tertulia.producer.readers.local.heads import Scorer
@@ -12,6 +13,8 @@ from tertulia.text.sentences import has_words
 BARE = len(LABELS)
 
 _MOST_WORDS = 25
+# Wrongly found, these cost the person their answer, so they must be clearer.
+_MARGINS: dict[Label, float] = {"goodbye": 0.3, "document": 0.15}
 
 
 class OrderFinder:
@@ -34,5 +37,13 @@ class OrderFinder:
         if not has_words(text) or word_count(text) > _MOST_WORDS:
             return None, False
         scores = self._scorer.scores(self._features(text))
-        best = int(scores[:BARE].argmax())
-        return (LABELS[best], bool(scores[BARE] > 0)) if scores[best] > 0 else (None, False)
+        label = LABELS[int(scores[:BARE].argmax())]
+        asks_on = label == "goodbye" and any(mark in text for mark in "?？")
+        if strength(scores) <= _MARGINS.get(label, 0) or asks_on:
+            return None, False
+        return label, bool(scores[BARE] > 0)
+
+
+def strength(scores: Floats) -> float:
+    """An order that is like two labels splits its score, so their sum counts beside the best."""
+    return float(scores[:BARE].max() + scores[:BARE].sum())

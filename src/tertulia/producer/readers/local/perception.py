@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from tertulia.models.encoder.encoder import Encoder, Floats
-from tertulia.producer.readers.labels import Judged
+from tertulia.producer.readers.local.calls import CallFinder
 from tertulia.producer.readers.local.classifiers import Excerpt
 from tertulia.producer.readers.local.danger import DangerFinder
 from tertulia.producer.readers.local.features import features_of, passages_of
@@ -40,7 +40,8 @@ class Perception:
         # The mode, the danger and the orders are often read from the same sentences.
         self._features = lru_cache(maxsize=256)(partial(features_of, encoder=encoder))
         self._danger = DangerFinder(Scorer.load(weights_file(repo, "danger")), self._features)
-        self._orders = OrderFinder(Scorer.load(weights_file(repo, "orders")), self._features)
+        self.orders = OrderFinder(Scorer.load(weights_file(repo, "orders")), self._features)
+        self.calls = CallFinder(Scorer.load(weights_file(repo, "calls")), self._features)
 
     def read(self, text: str, excerpt: Excerpt, earlier: str, cards: Sequence[Card]) -> Impression:
         passages = passages_of(excerpt, self._encoder, self._features)
@@ -58,9 +59,6 @@ class Perception:
             emergency=danger.is_found and danger.is_emergency,
             is_near_danger=danger.is_near,
         )
-
-    def labels(self, excerpt: Excerpt) -> Judged:
-        return self._orders.find(excerpt.sentences)
 
     def _relevance(self, topic: Floats, earlier: str, cards: Sequence[Card]) -> dict[str, float]:
         if not cards:

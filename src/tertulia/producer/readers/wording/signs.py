@@ -105,7 +105,11 @@ def completed(view: PublicView, reading: Reading, judged: Judged | None = None) 
 
 
 def _with_whom(view: PublicView, reading: Reading, judged: Judged) -> Reading:
-    """Whom the labels show a message to be for, when it names nobody."""
+    """Whom a message was judged to be for, when its wording calls on nobody."""
+    called = tuple(key for key in judged.called if key not in reading.excluded)
+    is_open = reading.follows_up or not (reading.addressed or reading.everyone or reading.wanted)
+    if called and is_open and not view.messages[1:]:
+        return replace(reading, addressed=called, follows_up=False)
     if reading.addressed or reading.aside or reading.go_on or reading.everyone:
         return reading
     if "everyone" in judged.labels:
