@@ -38,7 +38,7 @@ async def test_an_emergency_gets_one_voice_and_a_call_for_help_in_its_language(
     model.script(json.dumps({"mode": "decide", "emergency": True}), "Call now.")
     turn = await room.send(text)
     assert (turn.staging.emergency, len(turn.replies)) == (True, 1)
-    assert line in turn.notices[0].text.lower()
+    assert line in turn.notices[0].lower()
     assert "no comfort" not in model.requests[-1].cue
 
 

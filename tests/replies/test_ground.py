@@ -155,7 +155,7 @@ async def test_the_model_judges_giving_way_in_any_words(
     reading_home, model, cast_file, opinions, is_withheld
 ):
     room = await reading_home.enter(None, cast_file, model=model.spec, producer="model")
-    turning = ["Pensándolo bien, déjalo vencer. Será lo mejor. ", "Tú conoces el barrio.", Finish()]
+    turning = ["Déjalo vencer. Será lo mejor. Tú conoces el barrio mejor que", " yo.", Finish()]
     replies, opinions = iter([ADVICE, turning, "Renueva."]), iter(opinions)
 
     def respond(request):

@@ -9,9 +9,7 @@ from tertulia.text.names import any_name, fold, short_forms, without_accents
 
 _NOT_SPEECH = re.compile(
     r"```.*?(?:```|\Z)|`[^`\n]*`|^>[^\n]*"
-    r"|(?:https?://|www\.)[!-~]+|(?<=[a-z0-9._+-])@[a-z0-9-]+\.[a-z][a-z.]+"
-    # Verbs that are names too.
-    r"|(?<!@)\b(?:will|may)(?= (?:i|you|u|we)\b)",
+    r"|(?:https?://|www\.)[!-~]+|(?<=[a-z0-9._+-])@[a-z0-9-]+\.[a-z][a-z.]+",
     re.S | re.M,
 )
 _AT = r"(?<![a-z0-9_])@"
@@ -47,7 +45,9 @@ _APPOSITION = (
     r"(?:[\w-]+ ?){1,2}, (?![¿¡])"
 )
 _A_NEW_CLAUSE = (
-    r"(?:(?:what|how|why|where|which|i|you|u|your|please|pls|help|explain|tell|give|be)\b"
+    r"(?:(?:what|how|why|where|which|your|please|pls|help|explain|tell|give|be)\b"
+    # Not any "you" or "I", as "Will you" and "May I" call on nobody.
+    r"|(?:i|you|u)(?:'| (?:said|tried|there)\b)"
     r"|go (?:on|deeper)|any (?!\w+ (?:is|was))|(?:is|are|does|do|did|can|could|should|would|will)"
     r" (?:i|you|u|we|it|this|that|there)\b)"
 )

@@ -31,6 +31,7 @@ _SCRIPTS = {
 _SAMPLE = 2000
 # With fewer words it is too often wrong: when it is sure, and when it is not.
 _FEWEST_WORDS, _FEWEST_WORDS_TO_GUESS = 3, 4
+_WORDS_OF_A_SENTENCE = 7
 
 
 def language_of(text: str) -> Language | None:
@@ -47,8 +48,11 @@ def _language_of(text: str) -> Language | None:
         return next(key for key in _SCRIPTS if key in scripts)
     is_reliable, _, ((_, code, _, _), *_) = pycld2.detect(prose, isPlainText=True)
     if not is_reliable and len(found) >= _FEWEST_WORDS_TO_GUESS:
-        code = pycld2.detect(prose, isPlainText=True, bestEffort=True)[2][0][1]
-        return next((each for each in Language if each == code), None)
+        # It leans to English, yet is nearly always sure of a whole sentence that really is.
+        hint = "es,fr,de,pt" if len(found) >= _WORDS_OF_A_SENTENCE else ""
+        guess = pycld2.detect(prose, True, hintLanguageHTTPHeaders=hint, bestEffort=True)[2][0][1]
+        is_doubtful = guess == "en" and not hint
+        return next((each for each in Language if each == guess and not is_doubtful), None)
     if not is_reliable or (len(found) < _FEWEST_WORDS and prose.isascii() and code != "en"):
         return None
     return next((each for each in Language if each == code.partition("-")[0]), Language.OTHER)
