@@ -1,6 +1,6 @@
-"""Text that a prompt may quote from: attached files, and messages that were folded away."""
+"""What a prompt may quote from, query or show: attached files, and folded messages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -11,9 +11,39 @@ class Passage:
 
 
 @dataclass(frozen=True)
+class Table:
+    # Its name in SQL: that of its file, and of its sheet where there are several.
+    name: str
+    # What a prompt says of it, without its name: the columns, types, row count and first rows.
+    outline: str
+    # Exact figures for each column, for a model that cannot query it.
+    summary: str
+    # All of its rows, as Parquet in base64.
+    parquet: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Picture:
+    # Such as "page 3". Empty if the file is one picture.
+    place: str
+    media_type: str
+    base64: str = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Document:
     name: str
     # In order, and together the whole text.
     passages: tuple[Passage, ...]
     # What a search worked out ahead. It is kept in the log, so that it is erased with the room.
     digest: str = ""
+    tables: tuple[Table, ...] = ()
+    pictures: tuple[Picture, ...] = ()
+    # The address that it was read from.
+    url: str = ""
+    # The folder or glob that brought it. Those that came together count as one attachment.
+    group: str = ""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.passages or self.tables or self.pictures)

@@ -323,8 +323,8 @@ class RoomState:
         if isinstance(event, events.Detached):
             self.files.pop(event.name, None)
             return
-        # One with no text has been removed since.
-        if event.document.passages:
+        # An empty one has been removed since.
+        if not event.document.is_empty:
             self.files[event.document.name] = event
         if event.owner:
             self.private_file_names.add(event.document.name)
