@@ -1,0 +1,1 @@
+"""Spreadsheets and CSV files, read into tables that can be queried."""
