@@ -95,3 +95,11 @@ def _by_lines(text: str, name: str) -> Iterator[Passage]:
         line += text.count("\n", counted, start)
         counted = start
         yield Passage(span("line", line, line + piece.count("\n")), piece)
+
+
+def page_document(data: bytes, media_type: str, url: str, warn: Callable[[str], None]) -> Document:
+    return Document(_safe_name(url), document_from(data, url, warn).passages, url=url)
+
+
+def exact_texts(document: Document) -> list[str]:
+    return [f"{passage.text}\n" for passage in document.passages]
