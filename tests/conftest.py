@@ -1,6 +1,8 @@
 import gc
 import io
 import os
+import re
+import socket
 import ssl
 import sys
 from functools import cache
@@ -14,6 +16,7 @@ from tertulia.material.recall.finder import Finder
 from tertulia.models import caller
 from tertulia.producer.readers.base import RulesReader
 from tertulia.store import sqlite
+from tertulia.tools import fetching, search
 from tests.commands import Result
 from tests.postgres import Postgres, programs
 from tests.provider_server import ProviderServer
@@ -67,6 +70,20 @@ def isolated(tmp_path, monkeypatch, request):
             monkeypatch.delenv(name)
     monkeypatch.setenv("TERTULIA_HOME", str(tmp_path / "home"))
     monkeypatch.setattr(caller, "BACKOFF", (0, 0))
+
+
+@pytest.fixture(autouse=True)
+def no_web(monkeypatch):
+    """A link resolves only if it is to loopback, and no search service has an address."""
+
+    async def resolve(host):
+        if not re.fullmatch(r"localhost|::1|127(\.\d+){3}", host):
+            raise socket.gaierror(f"Tests do not resolve {host}")
+        return ["127.0.0.1" if host == "localhost" else host]
+
+    monkeypatch.setattr(fetching, "resolve", resolve)
+    monkeypatch.setattr(search, "ENDPOINTS", dict.fromkeys(search.ENDPOINTS, ""))
+    monkeypatch.delenv("SEARXNG_URL", raising=False)
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from tertulia.interfaces.cli import (
     rooms,
     serve,
     talk,
+    tools,
 )
 from tertulia.interfaces.cli import serve as mcp
 from tertulia.text.printable import printable
@@ -49,6 +50,7 @@ app.command(rooms.import_room, name="import")
 app.command(rooms.artifacts)
 app.command(casts.app)
 app.command(models.app)
+app.command(tools.app)
 app.command(mcp.mcp)
 
 
