@@ -172,9 +172,7 @@ def _known(saved: _Saved, name: str) -> Server:
 def _host(text: str) -> str:
     from tertulia.tools.fetching import host_name
 
-    if not re.fullmatch(r"[\w.:-]+", name := host_name(text)):
-        raise InputError("That is not one host. Give a name or an address, such as wiki.local.")
-    return name
+    return host_name(text)
 
 
 def _parse(json_text: str, source: str) -> dict[str, Server]:

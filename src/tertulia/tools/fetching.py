@@ -1,6 +1,7 @@
 """Downloads a link, without letting it lead into this machine or its network."""
 
 import asyncio
+import re
 import socket
 from collections.abc import AsyncIterator, Collection
 from contextlib import aclosing, asynccontextmanager
@@ -61,7 +62,10 @@ async def fetch(
 def host_name(text: str) -> str:
     """The one spelling of a host, given alone or in a link."""
     bare = f"[{text}]" if text.count(":") > 1 and "[" not in text else text
-    return _host(_parsed(text if "://" in text else f"http://{bare}"))
+    try:
+        return _host(_parsed(text if "://" in text else f"http://{bare}"))
+    except InputError:
+        raise InputError("That is not one host. Give a name such as wiki.local.") from None
 
 
 def is_public(address: str) -> bool:
@@ -172,7 +176,8 @@ def _parsed(text: str, base: httpx2.URL | None = None) -> httpx2.URL:
     """A web address, without any name and password in it."""
     try:
         url = base.join(text) if base else httpx2.URL(text)
-        if url.scheme in ("http", "https") and _host(url) and 0 <= (url.port or 0) < 2**16:
+        is_host = re.fullmatch(r"[\w.:-]+", _host(url))
+        if url.scheme in ("http", "https") and is_host and 0 <= (url.port or 0) < 2**16:
             return url.copy_with(userinfo=b"")
     except (httpx2.InvalidURL, ValueError):
         pass

@@ -31,9 +31,10 @@ RESULT_CHARACTERS = 100_000
 _PAGES = 100
 _KEY_NAME = re.compile(r"key|token|secret|pass|auth|credential|cookie|\bpat\b|_pat\b", re.I)
 
-# The SDK's complaints quote a server's output, and with no handler Python would print them.
-logging.getLogger("mcp.client.stdio").propagate = False
-for _name in ("mcp", "mcp.client.stdio", "client"):
+# This one quotes whatever a server prints, which may be a key.
+logging.getLogger("mcp.client.stdio").disabled = True
+# With no handler, Python would print the SDK's other complaints.
+for _name in ("mcp", "client"):
     logging.getLogger(_name).addHandler(logging.NullHandler())
 
 
