@@ -30,6 +30,11 @@ _own: ContextVar[Path | None] = ContextVar("own_prompts", default=None)
 
 def render(template: str, edition: str, /, **inputs: object) -> str:
     """Renders a template in an edition, or in `en` if that edition does not have it."""
+    return re.sub(r"\n{3,}", "\n\n", render_exactly(template, edition, **inputs))
+
+
+def render_exactly(template: str, edition: str, /, **inputs: object) -> str:
+    """Keeps runs of blank lines, which a patch to a file must match."""
     names = [f"{edition}/{template}.j2", f"en/{template}.j2"]
     found = _templates(own := _own.get()).select_template(names)
     try:
@@ -38,7 +43,7 @@ def render(template: str, edition: str, /, **inputs: object) -> str:
         if own is None:
             raise
         raise InputError(f"{found.filename}, or what it includes, is faulty: {error}.") from None
-    return re.sub(r"\n{3,}", "\n\n", text).strip()
+    return text.strip()
 
 
 def today() -> str:

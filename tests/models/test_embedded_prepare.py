@@ -91,7 +91,9 @@ def kept_files():
 async def test_first_use_announces_downloads_converts_and_tidies(hub, capfd):
     news = []
     assert not is_downloaded(REPO)
-    small = Traits(window=2048, small=True, tool_style="separate_call", items_an_answer=1)
+    small = Traits(
+        window=2048, small=True, tool_style="separate_call", items_an_answer=1, sees_pictures=False
+    )
     assert await prepare(progress=news.append, window=10**8) == small
     assert news[0].total is None
     assert "MB" in news[0].label

@@ -2,6 +2,7 @@ from itertools import pairwise
 
 import pytest
 
+from tertulia.material.documents.reading import text_document
 from tertulia.text.length import estimate_tokens
 from tests.scripted import ScriptedModel
 
@@ -32,7 +33,7 @@ async def test_every_seat_shares_one_prefix(room, model):
     assert all(extends(a, b) for a, b in pairwise(model.requests))
 
 
-@pytest.mark.parametrize(("setting", "budget"), [(None, 6000), (500, 500)])
+@pytest.mark.parametrize(("setting", "budget"), [(6000, 6000), (500, 500)])
 async def test_history_keeps_to_its_budget_and_says_what_it_left_out(home, model, setting, budget):
     room = await home.enter(model=model.spec, history_tokens=setting)
     turns = [await room.send("@Otis " + "word " * 100) for _ in range(70)]
@@ -47,7 +48,26 @@ async def test_a_paste_that_fits_the_window_is_sent_whole(room, model):
     assert all(paste in request.user for request in model.requests)
     (clipped, *_) = (await room.send("@Anna recap")).notices
     assert "48,015 characters" in clipped
-    assert "--history" in clipped
+    assert "larger window" in clipped
+
+
+async def test_a_large_window_holds_a_contract_and_a_paste_whole_under_one_ceiling(home):
+    home.models.add(model := ScriptedModel("openai:vast", window=1_000_000))
+    room = await home.enter(model=model.spec, producer="rules")
+    clauses = [f"Clause {n}. The tenant pays for item {n} on the first day." for n in range(1000)]
+    await room.attachments.attach([(text_document("lease.txt", "\n".join(clauses)), None)])
+    paste = "Minutes of the meeting. " * 1000 + "deadline Friday"
+    await room.send(f"@Otis {paste}")
+    assert (await room.send("@Otis and so?")).notices == []
+    first, second = model.requests[0], model.requests[-1]
+    assert paste in second.user and all(clause in second.shared[0] for clause in clauses)
+    assert first.shared[0] == second.shared[0]
+
+    await room.attachments.attach([(text_document("more.txt", "\n".join(clauses * 5)), None)])
+    (notice,) = (await room.send("@Otis what of item 7?")).notices
+    assert "all of more.txt" in notice
+    assert "You see only parts of: more.txt" in model.requests[-1].user
+    assert model.requests[-1].prompt_tokens < 55_000
 
 
 async def test_earlier_facts_and_a_paste_both_reach_a_small_model(home):

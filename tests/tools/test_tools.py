@@ -44,7 +44,7 @@ from tests.scripted import CAST, calling
 )
 async def test_each_tool(tool, given, result):
     toolbox = Toolbox(TOOL_NAMES, Memory(["Omar sits in F12.", "It rained."]))
-    assert (await toolbox.use(tool, given)).result.startswith(result)
+    assert (await toolbox.use(tool, given)).startswith(result)
 
 
 def test_hybrid_retrieval_gives_the_match_and_the_newest_in_order():
@@ -57,7 +57,7 @@ def cast_with(tools):
     return read_cast(CAST.replace('"Anna"', f'"Anna"\ntools = {tools}'), "cast", str)
 
 
-async def test_a_persona_uses_its_tools_in_private_and_keeps_its_notes(home, model):
+async def test_a_persona_shares_its_sums_and_keeps_its_notes_private(home, model):
     cast = cast_with('["calculator", "memory_write", "memory_search"]')
     room = await home.enter("r", cast, model=model.spec, producer="rules")
     model.script(
@@ -71,8 +71,9 @@ async def test_a_persona_uses_its_tools_in_private_and_keeps_its_notes(home, mod
     assert room.backstage()["turn"]["tools"][0]["result"] == "14808"
 
     await room.send("@Will and you?")
-    assert "14808" not in repr(model.requests[-1])
-    assert model.requests[-1].tools is None
+    assert "14808" in model.requests[-1].user
+    assert "ferret" not in repr(model.requests[-1])
+    assert [tool.name for tool in model.requests[-1].tools.tools] == ["calculator"]
     model.script([calling("memory_search", query="ferret")], "Pets are charged for.")
     await room.send("@Anna anything else?")
     assert "Your note: The ferret costs extra." in model.requests[-1].later[1].parts[0].text

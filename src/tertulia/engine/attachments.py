@@ -1,27 +1,43 @@
 """Attaches files to a room: chooses each one's name, and limits how many there are."""
 
 import asyncio
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from tertulia.engine.loop import RoomLoop
 from tertulia.errors import InputError
+from tertulia.material.documents.gathering import gather
 from tertulia.material.recall.finder import Finder
-from tertulia.room import limits
 from tertulia.room.card import Card
 from tertulia.room.cast import Cast
-from tertulia.room.documents import Document
+from tertulia.room.documents import Document, check_file_count
 from tertulia.room.events import Attached, Detached
 from tertulia.room.signals import Notice, Viewer, unwatched
+from tertulia.room.toolset import for_whom
+from tertulia.tools.outside import Outside, links_in
+
+# A document, and the name of the one persona that may see it.
+Given = tuple[Document, str | None]
 
 
-def check_file_count(count: int) -> None:
-    if count > limits.FILES:
-        raise InputError(
-            f"A room holds at most {limits.FILES} files, and this makes {count}. "
-            "Attach fewer, or detach some first."
-        )
+async def read_attachments(arguments: Sequence[str], outside: Outside, show: Viewer) -> list[Given]:
+    """Reads files, folders, globs and links. Each may start with `@NAME=`."""
+    warnings: list[str] = []
+    paths: dict[str | None, list[str]] = {}
+    given: list[Given] = []
+    for owner, argument in map(for_whom, arguments):
+        if re.match("https?://", argument, re.I):
+            given.append((await outside.read(argument, warnings.append, is_owners=True), owner))
+        else:
+            paths.setdefault(owner, []).append(argument)
+    for owner, listed in paths.items():
+        read = await asyncio.to_thread(gather, listed, warnings.append)
+        given += [(document, owner) for document in read]
+    for warning in warnings:
+        show(Notice(warning))
+    return given
 
 
 def placed(document: Document, owner: Card | None, files: Mapping[str, Attached]) -> Attached:
@@ -30,11 +46,9 @@ def placed(document: Document, owner: Card | None, files: Mapping[str, Attached]
     The same text, given to one persona after the room or the other way round, moves.
     """
     owner_id, path = owner.id if owner else None, PurePosixPath(document.name)
-    marked = f"{path.stem} ({owner.name if owner else 'shared'}){path.suffix}"
+    marked = str(path.with_stem(f"{path.stem} ({owner.name if owner else 'shared'})"))
     known, twin = files.get(document.name), files.get(marked)
-    is_move = (
-        known and known.document.passages == document.passages and None in (known.owner, owner_id)
-    )
+    is_move = known and known.document.reads_as(document) and None in (known.owner, owner_id)
     is_taken = known and known.owner != owner_id and not is_move
     is_marked = is_taken or (twin and twin.owner == owner_id)
     return Attached(replace(document, name=marked) if is_marked else document, owner_id)
@@ -46,35 +60,57 @@ class Attachments:
     def __init__(self, loop: RoomLoop, finder: Finder) -> None:
         self._loop, self._finder, self._attaching = loop, finder, asyncio.Lock()
 
-    async def attach(self, document: Document, owner: str | None, show: Viewer = unwatched) -> str:
-        """Attaches a file for the room, or for one persona alone, and returns its name."""
-        card = None if owner is None else self._loop.state.cast.card(owner)
-        check_file_count(len(self.files_after([(document, owner)])))
-        digested = await self._finder.digest(document, show)
-        async with self._attaching:
-            check_file_count(len(self.files_after([(document, owner)])))
-            new = placed(digested, card, self._loop.state.files)
-            known = self._loop.state.files.get(name := new.document.name)
-            if known and (known.document.passages, known.owner) == (document.passages, new.owner):
-                return name
-            await self._loop.append(new)
-        if known:
-            show(Notice(f"{name} replaces the earlier file of that name."))
-        elif name != document.name:
-            show(Notice(f"Others read a {document.name} here, so this one is called {name}."))
-        return name
+    async def read(self, arguments: Sequence[str], show: Viewer) -> list[Given]:
+        return await read_attachments(arguments, self._loop.prompter.outside, show)
 
-    def files_after(
-        self, new: Sequence[tuple[Document, str | None]], cast: Cast | None = None
-    ) -> dict[str, Attached]:
+    async def attach(self, given: Sequence[Given], show: Viewer = unwatched) -> list[str]:
+        """Attaches all of these or none, and returns their names."""
+        self.check_space(given)
+        digested = [(await self._finder.digest(each, show), owner) for each, owner in given]
+        async with self._attaching:
+            before, placements = dict(self._loop.state.files), self.check_space(digested)
+            new = [each for each in placements if not _is_same(each, before)]
+            if new:
+                await self._loop.append(*new)
+        if replaced := [each.document.name for each in new if each.document.name in before]:
+            verb = "replace the earlier files" if replaced[1:] else "replaces the earlier file"
+            show(Notice(f"{', '.join(replaced)} {verb} of that name."))
+        for (document, _), each in zip(given, placements, strict=True):
+            if each in new and (name := each.document.name) not in (document.name, *replaced):
+                show(Notice(f"Others read a {document.name} here, so this one is called {name}."))
+        return [each.document.name for each in placements]
+
+    def check_space(self, given: Sequence[Given], cast: Cast | None = None) -> list[Attached]:
+        """Refuses more than a room holds. Returns each as it would be attached."""
         files, cast = dict(self._loop.state.files), cast or self._loop.state.cast
-        for document, owner in new:
-            attached = placed(document, cast.card(owner) if owner else None, files)
-            files[attached.document.name] = attached
-        return files
+        placements = []
+        for document, owner in given:
+            placements.append(each := placed(document, cast.card(owner) if owner else None, files))
+            files[each.document.name] = each
+        check_file_count(each.document for each in files.values())
+        return placements
 
     async def detach(self, name: str) -> None:
-        if name not in self._loop.state.files:
-            names = ", ".join(self._loop.state.files) or "none"
-            raise InputError(f"No file is called “{name}”. There is {names}.")
-        await self._loop.append(Detached(name))
+        """Detaches a file, or all that a folder or a glob brought."""
+        files = self._loop.state.files
+        grouped = [key for key, each in files.items() if name and each.document.group == name]
+        by_base = [key for key in files if PurePosixPath(key).name == name]
+        if not (names := [name] if name in files else grouped or by_base * (len(by_base) == 1)):
+            known = dict.fromkeys(each.document.group or key for key, each in files.items())
+            raise InputError(f"No file is called “{name}”. There is {', '.join(known) or 'none'}.")
+        await self._loop.append(*map(Detached, names))
+
+    async def detach_links_of(self, removed: str) -> None:
+        """Detaches the pages that only a message which has been removed linked to."""
+        state = self._loop.state
+        kept = {
+            link for line in state.lines if line.role == "human" for link in links_in(line.text)
+        }
+        gone = set(links_in(removed)) - kept
+        if names := [key for key, each in state.files.items() if each.document.url in gone]:
+            await self._loop.append(*map(Detached, names))
+
+
+def _is_same(new: Attached, files: Mapping[str, Attached]) -> bool:
+    known = files.get(new.document.name)
+    return known is not None and known.owner == new.owner and known.document.reads_as(new.document)

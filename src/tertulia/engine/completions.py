@@ -156,7 +156,7 @@ class PanelText:
         """Adds an event to the text, and returns the part that was added."""
         is_draft = event.kind == "draft"
         is_shown = with_drafts and event.text and not event.is_document
-        if event.kind in ("progress", "note") or (is_draft and not is_shown):
+        if event.kind in ("progress", "note", "lookup") or (is_draft and not is_shown):
             return ""
         if event.kind == "notice":
             whole = f"> {' '.join(event.text.split())}"

@@ -16,7 +16,7 @@ from typing import Any, Self
 from platformdirs import user_data_path
 
 from tertulia import OwnModel
-from tertulia.engine.attachments import check_file_count
+from tertulia.engine.attachments import read_attachments
 from tertulia.engine.learning.arms import Arm
 from tertulia.engine.learning.experiments import Experiments, Unit
 from tertulia.engine.learning.lessons import Lessons
@@ -26,7 +26,7 @@ from tertulia.engine.own_model import OwnModelAdapter
 from tertulia.engine.own_producer import OwnProducer, OwnTurnProducer
 from tertulia.engine.people import checked_author
 from tertulia.engine.room import Room
-from tertulia.engine.settings import changed, check_providers
+from tertulia.engine.settings import changed, check_providers, checked_grants
 from tertulia.errors import InputError
 from tertulia.exchange.cases import read_cases
 from tertulia.exchange.casts.built_in import DEFAULT_CAST, load_cast
@@ -36,7 +36,6 @@ from tertulia.exchange.casts.saved import SavedCasts
 from tertulia.exchange.transcripts.message import Message
 from tertulia.exchange.transcripts.reading import read_transcript
 from tertulia.files import read_text
-from tertulia.material.documents.reading import read_document
 from tertulia.material.recall.finder import Finder
 from tertulia.models.caller import Caller
 from tertulia.models.registry import Registry
@@ -51,7 +50,7 @@ from tertulia.review.transcript import measure_transcript
 from tertulia.room import events, limits
 from tertulia.room.card import Presence
 from tertulia.room.cast import Cast, Style
-from tertulia.room.documents import Document
+from tertulia.room.documents import Document, check_file_count
 from tertulia.room.learning import Learning
 from tertulia.room.settings import Settings
 from tertulia.room.signals import Viewer, unwatched
@@ -59,6 +58,9 @@ from tertulia.room.staging import Staging
 from tertulia.room.state import RoomState
 from tertulia.store.store import RoomSummary, Store
 from tertulia.text.printable import printable
+from tertulia.tools.config import ToolConfig
+from tertulia.tools.outside import Outside
+from tertulia.tools.servers import Servers
 
 _SETTINGS = {field.name for field in fields(Settings)} - {"redirected"}
 
@@ -86,6 +88,9 @@ class Home:
         self.lessons, self.experiments = Lessons(self.store), Experiments(self.store)
         self._scratch = Store(None)
         self.finder = Finder()
+        self.tool_config = ToolConfig(self.path)
+        self.servers = Servers(self.tool_config)
+        self.outside = Outside(self.tool_config, self.servers, is_in_person=True)
         self._own_producer = producer
         for model in models:
             self.models.add(OwnModelAdapter(model))
@@ -99,6 +104,7 @@ class Home:
         await self.close()
 
     async def close(self) -> None:
+        await self.servers.close()
         await self.models.close()
         await self.store.close()
         await self._scratch.close()
@@ -123,7 +129,7 @@ class Home:
             known = ", ".join(sorted(_SETTINGS))
             raise InputError(f"“{min(unknown)}” is not a setting. Choose from {known}.")
         paths = [attach] if isinstance(attach, str | os.PathLike) else attach
-        files = [(read_document(Path(each)), None) for each in paths]
+        files = await read_attachments([os.fspath(each) for each in paths], self.outside, unwatched)
         chosen = None if cast is None else os.fspath(cast)
         return await self.enter(name, chosen, files=files, **settings)
 
@@ -154,7 +160,7 @@ class Home:
         names = [(document.name, owner) for document, owner in files]
         if twice := next((each for each in names if names.count(each) > 1), None):
             raise InputError(f"Two attachments are called {twice[0]}. Rename one.")
-        check_file_count(len(files))
+        check_file_count(document for document, _ in files)
         changes = {key: value for key, value in changes.items() if value is not None}
         chosen = None if cast is None else self.read_cast(cast)
         await self.check_producer(changes.get("producer"))
@@ -167,22 +173,23 @@ class Home:
             )
             settings = self.new_settings({"seed": random.randrange(2**31), **arm, **changes})
             seated = self.load_cast(chosen, settings.model)
+            checked_grants(settings.mcp, seated, self.tool_config)
             for persona in (*presence, *(owner for _, owner in files if owner)):
                 seated.card(persona)
             first: list[events.Event] = [events.CastSet(seated), events.SettingsSet(settings)]
             first += [enrolled] if enrolled else []
             name = await self._create(name, [*first, *_greetings(seated, checked_author(author))])
         room = await self.open(name)
-        check_file_count(len(room.attachments.files_after(files, chosen)))
+        room.attachments.check_space(files, chosen)
         if is_recast := chosen and chosen != room.state.cast:
             self.load_cast(chosen, changes.get("model") or room.state.settings.model)
-        await room.change(**changes)
+        await room.change(**{key: value for key, value in changes.items() if key != "mcp"})
         if chosen and is_recast:
             await room.log(events.CastSet(chosen))
+        await room.change(mcp=changes.get("mcp"))
         for persona, wanted in presence.items():
             await room.set_presence(persona, wanted)
-        for document, owner in files:
-            await room.attachments.attach(document, owner, show)
+        await room.attachments.attach(files, show)
         return room
 
     async def open(self, name: str) -> Room:
@@ -227,7 +234,8 @@ class Home:
     ) -> tuple[Room, RoomLoop]:
         own = self._own_producer
         turn_producer = OwnTurnProducer(self._readers, own) if own else TurnProducer(self._readers)
-        new_prompter = partial(Prompter, self.finder, self.models.get)
+        outside = Outside(self.tool_config) if store is self._scratch else self.outside
+        new_prompter = partial(Prompter, self.finder, self.models.get, outside)
         loop = RoomLoop(store, room_id, turn_producer, new_prompter, learning_for)
         await loop.append()
         return Room(name, loop, self.models, self.finder, self.read_cast, Memories(store)), loop
@@ -304,7 +312,8 @@ class Home:
 
     def new_settings(self, changes: Mapping[str, Any]) -> Settings:
         model = changes.get("model") or self.models.default
-        return changed(Settings(), {**changes, "model": model}, self.models)
+        usual = Settings(web=self.tool_config.has_saved_search)
+        return changed(usual, {**changes, "model": model}, self.models)
 
     async def _create(self, name: str | None, first: Sequence[events.Event]) -> str:
         if name:

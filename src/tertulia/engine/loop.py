@@ -7,6 +7,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
+from tertulia.engine.links import read_links
 from tertulia.engine.showing import signal_for
 from tertulia.errors import InputError, LockLost, TertuliaError, explain
 from tertulia.formats.choice import Format, format_of
@@ -199,7 +200,7 @@ class RoomLoop:
                 if signal := signal_for(event, self.state):
                     caller.show(signal)
 
-        caller.log = log
+        caller.record = log
         try:
             await self._take(current, step, caller)
         except asyncio.CancelledError:
@@ -233,6 +234,8 @@ class RoomLoop:
             caller.log(events.Noticed(line, urgent=True))
         for notice in produced.notices:
             caller.log(events.Noticed(notice))
+        if not produced.staging.aside:
+            await read_links(self.state, self.prompter.outside, caller)
 
 
 def _fails_to_replace(room: RoomState, closing: Sequence[events.Event]) -> bool:

@@ -6,16 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from tertulia.models.base import (
-    Chunk,
-    Fault,
-    Finish,
-    ModelError,
-    ProgressSink,
-    Traits,
-    Usage,
-    cannot_see,
-)
+from tertulia.models.base import Chunk, Fault, Finish, ModelError, ProgressSink, Traits, Usage
 from tertulia.models.request import Request
 
 
@@ -35,11 +26,9 @@ class OwnModelAdapter:
         self.spec, self._model = f"own:{model.name}", model
 
     async def prepare(self, progress: ProgressSink) -> Traits:
-        return Traits(self._model.window, tool_style="tag")
+        return Traits(self._model.window, tool_style="tag", sees_pictures=False)
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
-        if request.has_images:
-            raise cannot_see(self.spec)
         try:
             # In a thread, so that a function which blocks holds up no other room.
             given = await asyncio.to_thread(self._model.reply, request.system, request.user)

@@ -22,7 +22,7 @@ class Turn:
 class Event:
     """News of a turn. A draft replaces its author's last draft; an empty one withdraws it."""
 
-    kind: Literal["draft", "reply", "note", "artifact", "notice", "progress"]
+    kind: Literal["draft", "reply", "note", "lookup", "artifact", "notice", "progress"]
     text: str
     # A persona's name, or an artifact's title.
     author: str = ""
@@ -47,6 +47,8 @@ def _event(signal: signals.Signal) -> Event | None:
             return Event("draft", signal.text, signal.name, signal.is_document)
         case signals.Noted() if signal.text:
             return Event("note", signal.text, signal.name)
+        case signals.LookedUp():
+            return Event("lookup", f"{signal.tool}: {signal.input}\n{signal.result}", signal.name)
         case signals.Passed():
             return Event("draft", "", signal.name)
         case signals.Spoken():

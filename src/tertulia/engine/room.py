@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -23,7 +24,7 @@ from tertulia.engine.live.items import find
 from tertulia.engine.loop import INTERRUPTED, RoomLoop
 from tertulia.engine.people import People
 from tertulia.engine.results import Event, Listener, viewer
-from tertulia.engine.settings import changed, check_providers, check_servers
+from tertulia.engine.settings import changed, check_providers, check_servers, checked_grants
 from tertulia.errors import InputError, NotFound
 from tertulia.exchange.artifacts import save
 from tertulia.exchange.export import ExportFormat, export
@@ -182,6 +183,7 @@ class Room:
         asked = await self._loop.correct(correction)
         if last and isinstance(old, events.HumanSpoke) and not find(self.state, last.seq):
             await self._memories.forget_message(self.id, old)
+            await self.attachments.detach_links_of(old.text)
             self.name = await self._loop.name() or self.name
         if isinstance(new := find(self.state, asked), events.HumanSpoke):
             await self._memories.observe(self.id, self.state, new)
@@ -337,6 +339,9 @@ class Room:
     async def change(self, **changes: Any) -> None:
         await self._loop.append()
         settings = changed(self.state.settings, changes, self._models)
+        if changes.get("mcp"):
+            config = self._loop.prompter.outside.config
+            settings = replace(settings, mcp=checked_grants(settings.mcp, self.state.cast, config))
         if settings != self.state.settings:
             await self._loop.append(events.SettingsSet(settings))
 

@@ -1,6 +1,6 @@
 """Checks a change to a room's settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, get_type_hints
@@ -13,6 +13,8 @@ from tertulia.room import limits
 from tertulia.room.cast import Cast
 from tertulia.room.settings import Settings
 from tertulia.room.staging import DIALS
+from tertulia.room.toolset import for_whom
+from tertulia.tools.config import ToolConfig
 
 
 def changed(settings: Settings, changes: Mapping[str, Any], models: Registry) -> Settings:
@@ -29,6 +31,9 @@ def changed(settings: Settings, changes: Mapping[str, Any], models: Registry) ->
         given[dial] = None if level == "auto" else int(level) if level.isdecimal() else -1
     if given.get("budget") == "none":
         given["budget"] = None
+    if isinstance(servers := given.get("mcp"), str | list | tuple):
+        listed = [servers] if isinstance(servers, str) else servers
+        given["mcp"] = tuple(each for each in listed if each != "none")
     if "producer_model" in given:
         given.setdefault("producer", "model")
     settings = replace(settings, **_typed(given))
@@ -70,6 +75,19 @@ def check_providers(cast: Cast, room_model: str | None, models: Registry) -> Non
                 f"you have not chosen {provider}. Take that model out of the cast, or allow it "
                 f"with `tertulia models allow {provider}`."
             )
+
+
+def checked_grants(grants: Sequence[str], cast: Cast, config: ToolConfig) -> tuple[str, ...]:
+    """The grants of MCP servers, with each persona's name as the cast spells it."""
+    checked = []
+    for whom, server in map(for_whom, grants):
+        if server not in config.servers():
+            raise InputError(
+                f"No MCP server is called “{server}”. Add its file with `tertulia tools add FILE`, "
+                "and then give the server's name."
+            )
+        checked.append(f"@{cast.card(whom).name}={server}" if whom else server)
+    return tuple(dict.fromkeys(checked))
 
 
 def check_servers(settings: Settings, cast: Cast) -> None:

@@ -19,6 +19,8 @@ def signal_for(event: events.Event, room: RoomState) -> signals.Signal | None:
             return signals.Delivered(event.title, event.version, event.markdown)
         case events.NoteWritten():
             return signals.Noted(event.persona, event.name, event.text)
+        case events.ToolUsed(persona, tool, given, result):
+            return signals.LookedUp(persona, room.name_of(persona), tool, given, result)
         case Submitted():
             name = room.councils[event.council].names[event.founder]
             title = event.work.title if isinstance(event.work, Proposal) else ""

@@ -130,7 +130,8 @@ def _with_chosen_models(
                 return events.CastSet(replace(cast, personas=personas))
             case events.SettingsSet(old):
                 reader = old.producer_model and (kept(old.producer_model) or usual.model)
-                new = replace(old, producer_model=reader)
+                # Only the person who is here can turn on the web, or a program.
+                new = replace(old, producer_model=reader, web=False, mcp=())
                 is_kept = kept(old.model)
                 moved = replace(new, model=usual.model, redirected=usual.redirected)
                 return events.SettingsSet(new if is_kept else moved)

@@ -59,6 +59,7 @@ class Traits:
     leaks_thoughts: bool = False
     # How it calls a tool: through its API, by a tag in its reply, or by a tag in a call of its own.
     tool_style: Literal["native", "tag", "separate_call"] = "native"
+    sees_pictures: bool = True
     # How many items of a list, such as personas, it can write well in one answer.
     items_an_answer: int = 8
 
@@ -79,6 +80,7 @@ class Fault(StrEnum):
     EMPTY = "empty"
     SETUP = "setup"
     NO_TOOLS = "no_tools"
+    NO_PICTURES = "no_pictures"
 
 
 # To send the same request again would not help, though another request may do well.
@@ -104,10 +106,6 @@ class ModelError(TertuliaError):
         self.wait = wait
         # On overflow, the window that the server says it has.
         self.window = window
-
-
-def cannot_see(spec: str) -> ModelError:
-    return ModelError(Fault.REFUSED, f"{spec} cannot see pictures. Choose a model that can.")
 
 
 class Listener(Protocol):

@@ -44,10 +44,16 @@ class Caller:
         on_call: Callable[[CallMade], None] = lambda call: None,
     ) -> None:
         self._on_call = on_call
-        self.log = log
+        self.record = log
+        # The events of this step, which the room's state does not hold yet.
+        self.logged: list[Event] = []
         self.show = show
         self.left = left
         self.calls: list[CallMade] = []
+
+    def log(self, event: Event) -> None:
+        self.logged.append(event)
+        self.record(event)
 
     @property
     def last_call(self) -> CallMade | None:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from tertulia.text.length import estimate_tokens
 
 # What a chat template adds to a prompt, and about the most that a provider counts for a picture.
-_TEMPLATE_TOKENS, _IMAGE_TOKENS = 16, 1600
+_TEMPLATE_TOKENS, IMAGE_TOKENS = 16, 1600
 # Cached, as most of a prompt's blocks were in the one before.
 _LONGEST_CACHED, _cached_tokens = 2000, lru_cache(maxsize=16_384)(estimate_tokens)
 
@@ -56,7 +56,7 @@ class ModelMessage:
 class Tool:
     name: str
     description: str
-    # A JSON schema. A call that is written as a tag gives only the first property.
+    # A JSON schema. A call that is written as a tag gives a JSON object, or the first property.
     parameters: dict[str, Any] = field(compare=False)
     # A value for that property, shown to a model that writes tags.
     example: str = field(compare=False)
@@ -70,6 +70,8 @@ class ToolOffer:
     most_calls: int
     # The person's message, which is all that a small model can choose a tool from.
     question: str
+    # A call is likely enough to be worth reading on for, past the end of a reply.
+    is_expected: bool = True
 
 
 class Form(BaseModel):
@@ -103,7 +105,7 @@ class Request:
     # The reply is to be JSON of this form. Not every server enforces that, so `ask` checks it.
     output: type[Form] | None = None
     # What this retry does without, after a refusal. If it works, the adapter remembers that.
-    given_up: Literal["tools", "output_schema"] | None = None
+    given_up: Literal["tools", "output_schema", "pictures"] | None = None
     # A llama.cpp grammar, stricter than `output`. Only the embedded adapter uses it.
     grammar: str = ""
     # The most output, thinking included, that the budget can pay for.
@@ -148,4 +150,4 @@ def _tokens_in(part: Part) -> int:
             return (_cached_tokens if len(part) <= _LONGEST_CACHED else estimate_tokens)(part)
         case ToolCall(_, _, text) | ToolResult(_, text):
             return estimate_tokens(text) + _TEMPLATE_TOKENS
-    return _IMAGE_TOKENS if isinstance(part, Image) else 0
+    return IMAGE_TOKENS if isinstance(part, Image) else 0

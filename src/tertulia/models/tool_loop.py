@@ -31,7 +31,7 @@ async def call_with_tools(
     assert offer
     while offer.tools and len(results) < offer.most_calls:
         style = "tag" if request.given_up == "tools" else (await traits()).tool_style
-        reader = _ReadingOn(listener)
+        reader = _ReadingOn(listener, _READ_FOR_A_CALL * offer.is_expected)
         try:
             finish = await _OFFERS[style](send, request, offer, reader)
         except ModelError as error:
@@ -126,17 +126,19 @@ def _call_in(reply: str, offer: ToolOffer, request: Request) -> Finish | None:
     if not (tag := _TAG.search(without_thoughts(reply))):
         return None
     named = (tool.parameters["properties"] for tool in offer.tools if tool.name == tag[1])
-    arguments = {name: tag[2].strip() for name in [*next(named, ())][:1]}
-    call = ToolCall(f"call_{len(request.later)}", tag[1], json.dumps(arguments, ensure_ascii=False))
+    first = {name: tag[2].strip() for name in [*next(named, ())][:1]}
+    is_json = tag[2].strip().startswith(('{"', "{}"))
+    arguments = tag[2] if is_json else json.dumps(first, ensure_ascii=False)
+    call = ToolCall(f"call_{len(request.later)}", tag[1], arguments)
     return Finish(tool_calls=ModelMessage("assistant", (call,)))
 
 
 class _ReadingOn(Collector):
     """Passes a reply on until the listener has had enough, and then keeps a little more."""
 
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, listener: Listener, characters: int) -> None:
         super().__init__()
-        self._listener, self.is_heard = listener, True
+        self._listener, self._characters, self.is_heard = listener, characters, True
 
     def begin(self) -> None:
         super().begin()
@@ -148,7 +150,7 @@ class _ReadingOn(Collector):
             self.is_heard = await self._listener.hear(text)
         else:
             await super().hear(text)
-        return len(self.text) < _READ_FOR_A_CALL
+        return self.is_heard or len(self.text) < self._characters
 
 
 class _TagReader(Collector):

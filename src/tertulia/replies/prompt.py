@@ -9,9 +9,10 @@ from tertulia.models.base import Fault, ModelError, ProgressSink, Traits
 from tertulia.models.request import Request
 from tertulia.prompts import render, today
 from tertulia.replies.documents import current_documents
-from tertulia.replies.evidence import Evidence, shared_documents
+from tertulia.replies.evidence import Evidence, shared_documents, shared_lookups
 from tertulia.replies.history import Excerpt, History
 from tertulia.room.events import ArtifactWritten
+from tertulia.room.limits import MATERIAL_TOKENS
 from tertulia.room.state import RoomState
 from tertulia.room.view import Line
 from tertulia.text.fitting import clipped
@@ -19,7 +20,9 @@ from tertulia.text.language import Language
 from tertulia.text.length import estimate_tokens
 
 _MOST_REPLY_TOKENS = 8192
-_MOST_FILE_TOKENS = 6000
+# However much the files take, earlier messages may have this much.
+_LEAST_HISTORY_TOKENS = 6000
+_MOST_LOOKUP_TOKENS = 12_000
 _MOST_TOPIC_TOKENS = 2000
 # A meeting needs less history, as its minutes cover what is older.
 _MOST_MEETING_HISTORY = 2000
@@ -107,13 +110,20 @@ class PromptBuilder:
                 f"window of {traits.window:,} tokens. Shorten them, or choose a larger model.",
             )
         documents = shared_documents(room, [revised, *(each.number for each in in_hand)])
-        for_files = min(_MOST_FILE_TOKENS, space * 2 // 5) if documents else 0
+        lookups = shared_lookups(room, min(_MOST_LOOKUP_TOKENS, space // 5))
+        for_files = min(MATERIAL_TOKENS, space * 2 // (5 if traits.small else 3))
         files = await self._evidence.files(
-            room, documents, for_files, edition, progress, cue.subject
+            room, documents, for_files, edition, progress, cue.subject, traits=traits
         )
-        space -= min(for_files, estimate_tokens(files.text)) if files.is_whole else for_files
+        # What is found varies with the question, and the history's start must not move with it.
+        taken = for_files if files.found else min(for_files, estimate_tokens(files.standing))
+        space -= taken
 
-        budget = min(most_history, space * 3 // 4)
+        ceiling = max(_LEAST_HISTORY_TOKENS, MATERIAL_TOKENS - taken)
+        if most_history > MATERIAL_TOKENS:
+            ceiling = most_history
+        budget = min(most_history, ceiling, space * 3 // 4)
+        space -= estimate_tokens(lookups)
         for_summary, for_recall = int(budget * _SUMMARY_SHARE), int(budget * _RECALL_SHARE)
         for_memory = for_summary + for_recall
         names = (*room.humans.values(), *(card.name for card in cards))
@@ -134,20 +144,24 @@ class PromptBuilder:
         )
         # What was fetched for this turn goes just before it, so the turn's seats share that too.
         shared = (
-            files.text if files.is_whole else "",
+            files.standing,
             written,
             summary,
             *past,
-            "" if files.is_whole else files.text,
+            files.found,
             recalled,
             remembered,
             *present,
+            lookups,
         )
         reply_tokens = min(reply_room, cue.reply_tokens or reply_room)
         request = Request(
             system, tuple(filter(None, shared)), cue.text, reply_tokens, seed, cue.opening
         )
-        notices = _notices(excerpt, room, by_budget=budget == room.settings.history_tokens)
+        notices = (
+            files.notice,
+            *_notices(excerpt, room, by_budget=budget in (most_history, ceiling)),
+        )
         numbers = tuple(each.number for each in in_hand)
         return Prompt(request, (rules, *cue.instructions), notices, numbers)
 

@@ -12,25 +12,27 @@ from tertulia.material.recall.novelty import Novelty
 from tertulia.models.base import Fault, Model, ModelError, ProgressSink, Traits
 from tertulia.models.caller import Caller, OverBudget
 from tertulia.models.deadlines import CALL_SECONDS, CALL_VARIABLE, seconds_in
-from tertulia.models.request import Request, ToolOffer
+from tertulia.models.request import Request
 from tertulia.prompts import render
 from tertulia.replies.evidence import Evidence
+from tertulia.replies.pictures import Pictures
 from tertulia.replies.prompt import Cue, Prompt, PromptBuilder, edition_for
+from tertulia.replies.room_tools import RoomTools
 from tertulia.room.cast import Lore, Persona
-from tertulia.room.events import Noticed, SeatFailed, ToolUsed, WindowLearned
+from tertulia.room.events import Noticed, SeatFailed, WindowLearned
 from tertulia.room.signals import Draft
 from tertulia.room.staging import Slot
 from tertulia.room.state import RoomState
 from tertulia.text.language import Language
 from tertulia.text.length import estimate_tokens
-from tertulia.tools.memory import Memory
-from tertulia.tools.toolbox import Toolbox, Use
+from tertulia.tools.outside import Outside
 
 # The smallest window in common use, for a server that overflows and does not name its own.
 _LIKELY_WINDOW = 4096
 _LEAST_WINDOW = 1536
-_MOST_PRIVATE_TOKENS = 3000
-_MOST_TOOL_CALLS, _LINES_SEARCHED = 3, 2000
+_MOST_PRIVATE_TOKENS = 20_000
+_MOST_LORE_TOKENS = 3000
+_MENDABLE_FAULTS = (Fault.OVERFLOW, Fault.EMPTY, Fault.NO_PICTURES)
 
 # Faults that every seat with the same key, or on the same model, would meet again.
 # A key may be refused for one model and good for another.
@@ -50,8 +52,9 @@ _LEAST_WAIT = 1 / 30
 class Prompter:
     """Builds and sends the prompts of one room's personas."""
 
-    def __init__(self, finder: Finder, get_model: Callable[[str], Model]) -> None:
-        self.finder, self.get_model = finder, get_model
+    def __init__(self, finder: Finder, get_model: Callable[[str], Model], outside: Outside) -> None:
+        self.finder, self.get_model, self.outside = finder, get_model, outside
+        self._tools = RoomTools(finder, outside)
         self.evidence = Evidence(finder)
         self._prompt_builder = PromptBuilder(self.evidence)
         self.note_deadline = NoteDeadline()
@@ -86,10 +89,13 @@ class Prompter:
         perform: Perform,
         build: Build | None = None,
         persona: Persona | None = None,
+        *,
+        may_act: bool = False,
     ) -> None:
         """Composes, builds and performs a prompt, again after an overflow or an empty reply.
 
-        Without `build`, the cue follows the transcript. A `persona` is offered its tools.
+        Without `build`, the cue follows the transcript. A `persona` is offered its tools, and
+        with `may_act` those of the owner's servers.
         """
         build = build or self._prompt_builder.build
         traits = await caller.prepare(model)
@@ -98,26 +104,35 @@ class Prompter:
         window = min(traits.window, room.windows.get(model.spec, traits.window))
         turn = room.turns[-1]
         faults: list[Fault] = []
+        documents = [*room.files_of(None), *(room.files_of(persona.card.id) if persona else ())]
         while True:
-            fitted, again = replace(traits, window=window), Fault.EMPTY in faults
+            sees, again = Fault.NO_PICTURES not in faults, Fault.EMPTY in faults
+            fitted = replace(traits, window=window, sees_pictures=traits.sees_pictures and sees)
+            pictures = Pictures.of(documents, fitted)
+            fitted = replace(fitted, window=window - pictures.tokens)
             seed = turn.seed + (len(turn.replies) + len(turn.withheld)) * 2 + again
             cue = await compose(fitted, again)
             prompt = await build(room, cue, fitted, seed, caller.show)
+            request = pictures.added_to(prompt.request)
+            if persona:
+                spare = window - request.prompt_tokens - request.reply_tokens
+                tools = await self._tools.offer(
+                    room, persona, traits, caller, spare, may_act=may_act
+                )
+                request = replace(request, tools=tools)
+            request = replace(request, given_up=None if sees else "pictures")
             try:
-                if persona and persona.tools:
-                    request = replace(prompt.request, tools=_tools_of(persona, room, caller))
-                    prompt = replace(prompt, request=request)
-                await perform(prompt, traits)
+                await perform(replace(prompt, request=request), traits)
                 break
             except ModelError as error:
-                if error.fault in faults or error.fault not in (Fault.OVERFLOW, Fault.EMPTY):
+                if error.fault in faults or error.fault not in _MENDABLE_FAULTS:
                     raise
                 faults.append(error.fault)
                 if error.fault is Fault.OVERFLOW:
-                    window = _smaller_window(prompt.request, error.window)
+                    window = _smaller_window(request, error.window)
         if Fault.OVERFLOW in faults:
             caller.log(WindowLearned(model.spec, window))
-        for notice in prompt.notices:
+        for notice in filter(None, (*prompt.notices, pictures.notice(model.spec))):
             caller.log(Noticed(notice))
 
     def novelty(self, room: RoomState, caller: Caller) -> Novelty:
@@ -134,9 +149,14 @@ class Prompter:
         """The part of a prompt that is for one persona alone, ending with its `task`."""
         edition, own = edition_for(room, traits), room.files_of(persona.card.id)
         tokens = min(_MOST_PRIVATE_TOKENS, traits.window // 8)
-        files = await self.evidence.files(room, own, tokens, edition, caller.show)
+        files = await self.evidence.files(room, own, tokens, edition, caller.show, traits=traits)
+        if files.notice:
+            caller.log(Noticed(files.notice))
         return render(
-            "seat", edition, persona=in_scene(persona, room, tokens), directive=files.text + task
+            "seat",
+            edition,
+            persona=in_scene(persona, room, min(_MOST_LORE_TOKENS, tokens)),
+            directive=files.text + task,
         )
 
 
@@ -148,20 +168,6 @@ def _failure_to_expect(room: RoomState, spec: str) -> SeatFailed | None:
         if failure.model == spec and failure.fault in _MODEL_FAULTS:
             return failure
     return None
-
-
-def _tools_of(persona: Persona, room: RoomState, caller: Caller) -> ToolOffer | None:
-    """Offers a persona its tools, logging each use. It can search the talk and its own notes."""
-    seat = persona.card.id
-    own = [use for turn in room.turns for use in turn.tool_uses if use.persona == seat]
-    notes = [f"Your note: {use.input}" for use in own if use.tool == "memory_write"]
-    talk = [f"{line.name}: {line.text}" for line in room.lines[-_LINES_SEARCHED:]]
-
-    def log(use: Use) -> None:
-        caller.log(ToolUsed(seat, use.tool, use.input, use.result))
-
-    question = room.last_message.text if room.last_message else ""
-    return Toolbox(persona.tools, Memory([*talk, *notes]), log).offer(_MOST_TOOL_CALLS, question)
 
 
 def _smaller_window(refused: Request, stated: int | None) -> int:

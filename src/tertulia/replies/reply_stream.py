@@ -156,7 +156,9 @@ class ReplyStream:
         consequences = self._check.consequences(bubble.text) if self._check else []
         for event in (*self.moved, *consequences):
             self._caller.log(event)
-        for notice in await misquotations(self._room, card, f"{bubble.text}\n{bubble.moved}"):
+        for notice in await misquotations(
+            self._room, card, f"{bubble.text}\n{bubble.moved}", self._caller
+        ):
             self._caller.log(notice)
 
     def _in_the_pane(self, text: str) -> list[ArtifactWritten]:

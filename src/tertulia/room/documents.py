@@ -1,6 +1,11 @@
 """What a prompt may quote from, query or show: attached files, and folded messages."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from tertulia.errors import InputError
+from tertulia.room.limits import FILES
 
 
 @dataclass(frozen=True)
@@ -47,3 +52,28 @@ class Document:
     @property
     def is_empty(self) -> bool:
         return not (self.passages or self.tables or self.pictures)
+
+    def reads_as(self, other: "Document") -> bool:
+        parts = ("passages", "tables", "pictures")
+        return all(getattr(self, part) == getattr(other, part) for part in parts)
+
+
+def check_file_count(documents: Iterable[Document]) -> None:
+    if (
+        total := len({(each.group, "" if each.group else each.name) for each in documents})
+    ) > FILES:
+        raise InputError(
+            f"A room holds at most {FILES} files, and this makes {total}. "
+            "Attach fewer, or attach their folder, which counts as one."
+        )
+
+
+def named_tables(documents: Iterable[Document]) -> list[tuple[Document, Table]]:
+    """The documents' tables. One whose name is taken is given a number."""
+    named: dict[str, tuple[Document, Table]] = {}
+    for document in documents:
+        for table in document.tables:
+            names = (f"{table.name}_{n}" if n > 1 else table.name for n in count(1))
+            name = next(each for each in names if each.casefold() not in named)
+            named[name.casefold()] = document, replace(table, name=name)
+    return list(named.values())

@@ -199,12 +199,18 @@ class Committed:
 
 @dataclass(frozen=True)
 class ToolUsed:
-    """Only that persona and the owner are shown it."""
+    """The owner is shown it. Guests never are."""
 
     persona: str
     tool: str
     input: str
     result: str
+    # The other personas are shown it too.
+    is_shared: bool = False
+    # The addresses that a search gave, which may then be fetched.
+    links: tuple[str, ...] = ()
+    # The attachments that the result came from. It is erased with any of them.
+    files: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ ONWARD_TURNS = 10
 MEETING_TURNS = 1_000
 PUNCH_TRIES = 8
 LEAST_HISTORY_TOKENS = 200
+# Of files and earlier messages together, in one prompt. It keeps a turn cheap in a vast window.
+MATERIAL_TOKENS = 50_000
 
 
 def checked_text(text: str, what: str, limit: int) -> str:

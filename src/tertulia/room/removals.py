@@ -71,6 +71,9 @@ def _of_quotations(
             if isinstance(event, events.ArtifactWritten):
                 event = replace(event, title=quoted.sub(REMOVED, event.title), wish="")
             yield entry.seq, event
+        elif isinstance(event, events.ToolUsed):
+            given, result = (quoted.sub(REMOVED, each) for each in (event.input, event.result))
+            yield entry.seq, replace(event, input=given, result=result)
 
 
 def _of_files(log: Sequence[events.Entry]) -> _Replacements:
@@ -83,6 +86,8 @@ def _of_files(log: Sequence[events.Entry]) -> _Replacements:
             if event.document.name in later:
                 yield entry.seq, replace(event, document=Document(event.document.name, ()))
             later.add(event.document.name)
+        elif isinstance(event, events.ToolUsed) and not later.isdisjoint(event.files):
+            yield entry.seq, replace(event, input=REMOVED, result=REMOVED)
 
 
 def _of_briefs(log: Sequence[events.Entry]) -> _Replacements:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from tertulia.room.events import ArtifactWritten
+from tertulia.room.events import ArtifactWritten, ToolUsed
 from tertulia.room.staging import Staging
 from tertulia.room.turn import Spending, Turn
 
@@ -67,6 +67,11 @@ def artifact_report(artifact: ArtifactWritten) -> dict[str, object]:
     return {field: getattr(artifact, field) for field in fields}
 
 
+def lookup_report(use: ToolUsed, names: Mapping[str, str]) -> dict[str, str]:
+    author = names.get(use.persona, use.persona)
+    return {"author": author, "tool": use.tool, "input": use.input, "result": use.result}
+
+
 def usage_report(spending: Spending) -> dict[str, object]:
     fields = ("calls", "input_tokens", "output_tokens", "cached_tokens", "cost", "estimated")
     overhead = {"overhead": dict(spending.overhead)} if spending.overhead else {}
@@ -85,6 +90,7 @@ def turn_report(room: str, turn: Turn, names: Mapping[str, str]) -> dict[str, ob
             for line in turn.replies
         ],
         "notes": [{"author": note.name, "text": note.text} for note in turn.notes if note.text],
+        "lookups": [lookup_report(each, names) for each in turn.tool_uses],
         "passed": [each.name for each in turn.withheld if each.dropped],
         "artifacts": [artifact_report(each) for each in turn.artifacts],
         "failures": [

@@ -32,7 +32,11 @@ class Settings:
     brief: str = ""
     # Guests are shown the brief. Otherwise it is in no prompt while there are any.
     shares_brief: bool = False
-    history_tokens: int = 6000
+    history_tokens: int = limits.MATERIAL_TOKENS
+    # Personas may search the web, and read what they find.
+    web: bool = False
+    # The owner's MCP servers in use here: NAME, or @PERSONA=NAME for that persona alone.
+    mcp: tuple[str, ...] = ()
     # US dollars, over the life of the room.
     budget: float | None = None
     seed: int = 0

@@ -1,7 +1,8 @@
 """What viewers are shown as it happens. None of it is logged."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from tertulia.room import signals
 from tertulia.room.staging import Staging
@@ -38,6 +39,33 @@ class Noted:
     author: str
     name: str
     text: str
+
+
+@dataclass(frozen=True)
+class LookedUp:
+    """A persona has used a tool. It is for the owner alone."""
+
+    author: str
+    name: str
+    tool: str
+    input: str
+    result: str
+
+
+Decision = Literal["once", "always", "no"]
+
+
+@dataclass
+class Approval:
+    """A persona wants to call a tool on one of the owner's servers, and waits for their word."""
+
+    name: str
+    server: str
+    tool: str
+    # As JSON.
+    arguments: str
+    # A viewer that can put it to the owner sets this. If none does, the call is not made.
+    ask: Callable[[], Awaitable[Decision]] | None = None
 
 
 @dataclass(frozen=True)
@@ -81,7 +109,19 @@ class Progress:
     total: int | None = None
 
 
-Signal = Staged | Draft | Spoken | Noted | Passed | HandedIn | Delivered | Notice | Progress
+Signal = (
+    Staged
+    | Draft
+    | Spoken
+    | Noted
+    | LookedUp
+    | Approval
+    | Passed
+    | HandedIn
+    | Delivered
+    | Notice
+    | Progress
+)
 Viewer = Callable[[Signal], None]
 
 

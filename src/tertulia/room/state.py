@@ -31,6 +31,7 @@ _SHOWN = (
     events.HumanSpoke,
     events.PersonaSpoke,
     events.ArtifactWritten,
+    events.ToolUsed,
     events.Noticed,
     events.SeatFailed,
     events.SetAside,
@@ -194,6 +195,12 @@ class RoomState:
     def files_of(self, owner: str | None) -> list[Document]:
         """A persona's own files; for None, the room's."""
         return [file.document for file in self.files.values() if file.owner == owner]
+
+    def name_of(self, persona: str) -> str:
+        """A persona's name, even if it has left since it spoke."""
+        seated = (each.card.name for each in self.cast.personas if each.card.id == persona)
+        spoken = (line.name for line in reversed(self.lines) if line.author == persona)
+        return next(seated, None) or next(spoken, "A persona")
 
     def public_view(self) -> PublicView:
         seats = tuple(

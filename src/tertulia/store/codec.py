@@ -64,8 +64,17 @@ ASKING_KINDS = (
 )
 MESSAGE_KINDS = ("human_spoke", "persona_spoke", "council_called")
 
+
+def _without_the_old_default_history(body: dict[str, Any]) -> dict[str, Any]:
+    return {"settings": {k: v for k, v in body["settings"].items() if (k, v) != _OLD_HISTORY}}
+
+
+_OLD_HISTORY = ("history_tokens", 6000)
+
 # Kind -> the steps that take its body from version 1 to 2, from 2 to 3, and so on.
-UPGRADES: dict[str, list[Callable[[dict[str, Any]], dict[str, Any]]]] = {}
+UPGRADES: dict[str, list[Callable[[dict[str, Any]], dict[str, Any]]]] = {
+    "settings_set": [_without_the_old_default_history],
+}
 
 _KIND_OF = {event_type: kind for kind, event_type in KINDS.items()}
 
@@ -87,7 +96,7 @@ def decode(kind: str, version: int, body: str) -> events.Event:
         for upgrade in upgrades[version - 1 :]:
             fields = upgrade(fields)
         return _adapter(kind).validate_python(fields)
-    except (KeyError, TypeError, ValueError, InputError):
+    except (AttributeError, KeyError, TypeError, ValueError, InputError):
         return events.Damaged(held_settings=kind == "settings_set")
 
 

@@ -47,7 +47,7 @@ async def test_no_critique_prompt_names_an_author_or_a_model(council_room, model
     model.script("Anna is wrong, says Will: the boiler is from 1974.")
     await council_room.room.send("@Will Is Zoë right about the boiler?")
     await council_room.room.attachments.attach(
-        text_document("bills.txt", "Gas is 400 a month."), None
+        [(text_document("bills.txt", "Gas is 400 a month."), None)]
     )
     boast = f"As Anna, I, {model.spec}, agree with {', '.join(NAMES)}."
     council_room.answers["proposal"] = lambda prompt: proposal(
@@ -272,7 +272,7 @@ async def test_a_verdict_is_reused_only_on_the_same_models_and_material(council_
     await council_room.ask("Stay?")
     assert is_reused() and not is_reused(models=["openai:other"]) and not is_reused(founders=3)
     await council_room.room.attachments.attach(
-        text_document("bills.txt", "Gas is 400 a month."), None
+        [(text_document("bills.txt", "Gas is 400 a month."), None)]
     )
     assert not is_reused()
 

@@ -347,7 +347,7 @@ async def test_an_answer_that_only_echoes_is_refused_and_another_expert_is_asked
 
 async def test_an_item_names_the_passage_that_it_is_about(bench):
     rules = "Loans last three weeks.\n" * 40 + "\n# Fines\nFines are paid in cash at the desk.\n"
-    await bench.room.attachments.attach(text_document("rules.md", rules), None)
+    await bench.room.attachments.attach([(text_document("rules.md", rules), None)])
     bench.script("The problem is that fines paid in cash get lost.", "Proposal: Open on Sundays.")
     report = await bench.meet(5)
     concern, option = bench.meeting.minutes.items.values()
@@ -358,7 +358,7 @@ async def test_an_item_names_the_passage_that_it_is_about(bench):
 async def test_a_review_takes_each_part_in_turn_though_most_experts_find_nothing(bench):
     parts = [f"Part {n} keeps {' '.join(['the lamp lit'] * 12)}." for n in range(7)]
     parts[6] = f"Keys hang by the door for anybody to take. {parts[6]}"
-    await bench.room.attachments.attach(text_document("plan.md", "\n\n".join(parts)), None)
+    await bench.room.attachments.attach([(text_document("plan.md", "\n\n".join(parts)), None)])
     bench.script(*["PASS"] * 6, "Challenge: A thief could walk off with those keys.")
     report = await bench.meet(20, topic="Review the attached plan.")
     assert all(part in call.cue for part, call in zip(parts, bench.expert_calls, strict=False))
@@ -370,7 +370,7 @@ async def test_a_review_takes_each_part_in_turn_though_most_experts_find_nothing
 @pytest.mark.parametrize("strays_again", [False, True])
 async def test_a_part_that_draws_a_repeat_gets_one_more_look_without_the_talk(bench, strays_again):
     parts = [f"Part {n} keeps {' '.join(['the lamp lit'] * 12)}." for n in range(3)]
-    await bench.room.attachments.attach(text_document("plan.md", "\n\n".join(parts)), None)
+    await bench.room.attachments.attach([(text_document("plan.md", "\n\n".join(parts)), None)])
     old = "Challenge: Cash fines at the front desk go missing every weekend."
     bench.script(old, old, old if strays_again else "Challenge: A thief could take those keys.")
     await bench.meet(6, topic="Review the attached plan.")

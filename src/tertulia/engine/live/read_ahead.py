@@ -101,9 +101,11 @@ class _StandingEvidence(Evidence):
         edition: str,
         progress: ProgressSink,
         subject: str = "",
+        *,
+        traits: Traits,
     ) -> Quoted:
-        quoted = await super().files(room, documents, tokens, edition, progress)
-        return quoted if quoted.is_whole else Quoted("")
+        quoted = await super().files(room, documents, tokens, edition, progress, traits=traits)
+        return Quoted(quoted.standing)
 
     async def facts(self, room: RoomState, progress: ProgressSink) -> list[str]:
         return []

@@ -101,10 +101,14 @@ class _Task:
                     on_answer=keep,
                 )
 
-        # A critic's tools could search the talk for who wrote what.
-        persona = None if self._step.round == "ballot" else self.founder_prompt.persona
+        persona, is_proposal = self.founder_prompt.persona, self._step.round == "proposal"
+        if self._step.round == "ballot":
+            # A critic's own tools could search the talk for who wrote what.
+            persona = replace(persona, tools=())
         build = self.founder_prompt.build
-        await self._prompter.work(self._room, model, self._caller, compose, perform, build, persona)
+        await self._prompter.work(
+            self._room, model, self._caller, compose, perform, build, persona, may_act=is_proposal
+        )
 
     def _request(self, built: Request, traits: Traits) -> Request:
         wanted, call = self._step.round, self._council.call

@@ -15,12 +15,13 @@ from tertulia.room.cast import Persona
 from tertulia.room.council import Council
 from tertulia.room.council_events import Ballot, Implementation, Proposal, Review
 from tertulia.room.events import Noticed
+from tertulia.room.limits import MATERIAL_TOKENS
 from tertulia.room.state import RoomState
 from tertulia.text.fitting import clipped, fit_all, fit_first
 from tertulia.text.length import estimate_tokens
 
 # Each part's share of a window, and the most tokens that it gets in a large one.
-_QUESTION, _FILES, _CONTEXT = (0.15, 50_000), (0.2, 12_000), (0.08, 3000)
+_QUESTION, _FILES, _CONTEXT = (0.15, 50_000), (0.35, MATERIAL_TOKENS), (0.08, 3000)
 _PERSONA, _WORK = (0.05, 3000), (0.25, 40_000)
 _LINES_OF_CONTEXT = 40
 _ITEMS_OF_CONTEXT = 20
@@ -50,7 +51,9 @@ class FounderPrompt:
     async def cue(self, traits: Traits, progress: ProgressSink) -> Cue:
         persona, ask, edition = self.persona, self._ask, _edition(traits)
         own, tokens = self._room.files_of(ask.founder), _space(traits, _PERSONA)
-        files = await self._evidence.files(self._room, own, tokens, edition, progress)
+        files = await self._evidence.files(
+            self._room, own, tokens, edition, progress, traits=traits
+        )
         role = (persona.card.lane, persona.profile, *persona.positions, *persona.red_lines)
         text = render(
             "founder",
@@ -69,7 +72,13 @@ class FounderPrompt:
     ) -> Prompt:
         edition, call = _edition(traits), self._council.call
         files = await self._evidence.files(
-            room, self._documents, _space(traits, _FILES), edition, progress, call.text
+            room,
+            self._documents,
+            _space(traits, _FILES),
+            edition,
+            progress,
+            call.text,
+            traits=traits,
         )
         situation = clipped(room.brief, _space(traits, _PERSONA))[0]
         question = self._fitted([call.text], _space(traits, _QUESTION), "The question")[0]
@@ -79,7 +88,7 @@ class FounderPrompt:
         spare = traits.window - estimate_tokens(system + "".join(shared) + cue.text)
         reply_tokens = max(traits.window // 10, min(cue.reply_tokens or 8192, spare * 3 // 4))
         request = Request(system, tuple(filter(None, shared)), cue.text, reply_tokens, seed)
-        return Prompt(request, (), ())
+        return Prompt(request, (), (files.notice,))
 
     def _proposals_and_drafts(self, tokens: int) -> dict[str, object]:
         """The proposals or drafts that this round is about. Rivals get equal space."""

@@ -92,12 +92,14 @@ async def contribute(
         if said.was_heard:
             caller.log(PersonaSpoke(said.persona, said.name, said.text, bubble.trimmed))
         caller.log(said)
-        for notice in await misquotations(room, persona.card, said.text) if said.was_heard else ():
+        for notice in (
+            await misquotations(room, persona.card, said.text, caller) if said.was_heard else ()
+        ):
             caller.log(notice)
 
-    await prompter.work(room, model, caller, compose, perform, persona=persona)
+    await prompter.work(room, model, caller, compose, perform, persona=persona, may_act=True)
     if has_passed or has_strayed:
-        await prompter.work(room, model, caller, compose, perform, persona=persona)
+        await prompter.work(room, model, caller, compose, perform, persona=persona, may_act=True)
 
 
 def _is_asked(task: Task) -> bool:

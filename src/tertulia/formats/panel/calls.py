@@ -120,7 +120,7 @@ async def write_bubble(
         if not (best.said or await best.finish()):
             raise empty_reply(model, hit_cap=hit_cap, has_heard=best.has_heard)
 
-    await prompter.work(room, model, caller, compose, perform, persona=persona)
+    await prompter.work(room, model, caller, compose, perform, persona=persona, may_act=True)
 
 
 async def _best_punch_line(streams: list[ReplyStream], check: ReplyCheck) -> ReplyStream:

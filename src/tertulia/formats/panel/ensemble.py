@@ -39,7 +39,7 @@ def suits_ensemble(room: RoomState) -> bool:
         and turn.confer is None
         and not turn.failures
         and len(personas) > 1
-        and not (turn.staging.artifact or room.artifacts)
+        and not (turn.staging.artifact or room.artifacts or room.settings.mcp)
         and all(
             p and not (p.model or p.tools or p.lore or p.original) and not room.files_of(p.card.id)
             for p in personas
@@ -73,7 +73,7 @@ async def write_turn(prompter: Prompter, room: RoomState, model: Model, caller: 
         await splitter.end(interrupted=finish is not None and finish.hit_cap)
 
     try:
-        await prompter.work(room, model, caller, compose, perform)
+        await prompter.work(room, model, caller, compose, perform, persona=personas[0])
     except ModelError as error:
         if error.fault in _FATAL and not splitter.delivered:
             raise

@@ -36,7 +36,7 @@ class Lead:
     async def write(self) -> None:
         """Makes one try at the answer. If it is withheld, the format asks for this slot again."""
         work = self._room, self._model, self._caller, self._compose, self._perform
-        await self._prompter.work(*work, persona=self._persona)
+        await self._prompter.work(*work, persona=self._persona, may_act=True)
 
     async def _compose(self, traits: Traits, again: bool) -> Cue:
         room, persona = self._room, self._persona
@@ -139,7 +139,7 @@ class Lead:
         for artifact in written:
             self._caller.log(artifact)
             for notice in await misquotations(
-                self._room, self._persona.card, artifact.text, cited_only=True
+                self._room, self._persona.card, artifact.text, self._caller, cited_only=True
             ):
                 self._caller.log(notice)
 

@@ -80,5 +80,5 @@ async def _ask(
         await caller.call(model, request, stream, persona.card.id)
         notes.append(stream.close().text)
 
-    await prompter.work(room, model, caller, compose, perform)
+    await prompter.work(room, model, caller, compose, perform, persona=persona)
     return as_view(notes[-1])

@@ -1,19 +1,22 @@
 """The slash commands of `tertulia chat`."""
 
+import os
 import re
+import shlex
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
 from tertulia.errors import InputError
-from tertulia.interfaces.cli.flags import read_attachment
 from tertulia.interfaces.cli.session import Session
 from tertulia.room.card import Presence
 from tertulia.room.events import Rating
 from tertulia.room.reports import staging_summary
 from tertulia.room.staging import DIALS
+from tertulia.room.toolset import for_whom
 
 QUIT = "/quit"
 _ONWARD_TURNS = 2
@@ -52,8 +55,9 @@ async def show_cast(session: Session, _: str = "") -> None:
         about = f"  {card.lane}" + "".join(f" [{mark}]" for mark in marks if mark)
         session.screen.note(session.screen.name(card.id, card.name).append(about, "not bold dim"))
     names = state.public_view().names
-    for name, file in state.files.items():
-        owner = f" (for {names.get(file.owner, 'nobody')})" if file.owner else ""
+    listed = {(file.document.group or name, file.owner): None for name, file in state.files.items()}
+    for name, reader in listed:
+        owner = f" (for {names.get(reader, 'nobody')})" if reader else ""
         session.screen.note(f"File: {name}{owner}")
 
 
@@ -82,14 +86,26 @@ async def _continue(session: Session, turns: str) -> None:
 
 
 async def _attach(session: Session, argument: str) -> None:
-    document, owner = read_attachment(argument, session.screen)
-    await session.room.attachments.attach(document, owner, session.screen)
-    session.screen.note(f"{document.name} is attached{f' for {owner} alone' if owner else ''}.")
+    attachments = session.room.attachments
+    given = await attachments.read(paths_typed(argument), session.screen)
+    names = await attachments.attach(given, session.screen)
+    what = f"{len(names)} files are" if names[1:] else f"{names[0]} is"
+    session.screen.note(f"{what} attached{f' for {given[0][1]} alone' if given[0][1] else ''}.")
+
+
+def paths_typed(line: str) -> list[str]:
+    """One path, even with spaces, or several as a terminal writes those dropped on it."""
+    owner, rest = for_whom(line.strip())
+    paths = [rest]
+    if not Path(rest).expanduser().exists():
+        with suppress(ValueError):
+            paths = [each.strip("'\"") for each in shlex.split(rest, posix=os.name != "nt")]
+    return [f"@{owner}={each}" if owner else each for each in paths]
 
 
 async def _detach(session: Session, name: str) -> None:
     await session.room.attachments.detach(name)
-    session.screen.note(f"{name} is no longer sent. It stays on disk until the room is deleted.")
+    session.screen.note(f"{name} is detached, and its text is erased.")
 
 
 async def _save(session: Session, folder: str) -> None:

@@ -1,19 +1,15 @@
-"""The flags that several commands share, and how an attachment is named: FILE or @NAME=FILE."""
+"""The flags that several commands share."""
 
-import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, fields
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter, Token
 
-from tertulia.material.documents.reading import read_document
-from tertulia.room.documents import Document
 from tertulia.room.limits import checked_budget
 from tertulia.room.settings import Attendance, ProducerName, WriterName
-from tertulia.room.signals import Notice, Viewer
+from tertulia.room.signals import Viewer
 
 if TYPE_CHECKING:
     from tertulia.engine.home import Home
@@ -26,7 +22,6 @@ Json = Annotated[bool, Parameter(name="--json", help="Print only JSON on stdout.
 Dial = Literal["0", "1", "2", "3", "4", "auto"] | None
 Switch = Annotated[bool | None, Parameter(negative_bool="no-", negative=None)]
 Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]
-_PRIVATE = re.compile(r"@([^=]+)=(.+)", re.S)
 
 
 def open_home() -> "Home":
@@ -103,7 +98,11 @@ class RoomFlags(StagingFlags):
     model: str | None = None
     """PROVIDER:NAME (see `tertulia models`)."""
     attach: Repeated = ()
-    """A text, PDF or DOCX file; @NAME=FILE is for that persona alone. May be repeated."""
+    """A file, folder, glob or link; @NAME=FILE is for that persona alone. May be repeated."""
+    web: Switch = None
+    """Let personas search the web, which sends their queries out (see `tertulia tools`)."""
+    mcp: Repeated = ()
+    """One of your MCP servers, @NAME=SERVER for one persona, or none. May be repeated."""
     writer: WriterName | None = None
     """A call for each bubble (seats, the default), or one for the whole turn."""
     echo_check: Switch = None
@@ -113,7 +112,7 @@ class RoomFlags(StagingFlags):
     budget: Annotated[float | str | None, Parameter(converter=_budget)] = None
     """The most that this room may spend, in US dollars; none lifts it."""
     history: int | None = None
-    """Tokens of earlier messages to send; 6000 by default."""
+    """Tokens of earlier messages to send; up to 50000 by default."""
     mute: Repeated = ()
     """Silence a persona. May be repeated."""
     quiet: Repeated = ()
@@ -133,6 +132,7 @@ class RoomFlags(StagingFlags):
                     await place.erase(room.name)
 
     async def enter(self, home: "Home") -> "Room":
+        from tertulia.engine.attachments import read_attachments
         from tertulia.interfaces.cli.screen import Screen
         from tertulia.room.card import Presence
 
@@ -142,7 +142,7 @@ class RoomFlags(StagingFlags):
             **dict.fromkeys(self.mute, Presence.MUTED),
         }
         screen = Screen()
-        files = [read_attachment(argument, screen) for argument in self.attach]
+        files = await read_attachments(self.attach, home.outside, screen)
         room = await home.enter(
             self.room,
             self.cast,
@@ -154,6 +154,8 @@ class RoomFlags(StagingFlags):
             model=self.model,
             budget=self.budget,
             history_tokens=self.history,
+            web=self.web,
+            mcp=self.mcp or None,
             writer=self.writer,
             echo_check=self.echo_check,
             best_of=self.best_of,
@@ -164,12 +166,3 @@ class RoomFlags(StagingFlags):
 
 
 NO_ROOM_FLAGS = RoomFlags()
-
-
-def read_attachment(argument: str, show: Viewer) -> tuple[Document, str | None]:
-    """The document, and the name of the persona that alone may see it."""
-    private = _PRIVATE.fullmatch(argument)
-    owner, path = private.groups() if private else (None, argument)
-    # A terminal puts quotes around a file that is dropped on it.
-    file = Path(path.strip().strip("'\"")).expanduser()
-    return read_document(file, lambda warning: show(Notice(warning))), owner

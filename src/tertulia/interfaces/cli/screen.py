@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 from rich import progress
 from rich.box import HORIZONTALS
@@ -14,9 +16,12 @@ from rich.text import Text
 
 from tertulia.interfaces.cli.markup import drawn
 from tertulia.room.signals import (
+    Approval,
+    Decision,
     Delivered,
     Draft,
     HandedIn,
+    LookedUp,
     Noted,
     Notice,
     Passed,
@@ -31,6 +36,7 @@ _COLOURS = (
     *("cyan", "magenta", "green", "yellow", "blue", "dark_orange", "medium_purple", "deep_pink3"),
     *("dark_cyan", "chartreuse4", "light_salmon3", "steel_blue", "orchid", "gold3"),
 )
+_DECISIONS: dict[str, Decision] = {"y": "once", "yes": "once", "a": "always", "always": "always"}
 _WIDEST = 100
 # /confer shows a note whole.
 _NOTE_CHARACTERS = 160
@@ -67,6 +73,10 @@ class Screen:
                 self.note(f"{signal.name} had nothing to add.")
             case Delivered() if self._bubbles:
                 self._show_artifact(signal)
+            case LookedUp():
+                self._show_lookup(signal)
+            case Approval() if sys.stdin.isatty() and self._err.is_terminal:
+                signal.ask = partial(self._approve, signal)
             case HandedIn():
                 outcome = "gave no" if signal.has_failed else "handed in the"
                 title = f": {signal.title}" if signal.title else "."
@@ -130,6 +140,25 @@ class Screen:
                 self.note("")
         if self._notes_due and self._out.is_terminal:
             self._show_draft(Draft("", "The room is conferring", ""))
+
+    def _show_lookup(self, lookup: LookedUp) -> None:
+        line = Text(" ".join(f"{lookup.tool}: {lookup.input}".split()))
+        line.truncate(_NOTE_CHARACTERS, overflow="ellipsis")
+        self.note(
+            self.name(lookup.author, lookup.name).append(f" used {line}", "not bold dim default")
+        )
+
+    async def _approve(self, wanted: Approval) -> Decision:
+        from prompt_toolkit import PromptSession
+        from prompt_toolkit.output import create_output
+
+        self.note(f"{wanted.name} wants to call {wanted.tool} on {wanted.server} with", "yellow")
+        self.note(wanted.arguments, "default")
+        question = "Allow it? [y]es, [a]lways for this tool, [N]o: "
+        with suppress(EOFError, KeyboardInterrupt):
+            said = await PromptSession[str](output=create_output(sys.stderr)).prompt_async(question)
+            return _DECISIONS.get(said.strip().lower(), "no")
+        return "no"
 
     def _show_artifact(self, artifact: Delivered) -> None:
         self.settle()

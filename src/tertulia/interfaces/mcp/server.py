@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import aclosing, asynccontextmanager
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,8 @@ Call = Context[Any, Any]
 class Tools:
     def __init__(self) -> None:
         self._home = Home()
+        # Its messages come from another model, which is not the owner.
+        self._home.outside = replace(self._home.outside, is_in_person=False)
         self._jobs = Jobs[Event, Report]()
 
     async def ask_panel(

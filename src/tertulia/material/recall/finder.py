@@ -15,7 +15,7 @@ from tertulia.room.documents import Document, Passage
 from tertulia.text.terms import topics
 
 # In passages. A small document is embedded if a question needs it, and a vast one only in part.
-_SMALL = 16
+_SMALL = 200
 _MOST_DIGESTED = 3_000
 _MOST_EMBEDDED_FOR_A_QUESTION = 800
 _SHORT_LIST = 48
@@ -54,9 +54,12 @@ class Finder:
         if len(whole) < len(passages.all) and tokens > 0 and not query.is_general:
             wording = passages.index.scores(query.weights)
             meaning: dict[int, float] = {}
+            unread = [at for at, (file, _) in enumerate(passages.all) if not file.digest]
+            is_vast = len(unread) > _MOST_EMBEDDED_FOR_A_QUESTION
+            listed = set(best(wording, _SHORT_LIST)) if is_vast else None
             for document, positions in zip(documents, passages.ranges, strict=True):
                 if positions and positions[0] not in whole:
-                    meaning |= await self._nearness(query, document, positions, wording, progress)
+                    meaning |= await self._nearness(query, document, positions, listed, progress)
             scores = blend(wording, meaning)
         return [passages.all[position] for position in passages.choose(question, scores, tokens)]
 
@@ -74,14 +77,15 @@ class Finder:
         query: Query,
         document: Document,
         positions: range,
-        wording: dict[int, float],
+        listed: set[int] | None,
         progress: ProgressSink,
     ) -> dict[int, float]:
         texts = {at: passage.text for at, passage in zip(positions, document.passages, strict=True)}
         repo = shared_encoder(query.text, [*texts.values()])
         digest = document.digest if document.digest.startswith(f"{repo} ") else ""
-        if not digest and len(texts) > _MOST_EMBEDDED_FOR_A_QUESTION:
-            listed = best({at: score for at, score in wording.items() if at in texts}, _SHORT_LIST)
-            texts = {position: texts[position] for position in listed}
+        if not digest and listed is not None:
+            texts = {at: text for at, text in texts.items() if at in listed}
+        if not texts:
+            return {}
         found = await self.meaning.nearness(repo, query.text, [*texts.values()], progress, digest)
         return dict(zip(texts, found, strict=False))

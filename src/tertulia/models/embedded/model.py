@@ -17,7 +17,6 @@ from tertulia.models.base import (
     ProgressSink,
     Traits,
     Usage,
-    cannot_see,
     odds_in,
 )
 from tertulia.models.config import ModelOptions
@@ -60,8 +59,6 @@ class EmbeddedModel:
         return traits
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
-        if request.has_images:
-            raise cannot_see(self.spec)
         server, traits = await self._load(lambda _: None)
         with self._explaining_failures():
             prompt = await server.prompt_tokens(request, fold_system=self._options.fold_system)
@@ -118,6 +115,7 @@ class EmbeddedModel:
             traits = Traits(
                 window=min(window, facts.window),
                 small=is_small,
+                sees_pictures=False,
                 tool_style="separate_call" if is_small else "tag",
                 items_an_answer=1 if is_small else Traits.items_an_answer,
                 english_only="smollm2" in self._name.lower(),

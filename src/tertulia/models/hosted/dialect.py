@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from tertulia.models.base import ODDS_ASKED, Fault, ModelError, cannot_see
+from tertulia.models.base import ODDS_ASKED, Fault, ModelError
 from tertulia.models.config import ModelOptions
 from tertulia.models.hosted.diagnosis import classify
 from tertulia.models.hosted.endpoint import Endpoint
@@ -114,6 +114,10 @@ class Dialect:
     def takes_tools(self) -> bool:
         return "tools" not in self._refused
 
+    @property
+    def takes_pictures(self) -> bool:
+        return "pictures" not in self._refused
+
     def output_cap(self, request: Request) -> int:
         thinks = self._thinking.remains or not self._refused.isdisjoint(self._thinking.switch)
         # Three bytes a token is too many tokens for English, and about right for Chinese.
@@ -176,17 +180,22 @@ class Dialect:
             return self.call(replace(sent.request, output=None, given_up="output_schema"), sent.cap)
         if is_refusal and sent.request.tools:
             raise self._no_tools()
+        if is_refusal and sent.request.has_images:
+            raise self._no_pictures()
         return None
 
     def _check_abilities(self, request: Request, rejection: Rejection) -> None:
         """Raises if the server says that it takes no tools, or no pictures."""
+        if request.has_images and rejection.says(_NO_IMAGES):
+            raise self._no_pictures()
         if request.tools and rejection.says(_NO_TOOLS):
             raise self._no_tools()
-        if request.has_images and rejection.says(_NO_IMAGES):
-            raise cannot_see(self._spec)
 
     def _no_tools(self) -> ModelError:
         return ModelError(Fault.NO_TOOLS, f"{self._spec} takes no tools.")
+
+    def _no_pictures(self) -> ModelError:
+        return ModelError(Fault.NO_PICTURES, f"{self._spec} cannot see pictures.")
 
     def _fit_window(self, sent: Call, rejection: Rejection) -> Call | None:
         window, prompt = rejection.window, rejection.prompt_tokens

@@ -53,8 +53,12 @@ class HostedModel:
     async def prepare(self, progress: ProgressSink) -> Traits:
         link = await self._connect()
         leaks = self._provider.open_models or not link.endpoint.official
-        traits = Traits(window=link.dialect.window, leaks_thoughts=leaks)
-        return traits if link.dialect.takes_tools else replace(traits, tool_style="tag")
+        return Traits(
+            window=link.dialect.window,
+            leaks_thoughts=leaks,
+            tool_style="native" if link.dialect.takes_tools else "tag",
+            sees_pictures=link.dialect.takes_pictures,
+        )
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
         link = await self._connect()

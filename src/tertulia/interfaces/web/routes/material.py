@@ -48,7 +48,8 @@ async def attach_file(
     file = await request.body()
     with live.reading_a_file():
         document = await asyncio.to_thread(document_from, file, name, notices.append)
-        return Uploaded(await live.room.attachments.attach(document, owner, note), notices)
+        (name,) = await live.room.attachments.attach([(document, owner)], note)
+        return Uploaded(name, notices)
 
 
 @router.delete("/files", status_code=204)
