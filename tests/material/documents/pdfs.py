@@ -3,7 +3,14 @@
 from io import BytesIO
 
 from pypdf import PdfWriter
-from pypdf.generic import DictionaryObject, NameObject, NumberObject, StreamObject
+from pypdf.generic import (
+    ArrayObject,
+    DictionaryObject,
+    NameObject,
+    NumberObject,
+    StreamObject,
+    TextStringObject,
+)
 
 
 def pdf_of(pages, scanned=(), **encryption):
@@ -41,3 +48,23 @@ def _stream(data):
     stream = StreamObject()
     stream.set_data(data)
     return stream
+
+
+def form_of(text, fields):
+    """Each field is its entries. A string that starts with a slash is a name."""
+
+    def converted(value):
+        if isinstance(value, dict):
+            entries = {NameObject(f"/{key}"): converted(each) for key, each in value.items()}
+            return writer._add_object(DictionaryObject(entries))
+        if isinstance(value, list):
+            return ArrayObject(map(converted, value))
+        if isinstance(value, int):
+            return NumberObject(value)
+        return NameObject(value) if value.startswith("/") else TextStringObject(value)
+
+    writer = PdfWriter(clone_from=BytesIO(pdf_of([text])))
+    widgets = [{"Subtype": "/Widget", "Rect": [400, 9, 420, 19]} | each for each in fields]
+    writer.pages[0][NameObject("/Annots")] = converted(widgets)
+    writer.write(file := BytesIO())
+    return file.getvalue()

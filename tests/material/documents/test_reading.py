@@ -1,47 +1,24 @@
 import os
 import re
-import zipfile
-from io import BytesIO
 
 import docx
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from hypothesis import given
+from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from tertulia.errors import InputError
 from tertulia.material.documents import limits
 from tertulia.material.documents.cutting import MOST_TOKENS, cut
-from tertulia.material.documents.reading import read_document
-from tertulia.room.documents import Passage
+from tertulia.material.documents.reading import exact_texts, read_document, text_document
+from tertulia.room.documents import Document, Passage
 from tertulia.text.length import estimate_tokens
+from tests.material.documents.offices import docx_of, paragraph, run, saved, zipped
 from tests.material.documents.pdfs import pdf_of
 
 PROSE = "The ferry leaves the north pier at dawn, and it comes back well before the market opens. "
 NOTES = "\n\n".join(f"## Part {n}\n\n{PROSE * 2}\n{PROSE * 3}" for n in range(8))
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(data, name="file.txt"):
-        (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
-        return read_document(tmp_path / name, read.warnings.append)
-
-    read.warnings = []
-    return read
-
-
-def saved(document):
-    document.save(file := BytesIO())
-    return file.getvalue()
-
-
-def zipped(members):
-    with zipfile.ZipFile(file := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in members.items():
-            archive.writestr(name, text)
-    return file.getvalue()
 
 
 def package(main):
@@ -54,7 +31,7 @@ def test_a_place_names_exactly_the_lines_of_its_passage(read):
     assert [passage.text[:9] for passage in passages] == [f"## Part {n}" for n in range(8)]
     for passage in passages:
         first, last = map(int, re.fullmatch(r"lines (\d+)-(\d+)", passage.place).groups())
-        assert passage.text == "\n".join(NOTES.split("\n")[first - 1 : last]).rstrip()
+        assert passage.text.rstrip() == "\n".join(NOTES.split("\n")[first - 1 : last]).rstrip()
 
 
 def test_code_is_cut_between_functions(read):
@@ -68,7 +45,7 @@ def test_code_is_cut_between_functions(read):
 def test_one_long_line_is_cut_between_sentences(read, sentence):
     for passage in read(sentence * 40).passages:
         assert passage.place == "line 1"
-        assert passage.text.endswith(sentence.strip())
+        assert passage.text.endswith(sentence)
 
 
 @given(
@@ -83,10 +60,31 @@ def test_cutting_loses_nothing_and_bounds_every_passage(parts):
         assert 0 < estimate_tokens(piece) <= MOST_TOKENS
 
 
+PARTS = [PROSE, "\n", "\n\n", " \t\n", "  ", "# ", " " * 900, "\n" * 900, "x" * 900, "渡船。" * 90]
+
+
+@seed(1)
+@given(st.lists(st.sampled_from(PARTS)).map("".join).filter(str.strip))
+def test_passages_give_back_the_exact_text_from_the_lines_that_they_name(text):
+    document, line = text_document("a.py", text), 1
+    texts = exact_texts(document)
+    assert "".join(texts) == text
+    for passage, exact in zip(document.passages, texts, strict=True):
+        assert int(re.search(r"\d+", passage.place)[0]) == line
+        assert 0 < len(passage.text) < 2000
+        line += exact.count("\n")
+
+
+def test_stripped_passages_get_their_line_ends_and_spaces_back():
+    texts = {"lines 1-2": "a\nb", "line 5": "One more, and so on.", "lines 5-6": "Three.\nc"}
+    document = Document("a.md", tuple(Passage(*each) for each in texts.items()))
+    assert "".join(exact_texts(document)) == "a\nb\n\n\nOne more, and so on. Three.\nc"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_text_as_windows_saves_it(read, encoding):
     passages = read("\r\nCafé\r\nmenu\r\n".encode(encoding)).passages
-    assert passages == (Passage("lines 2-3", "Café\nmenu"),)
+    assert passages == (Passage("lines 1-3", "\nCafé\nmenu\n"),)
 
 
 def test_a_coloured_log_is_read_without_its_colours(read):
@@ -108,12 +106,6 @@ def test_content_decides_the_format(read):
     assert not read.warnings
 
 
-def test_a_partly_scanned_pdf_names_its_pages(read):
-    read(pdf_of([PROSE, "", "Scanned by Acme", PROSE, ""], scanned={2, 3, 4, 5}))
-    (warning,) = read.warnings
-    assert "pages 2-3, 5 could not be read" in warning
-
-
 def test_a_pdf_that_only_restricts_editing_is_read(read):
     assert read(pdf_of([PROSE], user_password="", owner_password="owner")).passages
 
@@ -127,13 +119,11 @@ def test_a_docx_is_cited_by_heading_and_paragraph(read):
     for index, text in enumerate(["Item", "Price", "Rent", "900"]):
         table.cell(*divmod(index, 2)).text = text
     changes = "<w:del><w:r><w:delText>May</w:delText></w:r></w:del><w:ins><w:r><w:t>June</w:t>"
-    paragraph = (
-        f"<w:p {nsdecls('w')}><w:r><w:t>Due:</w:t><w:tab/></w:r>{changes}</w:r></w:ins></w:p>"
-    )
-    document.element.body.append(parse_xml(paragraph))
+    due = f"<w:p {nsdecls('w')}><w:r><w:t>Due:</w:t><w:tab/></w:r>{changes}</w:r></w:ins></w:p>"
+    document.element.body.append(parse_xml(due))
     assert read(saved(document)).passages == (
         Passage("paragraph 1", "For the board."),
-        Passage("Costs, paragraphs 2-5", "Costs\nItem | Price\nRent | 900\nDue:\tJune"),
+        Passage("Costs, paragraphs 2-5", "Costs\nItem | Price\nRent | 900\nDue: June"),
     )
 
 
@@ -141,10 +131,10 @@ REFUSED = {
     "empty": (b"", "no text"),
     "blank": (" \n\u200b\n", "no text"),
     "program": (b"\x7fELF\0\0", "not text"),
-    "picture": (b"\x89PNG\r\n", "picture"),
+    "picture": (b"\x89PNG\r\n", "damaged picture"),
+    "heic": (b"\0\0\0\x18ftypheic\0\0", "HEIC.*JPEG"),
     "doc": (b"\xd0\xcf\x11\xe0\0", "old Office"),
     "locked docx": (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
-    "scan": (pdf_of(["", "2"], scanned={1, 2}), "is scanned.*OCR"),
     "blank pdf": (pdf_of([""]), "no text"),
     "locked pdf": (pdf_of([PROSE], user_password="secret"), "encrypted"),
     "cut pdf": (pdf_of([PROSE])[:300], "damaged"),
@@ -172,7 +162,7 @@ def test_what_cannot_be_read_is_refused_with_its_cause(read, kind):
         ("FILE_BYTES", PROSE),
         ("CHARACTERS", PROSE),
         ("CHARACTERS", pdf_of([PROSE])),
-        ("CHARACTERS", package(f"<d><body><p><t>{PROSE}</t></p></body></d>")),
+        ("CHARACTERS", docx_of(paragraph(run(PROSE)))),
         ("PAGES", pdf_of(["a", "b", "c"])),
         ("INFLATED_BYTES", package("<d/>")),
     ],

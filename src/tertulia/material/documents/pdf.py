@@ -1,19 +1,22 @@
-"""A PDF's text, page by page. Pages count from the file's first, whatever is printed on them."""
+"""A PDF, page by page. Pages count from the file's first, whatever is printed on them."""
 
 import logging
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from io import BytesIO
 from itertools import groupby
 
 from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError, FileNotDecryptedError
+from pypdf.generic import BooleanObject
 
 from tertulia.errors import InputError
 from tertulia.material.documents import limits
 from tertulia.material.documents.cutting import cut
-from tertulia.room.documents import Passage
+from tertulia.material.documents.pdf_drawing import page_picture
+from tertulia.material.documents.pdf_forms import filled_in
+from tertulia.room.documents import Document, Passage, Picture
 from tertulia.text.length import word_count
 from tertulia.text.printable import printable
 from tertulia.text.sentences import has_words
@@ -27,44 +30,54 @@ _PIXELS_IN_A_SCAN = 400_000
 _RANGES_LISTED = 12
 _LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+# A page with no text and more drawing than this has its letters as outlines, or is a chart.
+_BYTES_IN_A_BLANK_PAGE = 2_000
 _OCR = "Run text recognition (OCR) on it, and attach the result."
 
 
-def read_pdf(data: bytes, name: str, warn: Callable[[str], None]) -> Iterator[Passage]:
-    texts: dict[int, str] = {}
-    scanned, damaged, characters = [], [], 0
-    for number, page in enumerate(_pages(data, name), 1):
+def read_pdf(data: bytes, name: str, warn: Callable[[str], None]) -> Document:
+    passages: list[Passage] = []
+    pictures: list[Picture] = []
+    left, damaged, characters = [], [], 0
+    pages, is_xfa = _pages(data, name)
+    for number, page in enumerate(pages, 1):
+        text = ""
         try:
-            text = _text(page)
-            if word_count(text) <= _WORDS_IN_A_STAMP and _is_picture(page, text):
-                scanned.append(number)
+            text, is_scan = _read(page)
+            text = "\n".join([text, *filled_in(page, data, number)])
+            if is_scan and len(pictures) < limits.PICTURES:
+                pictures.append(page_picture(data, number))
+            elif is_scan:
+                left.append(number)
         except DependencyError:
             raise _encrypted(name) from None
         except Exception:  # A damaged file can raise almost anything inside pypdf.
             damaged.append(number)
-            continue
-        texts[number] = text
         limits.check_length(characters := characters + len(text), name)
-    if not any(has_words(text) for number, text in texts.items() if number not in scanned):
-        if scanned:
-            raise InputError(f"{name} is scanned: its pages are pictures, not text. {_OCR}")
+        pieces = cut(printable(text), wrapped=True)
+        passages += (Passage(f"page {number}", piece) for _, piece in pieces)
+    if not pictures and not any(has_words(passage.text) for passage in passages):
         if damaged:
             raise _damaged(name)
         raise InputError(f"{name} has no text in it. If it shows some: {_OCR}")
-    if scanned:
-        warn(f"{name} is partly scanned, so {_listed(scanned)} could not be read. {_OCR}")
+    if left:
+        most = limits.PICTURES
+        warn(f"{name} has over {most} scanned pages, so {_listed(left)} could not be read. {_OCR}")
     if damaged:
         warn(f"{name} is damaged, so {_listed(damaged)} could not be read. Export it again.")
-    for number, text in texts.items():
-        yield from (Passage(f"page {number}", piece) for _, piece in cut(text, wrapped=True))
+    if is_xfa:
+        warn(f"{name} is an XFA form, whose answers cannot be read. Print it to a PDF first.")
+    return Document(name, tuple(passages), pictures=tuple(pictures))
 
 
-def _pages(data: bytes, name: str) -> list[PageObject]:
+def _pages(data: bytes, name: str) -> tuple[list[PageObject], bool]:
+    """The pages, and whether they only stand in for a form that a viewer lays out."""
     try:
         # It tries the empty password, which opens a file that only restricts printing or editing.
-        pages = PdfReader(BytesIO(data)).pages
-        if len(pages) <= limits.PAGES:
-            return list(pages)
+        reader = PdfReader(BytesIO(data))
+        if len(reader.pages) <= limits.PAGES:
+            is_xfa = reader.root_object.get("/NeedsRendering") == BooleanObject(True)
+            return list(reader.pages), is_xfa
     except (FileNotDecryptedError, DependencyError):
         raise _encrypted(name) from None
     except Exception:
@@ -72,17 +85,21 @@ def _pages(data: bytes, name: str) -> list[PageObject]:
     raise InputError(f"{name} is over the limit of {limits.PAGES:,} pages. Split it.")
 
 
-def _text(page: PageObject) -> str:
+def _read(page: PageObject) -> tuple[str, bool]:
+    """A page's text, and whether it has to be seen as a picture."""
     text = page.extract_text()
     if len(_UNMAPPED.findall(text)) > max(len(text) / 3, _WORDS_IN_A_STAMP):
-        raise ValueError("The page's font does not say which letters it draws.")
+        # The page's font does not say which letters it draws.
+        return "", True
     text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return printable(text)
+    return text, word_count(text) <= _WORDS_IN_A_STAMP and _is_picture(page, text)
 
 
 def _is_picture(page: PageObject, text: str) -> bool:
     if not has_words(text):
-        return len(page.images) > 0
+        drawing = page.get_contents()
+        size = 0 if drawing is None else len(drawing.get_data())
+        return size > _BYTES_IN_A_BLANK_PAGE or len(page.images) > 0
     # Beside a few words, a small picture is only a logo.
     objects = page.get("/Resources", {})
     objects = objects.get_object().get("/XObject") if objects else None

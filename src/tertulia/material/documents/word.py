@@ -1,146 +1,140 @@
-"""A DOCX's text, as it reads with its tracked changes accepted. A DOCX has no fixed pages."""
+"""Rewrites a DOCX so that the converter reads what Word shows."""
 
-import posixpath
-import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from io import BytesIO
-from itertools import accumulate
-from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from lxml import etree
+from lxml.etree import _Element as Element
 
-from tertulia.errors import InputError
-from tertulia.material.documents import limits
-from tertulia.material.documents.cutting import cut, span
-from tertulia.room.documents import Passage
-from tertulia.text.printable import printable
+from tertulia.material.documents.marks import LOWERED, RAISED
+from tertulia.material.documents.office_xml import OFF, mark_run, remove, tag_of, value_of
 
-_HEADING_STYLE = re.compile(r"heading \d|title", re.I)
-_HEADING_CHARACTERS = 40
-_MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "p": "\n"}
-# Deleted text, formatting, and the second copy of a text box that is kept for old readers.
-_UNSEEN = {"del", "moveFrom", "pPr", "rPr", "Fallback"}
-
-# Its text, and whether it is a heading.
-_Paragraph = tuple[str, bool]
+_POSITIONS = {"superscript": RAISED, "subscript": LOWERED}
+# The Symbol font, and the ticks and boxes of Wingdings, by their place in the font.
+_SYMBOLS = {
+    "Symbol": dict(enumerate("ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", 0x41))
+    | dict(enumerate("αβχδεφγηιϕκλμνοπθρστυϖωξψζ", 0x61))
+    | dict(zip(b"\x2d\xa3\xa5\xae\xb0\xb1\xb3\xb4\xb7\xb8\xb9\xbb", "−≤∞→°±≥×•÷≠≈", strict=True)),
+    "Wingdings": dict(zip(b"\x6f\x78\xa8\xe0\xfb\xfc\xfd\xfe", "☐☒☐→✗✓☒☑", strict=True)),
+}
 
 
-def read_docx(data: bytes, name: str) -> Iterator[Passage]:
-    try:
-        with ZipFile(BytesIO(data)) as archive:
-            paragraphs = _read(archive, name)
-    except InputError:
-        raise
-    except Exception:  # zipfile, zlib and the XML parser have no common error.
-        raise InputError(f"{name} is a damaged DOCX. Download or save it again.") from None
-    limits.check_length(sum(len(text) for text, _ in paragraphs), name)
-    starts = [i for i, (_, is_heading) in enumerate(paragraphs) if is_heading or not i]
-    for start, end in zip(starts, [*starts[1:], len(paragraphs)], strict=False):
-        yield from _section(paragraphs[start:end], start)
+def rewrite_word(parts: list[Element]) -> None:
+    styles = _Styles([root for root in parts if tag_of(root) == "styles"])
+    lists = [x for root in parts if tag_of(root) == "numbering" for x in root.iterfind("{*}num")]
+    for root in parts:
+        if tag_of(root) in ("document", "footnotes", "endnotes"):
+            _accept_changes(root)
+            _rewrite_runs(root, styles)
+            _join_lists(root, styles, {value_of(each, "numId"): each for each in lists})
 
 
-def _section(paragraphs: list[_Paragraph], before: int) -> Iterator[Passage]:
-    title, is_heading = paragraphs[0]
-    title = " ".join(title.split())
-    if len(title) > _HEADING_CHARACTERS:
-        title = f"{title[: _HEADING_CHARACTERS - 1]}…"
-    offsets = list(accumulate((len(text) + 1 for text, _ in paragraphs), initial=0))
-    for start, piece in cut("\n".join(text for text, _ in paragraphs)):
-        first, last = (before + bisect_right(offsets, at) for at in (start, start + len(piece) - 1))
-        numbers = span("paragraph", first, last)
-        yield Passage(f"{title}, {numbers}" if is_heading else numbers, piece)
+class _Styles:
+    """What a run's own formatting, its style and its paragraph's style say of a property."""
+
+    def __init__(self, roots: list[Element]) -> None:
+        styles = {value_of(each, "styleId"): each for root in roots for each in root}
+        self._settings: dict[str | None, dict[str, str]] = {}
+        for key in styles.keys() - {None}:
+            chain: list[str | None] = [key]
+            while (base := value_of(styles[chain[-1]].find("{*}basedOn"))) and base in styles:
+                if base in chain or len(chain) > 50:
+                    break
+                chain.append(base)
+            self._settings[key] = {}
+            for each in reversed(chain):
+                self._settings[key] |= _settings(styles[each])
+                if number := value_of(styles[each].find("{*}pPr/{*}numPr/{*}numId")):
+                    self._settings[key]["numId"] = number
+
+    def of(self, paragraph: Element | None) -> dict[str, str]:
+        style = None if paragraph is None else paragraph.find("{*}pPr/{*}pStyle")
+        return self._settings.get(value_of(style), {})
+
+    def of_run(self, run: Element) -> dict[str, str]:
+        own, paragraph = _settings(run), next(run.iterancestors("{*}p"), None)
+        return self.of(paragraph) | self._settings.get(own.get("rStyle"), {}) | own
 
 
-def _read(archive: ZipFile, name: str) -> list[_Paragraph]:
-    if any(member.flag_bits & 1 for member in archive.infolist()):
-        raise InputError(f"{name} is encrypted. Save a copy without the password, and attach that.")
-    links = _part(archive, "_rels/.rels", name)
-    main = next(
-        (x.get("Target") for x in links if x.get("Type", "").endswith("/officeDocument")), ""
-    )
-    main = (main or "").lstrip("/")
-    if main and main not in archive.namelist():
-        raise KeyError(main)
-    body = _part(archive, main, name).find("{*}body")
-    if body is None:
-        raise InputError(
-            f"{name} is an archive, a spreadsheet or another format that cannot be read. "
-            "Unpack it, or export it as PDF, DOCX or text."
-        )
-    styles, *notes = (
-        _part(archive, posixpath.join(posixpath.dirname(main), f"{part}.xml"), name)
-        for part in ("styles", "footnotes", "endnotes")
-    )
-    # A style's id is in the author's language, but a built-in one's name is always in English.
-    headings = {
-        _attribute(style, "styleId")
-        for style in styles
-        if _HEADING_STYLE.fullmatch(_attribute(style.find("{*}name"), "val"))
-    }
-    paragraphs = _tidy(_paragraphs(body, headings))
-    if noted := _tidy(found for part in notes for found in _paragraphs(part, set())):
-        paragraphs += [("Notes", True), *noted]
-    if not paragraphs and body.find(".//{*}drawing") is not None:
-        raise InputError(f"{name} has only pictures. Run text recognition (OCR) on them first.")
-    return paragraphs
+def _settings(owner: Element) -> dict[str, str]:
+    return {tag_of(each): value_of(each) or "1" for each in owner.iterfind("{*}rPr/*")}
 
 
-class _Builder(TreeBuilder):
-    def doctype(self, *_: object) -> None:
-        raise ValueError("Word writes no DTD, and one could inflate the text without bound.")
+def _accept_changes(root: Element) -> None:
+    for change in list(root.iter("{*}del", "{*}moveFrom", "{*}cellDel")):
+        if (parent := change.getparent()) is None:
+            continue
+        if tag_of(parent) in ("trPr", "tcPr"):
+            remove(parent.getparent())
+        elif tag_of(parent) != "rPr":
+            remove(change)
+    # The converter passes over rows and cells that are inside a content control.
+    for control in list(root.iter("{*}sdt")):
+        for child in control.findall("{*}sdtContent/*"):
+            if tag_of(child) in ("tr", "tc"):
+                control.addprevious(child)
 
 
-def _part(archive: ZipFile, path: str, name: str) -> Element:
-    if path not in archive.namelist():
-        return Element("missing")
-    if archive.getinfo(path).compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-        raise ValueError("zipfile cannot bound the other methods, and Word never uses them.")
-    with archive.open(path) as member:
-        xml = member.read(limits.INFLATED_BYTES + 1)
-    if len(xml) > limits.INFLATED_BYTES:
-        most = limits.INFLATED_BYTES // 10**6
-        raise InputError(f"{name} unpacks to over the limit of {most} MB. Split it.")
-    parser = XMLParser(target=_Builder())
-    parser.feed(xml)
-    root: Element = parser.close()
-    return root
+def _rewrite_runs(root: Element, styles: _Styles) -> None:
+    for run in list(root.iter("{*}r")):
+        settings = styles.of_run(run)
+        if settings.get("vanish", "0") not in OFF:
+            # The marks of a field stay, or the text after it would be taken for part of it.
+            run[:] = run.findall("{*}fldChar")
+        for sign in list(run.iterchildren("{*}noBreakHyphen", "{*}sym")):
+            sign.text = _symbol(sign) if tag_of(sign) == "sym" else "-"
+            sign.tag = etree.QName(etree.QName(run).namespace, "t").text
+        for box in run.findall("{*}fldChar/{*}ffData/{*}checkBox"):
+            states = [*box.findall("{*}checked"), *box.findall("{*}default")]
+            run.insert(0, text := etree.Element(etree.QName(etree.QName(run).namespace, "t")))
+            text.text = "☒" if states and value_of(states[0]) not in OFF else "☐"
+        if mark := _POSITIONS.get(settings.get("vertAlign", "")):
+            mark_run(run, mark)
+    for paragraph in list(root.iter("{*}p")):
+        _join_if_unended(paragraph, styles)
 
 
-def _paragraphs(parent: Element, headings: set[str]) -> Iterator[_Paragraph]:
-    """Yields the paragraphs under an element. A table's row counts as one."""
-    for child in parent:
-        if _tag(child) == "p":
-            style = _attribute(child.find("{*}pPr/{*}pStyle"), "val")
-            bullet = "- " if child.find("{*}pPr/{*}numPr") is not None else ""
-            text = _text(child).strip()
-            yield (text, True) if style in headings else (text and bullet + text, False)
-        elif _tag(child) == "tr":
-            cells = [" ".join(_text(cell).split()) for cell in child if _tag(cell) in ("tc", "sdt")]
-            yield " | ".join(cells) if any(cells) else "", False
-        elif _tag(child) not in _UNSEEN:
-            yield from _paragraphs(child, headings)
+def _join_if_unended(paragraph: Element, styles: _Styles) -> None:
+    """A paragraph whose end is deleted or hidden runs into the next, and takes no number."""
+    properties = paragraph.find("{*}pPr")
+    if properties is None:
+        return
+    end = styles.of(paragraph) | _settings(properties)
+    is_deleted = "del" in end or "moveFrom" in end
+    if not is_deleted and end.get("vanish", "0") in OFF:
+        return
+    following = paragraph.getnext()
+    if paragraph.find("{*}r/*") is None and not "".join(paragraph.itertext()).strip():
+        remove(paragraph)
+    elif is_deleted and following is not None and tag_of(following) == "p":
+        at = len(following.findall("{*}pPr"))
+        following[at:at] = [child for child in paragraph if child is not properties]
+        remove(paragraph)
 
 
-def _text(element: Element) -> str:
-    tag = _tag(element)
-    if tag in _UNSEEN:
-        return ""
-    if tag == "t":
-        return element.text or ""
-    return _MARKS.get(tag, "") + "".join(map(_text, element))
+def _symbol(sign: Element) -> str:
+    code = int(value_of(sign, "char") or "0", 16) & 0xFF
+    return _SYMBOLS.get(value_of(sign, "font") or "", {}).get(code, "[symbol]")
 
 
-def _tidy(paragraphs: Iterable[_Paragraph]) -> list[_Paragraph]:
-    return [
-        (clean, is_heading) for text, is_heading in paragraphs if (clean := printable(text).strip())
-    ]
-
-
-def _tag(element: Element) -> str:
-    """An element's tag without its namespace, which differs in Word's strict format."""
-    return element.tag.rpartition("}")[2]
-
-
-def _attribute(element: Element | None, name: str) -> str:
-    attributes = {} if element is None else element.attrib
-    return next((value for key, value in attributes.items() if key.endswith(f"}}{name}")), "")
+def _join_lists(root: Element, styles: _Styles, lists: dict[str | None, Element]) -> None:
+    """Word counts on through lists that share a definition, until one says to start again."""
+    counting: dict[str | None, str] = {}
+    seen: set[str] = set()
+    for properties in root.findall(".//{*}p/{*}pPr"):
+        own = value_of(properties.find("{*}numPr/{*}numId"))
+        number = own or styles.of(properties.getparent()).get("numId")
+        if not number or number not in lists:
+            continue
+        definition = value_of(lists[number].find("{*}abstractNumId"))
+        level = value_of(properties.find("{*}numPr/{*}ilvl")) or "0"
+        changes = [x for x in lists[number] if value_of(x, "ilvl") == level and len(x)]
+        if changes and level != "0":
+            continue
+        if definition not in counting or (changes and number not in seen):
+            counting[definition] = number
+        seen.add(number)
+        if counting[definition] != number:
+            space = etree.QName(properties).namespace
+            element = properties
+            for tag in ("numPr", "numId"):
+                found = element.find(f"{{*}}{tag}")
+                element = etree.SubElement(element, f"{{{space}}}{tag}") if found is None else found
+            element.set(f"{{{space}}}val", counting[definition])

@@ -1,0 +1,185 @@
+"""The text that an HTML page shows: all of it, or only its main part. Nothing is fetched."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from lxml import etree, html
+from lxml.html import HtmlElement
+from lxml.html.defs import block_tags
+
+from tertulia.errors import InputError
+from tertulia.material.documents import limits
+from tertulia.material.documents.charsets import decode_declared
+from tertulia.material.documents.marks import LOWERED, RAISED, STRUCK, list_marker, marked, spelled
+from tertulia.material.documents.places import Paragraph
+
+logging.getLogger("trafilatura").addHandler(logging.NullHandler())
+
+_CHARSET = re.compile(
+    rb"""<(?:meta\b[^>]{0,200}?charset|\?xml[^>]{0,40}encoding)\s*=\s*["']?([\w.:-]+)""", re.I
+)
+_UNSEEN = {"title", "script", "style", "template", "svg", "iframe", "object", "annotation"}
+_HIDING = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+_MARKS = {"sup": RAISED, "sub": LOWERED, "s": STRUCK, "del": STRUCK, "strike": STRUCK}
+_STYLES = {
+    re.compile(r"line-through", re.I): STRUCK,
+    re.compile(r"vertical-align\s*:\s*super", re.I): RAISED,
+    re.compile(r"vertical-align\s*:\s*sub", re.I): LOWERED,
+}
+_FORMULAS = {"mfrac": "({})/({})", "msup": "{}^({})", "msub": "{}_({})", "msqrt": "√({})"}
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_BLOCKS = {*block_tags, "br", "article", "aside", "details", "figcaption", "figure"}
+_BLOCKS |= {"footer", "header", "main", "nav", "option", "section", "summary"}
+_BLOCKS -= {"del", "ins"}
+# trafilatura takes more than linear time, so a larger page is read whole.
+_ELEMENTS_SIFTED = 20_000
+# A shorter main text may be a wrong guess, and such a page is cheap to read whole.
+_MAIN_CHARACTERS = 500
+
+
+def decode_html(data: bytes, charset: str | None, name: str) -> str:
+    declared = _CHARSET.search(data, 0, 8192)
+    return decode_declared(data, charset or (declared[1].decode() if declared else None), name)
+
+
+def whole_text(source: str, name: str, url: str = "") -> list[Paragraph]:
+    title, page = _parsed(source, name, url)
+    return _titled(title, list(_paragraphs(page)))
+
+
+def main_text(source: str, name: str, url: str) -> list[Paragraph]:
+    from trafilatura import extract
+
+    title, page = _parsed(source, name, url)
+    whole, main = list(_paragraphs(page)), ""
+    if sum(1 for _ in page.iter()) <= _ELEMENTS_SIFTED:
+        main = extract(page, output_format="markdown", include_links=True, favor_recall=True) or ""
+    if len(main) < _MAIN_CHARACTERS:
+        return _titled(title, whole)
+    paragraphs: list[Paragraph] = []
+    is_code = False
+    # A block of code stays one paragraph, so that it keeps its indents.
+    for line in spelled(main).split("\n"):
+        if is_code:
+            paragraphs[-1] = Paragraph(f"{paragraphs[-1].text}\n{line}")
+        else:
+            paragraphs.append(Paragraph(line, bool(re.match(r"#{1,6} ", line))))
+        is_code ^= line.startswith("```")
+    return _titled(title, paragraphs)
+
+
+def _titled(title: str, paragraphs: list[Paragraph]) -> list[Paragraph]:
+    shown = [each for each in paragraphs if each.text.strip()]
+    is_new = shown and title != shown[0].text.strip("# ")
+    return [Paragraph(title, True), *shown] if is_new else shown
+
+
+def _parsed(source: str, name: str, url: str) -> tuple[str, HtmlElement]:
+    """The title, and the page without what is hidden and with its meaningful formatting marked."""
+    too_large = InputError(f"{name} is too large or too deeply nested to read. Split it.")
+    if source.count("<") > limits.XML_TAGS // 4:
+        raise too_large
+    parser = html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    # A browser shows what follows these tags, and the parser would drop it.
+    source = re.sub(r"</(?:body|html)\s*>|[\ufffe\uffff]", "", source, flags=re.I)
+    page = html.document_fromstring(f"{source}<p>".encode(), parser)
+    if any(error.level_name == "FATAL" for error in parser.error_log):
+        raise too_large
+    title = " ".join((page.findtext("head/title") or "").split())
+    base = next((each.get("href", "") for each in page.iter("base")), "")
+    # Where no tag opens the body, the parser leaves some of it in the head.
+    if (head := page.find("head")) is not None:
+        head.tag = "div"
+        next(page.iter("body"), page).insert(0, head)
+    for element in reversed(list(page.iterdescendants())):
+        if _is_unseen(element):
+            element.drop_tree()
+        elif element.tag == "a" and element.get("href"):
+            with suppress(ValueError):
+                element.set("href", urljoin(urljoin(url, base), element.get("href", "").strip()))
+        else:
+            _mark(element)
+    return title, page
+
+
+def _is_unseen(element: HtmlElement) -> bool:
+    # A page may hide its whole body until a script has run.
+    is_hidden = element.get("hidden") not in (None, "until-found")
+    is_hidden = is_hidden or bool(_HIDING.search(element.get("style", "")))
+    return element.tag in _UNSEEN or (is_hidden and element.tag != "body")
+
+
+def _mark(element: HtmlElement) -> None:
+    tag, style = str(element.tag), element.get("style", "")
+    if form := _FORMULAS.get(tag):
+        parts = [element] if tag == "msqrt" else list(element)
+        text = form.format(*(each.text_content().strip() for each in parts), "", "")
+        element.clear(keep_tail=True)
+        element.text = text
+    if tag == "math":
+        element.tag = "span"
+        etree.strip_tags(element, "*")
+    styled = (mark for pattern, mark in _STYLES.items() if style and pattern.search(style))
+    if mark := _MARKS.get(tag) or next(styled, None):
+        element.tag = "span" if tag in _MARKS else tag
+        for inner in element.iter():
+            if inner.text and inner.text.strip():
+                inner.text = marked(inner.text, mark)
+            if inner is not element and inner.tail and inner.tail.strip():
+                inner.tail = marked(inner.tail, mark)
+
+
+def _paragraphs(page: HtmlElement) -> Iterator[Paragraph]:
+    """A paragraph for each block of text, and for each row of a table."""
+    pieces: list[str] = []
+    numbers: dict[HtmlElement | None, int] = {}
+    label, row = "", None
+    for event, element in etree.iterwalk(page, ("start", "end")):
+        tag, starts = element.tag, event == "start"
+        if tag in _BLOCKS and row is None:
+            text = "".join(pieces)
+            text = text if tag == "pre" and not starts else " ".join(text.split())
+            if text.strip("| "):
+                yield Paragraph(label + spelled(text), tag in _HEADINGS and not starts)
+                label = ""
+            pieces = []
+        elif tag in _BLOCKS:
+            is_later_cell = starts and tag in ("td", "th") and element.getprevious() is not None
+            pieces.append(" | " if is_later_cell else " ")
+        if tag == "tr" and starts and row is None and _is_row_of_data(element):
+            row = element
+        elif element is row:
+            row = None
+        elif tag == "li":
+            label = _label(element, numbers) if starts and row is None else ""
+        pieces.append((element.text or "") if starts else _after(element))
+    yield Paragraph(spelled(" ".join("".join(pieces).split())))
+
+
+def _is_row_of_data(row: HtmlElement) -> bool:
+    """Emails and old pages are laid out with tables, whose cells hold whole sections."""
+    return len(row) > 1 and next(row.iter("table", *_HEADINGS), None) is None
+
+
+def _label(item: HtmlElement, numbers: dict[HtmlElement | None, int]) -> str:
+    if (parent := item.getparent()) is None or parent.tag != "ol":
+        return "- "
+    given = item.get("value") or ("" if parent in numbers else parent.get("start", ""))
+    numbers[parent] = int(given[:9]) if given[:9].isdecimal() else numbers.get(parent, 0) + 1
+    kind = {"a": "lower_alpha", "A": "upper_alpha", "i": "lower_roman", "I": "upper_roman"}
+    return f"{list_marker(kind.get(parent.get('type', ''), ''), numbers[parent])} "
+
+
+def _after(element: HtmlElement) -> str:
+    address, tail = element.get("href", ""), element.tail or ""
+    if element.tag == "a" and address.startswith("http"):
+        text = element.text_content().strip()
+        return f" ({address}){tail}" if text and text not in address else tail
+    if element.tag in ("td", "th") and (columns := element.get("colspan", "")).isdecimal():
+        return " | " * (min(int(columns[:3]), 50) - 1) + tail
+    return tail
