@@ -19,7 +19,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "python_enable_replacements": False,
 }
 # Room for the line that says how many rows were left out.
-_LAST_LINE = 80
+_LAST_LINE = 70
 
 
 def run_query(sql: str, tables: Mapping[str, str], characters: int) -> str:
@@ -71,17 +71,17 @@ def _columns(database: duckdb.DuckDBPyConnection, name: str) -> str:
 def _result(relation: duckdb.DuckDBPyRelation | None, characters: int) -> str:
     if relation is None:
         return "Error: the tables are read-only. Write one SELECT statement."
-    # Python is not asked to convert a time zone or an interval, which it would do badly.
-    relation, names = relation.select(_as_text(relation)), relation.columns
-    lines = [_clipped(" | ".join(names), characters // 2)]
-    room, rows = characters - len(lines[0]), 0
-    while batch := relation.fetchmany(2048):
-        rows += len(batch)
-        for row in batch if room >= 0 else ():
-            line = " | ".join(map(_shown, row))
-            lines.append(line if len(lines) > 1 else _clipped(line, room - _LAST_LINE))
-            if (room := room - len(lines[-1]) - 1) < 0:
-                break
+    # A row takes at least two characters, so no more than these can be shown.
+    most = max(characters, 0) // 2 + 1
+    first = relation.limit(most).select(_as_text(relation)).fetchall()
+    ((rows,),) = relation.count("*").fetchall() if len(first) == most else [(len(first),)]
+    lines = [_clipped(" | ".join(relation.columns), characters // 2)]
+    room = characters - len(lines[0])
+    for row in first:
+        line = " | ".join(map(_shown, row)) or "''"
+        lines.append(line if len(lines) > 1 else _clipped(line, max(room - _LAST_LINE, room // 2)))
+        if (room := room - len(lines[-1]) - 1) < 0:
+            break
     if room >= 0:
         return "\n".join(lines if rows else [*lines, "(no rows)"])
     while room < _LAST_LINE and len(lines) > 1:
@@ -91,6 +91,7 @@ def _result(relation: duckdb.DuckDBPyRelation | None, characters: int) -> str:
 
 
 def _as_text(relation: duckdb.DuckDBPyRelation) -> str:
+    """DuckDB writes all but fractions, since Python lacks some of its types."""
     return ", ".join(
         f"#{at}" if kind.id in ("double", "decimal") else f"#{at}::VARCHAR"
         for at, kind in enumerate(relation.types, 1)

@@ -5,7 +5,6 @@ import json
 import os
 import sys
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal
 
 # The worker limits its own processor time. This deadline is for a busy machine.
@@ -13,9 +12,11 @@ _DEADLINE = 20
 _INHERITED = ("HOME", "PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "APPDATA", "SYSTEMROOT")
 
 
-async def run_code(language: Literal["arithmetic", "javascript"], code: str) -> str:
+async def run_code(
+    language: Literal["arithmetic", "javascript", "sql"], code: str, **options: object
+) -> str:
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", Path(__file__).with_name("worker.py")),
+        *(sys.executable, "-P", "-m", "tertulia.tools.worker"),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.DEVNULL,
@@ -23,7 +24,7 @@ async def run_code(language: Literal["arithmetic", "javascript"], code: str) -> 
     )
     try:
         async with asyncio.timeout(_DEADLINE):
-            output, _ = await process.communicate(json.dumps([language, code]).encode())
+            output, _ = await process.communicate(json.dumps([language, code, options]).encode())
         return str(json.loads(output))
     except (TimeoutError, ValueError):
         return "Error: it ran out of time or memory."
