@@ -20,7 +20,8 @@ def tables():
         ("```sql\nSELECT n, n FROM sales_2\n```", "n | n\n7 | 7"),
         ("SELECT order_ FROM sales WHERE false", "order_\n(no rows)"),
         ("SELECT city FROM sales ORDER BY amount DESC", "city\nOslo\nRome\nRome"),
-        ("SELECT 1 a; SELECT NULL b", "a\n1\n\nb\nNULL"),
+        ("SELECT quantile_cont(amount, 0.125) q FROM sales", "q\n0.125"),
+        ("SELECT 1 a; SELECT NULL b; -- done", "a\n1\n\nb\nNULL"),
         (
             "PIVOT sales ON order_ USING sum(amount) ORDER BY city",
             "city | a | b\nOslo | 5.00 | NULL\nRome | 0.10 | 0.20",
@@ -42,7 +43,7 @@ async def test_a_long_result_says_what_was_left_out(tables):
 async def test_a_mistake_is_answered_with_the_tables_and_columns(tables):
     result = await query(tables, "SELECT price FROM sales", 900)
     assert result.startswith("Error:")
-    assert "sales(city VARCHAR, order_ VARCHAR, amount DECIMAL(38,2))" in result
+    assert "sales(city VARCHAR, order_ VARCHAR, amount DECIMAL(" in result
 
 
 @pytest.mark.parametrize(

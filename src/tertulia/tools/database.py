@@ -26,7 +26,8 @@ def run_query(sql: str, tables: Mapping[str, str], characters: int) -> str:
     """`tables` has the path of each table's Parquet file."""
     database = duckdb.connect(config=_SETTINGS)
     for name, path in tables.items():
-        database.read_parquet(path).create_view(name)
+        table = database.read_parquet(path)
+        table.select(_widened(table)).create_view(name)
     database.execute("SET allowed_paths = ?", [list(tables.values())])
     database.execute(
         "SET enable_progress_bar = false; SET enable_external_access = false; "
@@ -35,12 +36,12 @@ def run_query(sql: str, tables: Mapping[str, str], characters: int) -> str:
     timer = threading.Timer(_SECONDS, database.interrupt)
     timer.start()
     try:
-        statements = database.extract_statements(sql)
+        statements = database.extract_statements(re.sub(r"(;\s*)(?:--[^\n']*\s*)+$", r"\1", sql))
         if not 0 < len(statements) <= _MOST_STATEMENTS or not all(map(_only_reads, statements)):
             cause = "the tables are read-only. Write one SELECT statement."
         else:
             share = characters // len(statements) - 2
-            return "\n\n".join(_result(database.sql(each.query), share) for each in statements)
+            return "\n\n".join(_result(database.sql(each), share) for each in statements)
     except (duckdb.InterruptException, duckdb.OutOfMemoryException, MemoryError):
         return "Error: it ran out of time or memory. Join on a key, or filter the rows first."
     except duckdb.PermissionException:
@@ -52,6 +53,17 @@ def run_query(sql: str, tables: Mapping[str, str], characters: int) -> str:
     # Those that the query names come first, in case the list is cut.
     names = sorted(tables, key=lambda name: name not in sql.lower())
     return "\n".join([f"Error: {cause}", "Tables:", *(_columns(database, name) for name in names)])
+
+
+def _widened(table: duckdb.DuckDBPyRelation) -> str:
+    """A median or a quantile has only as many decimals as its column, so each is given more."""
+    columns = []
+    for name, kind in zip(table.columns, table.types, strict=True):
+        found = re.fullmatch(r"DECIMAL\(38,([1-4])\)", str(kind))
+        cast = f"::DECIMAL(38,{int(found[1]) + 2})" if found else ""
+        quoted = '"' + name.replace('"', '""') + '"'
+        columns.append(f"{quoted}{cast} AS {quoted}")
+    return ", ".join(columns)
 
 
 def _only_reads(statement: duckdb.Statement) -> bool:
@@ -102,7 +114,7 @@ def _shown(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.15g}"
     if isinstance(value, Decimal):
-        return f"{value:f}"
+        return re.sub(r"(\.\d\d\d*?)0+$", r"\1", f"{value:f}")
     return "NULL" if value is None else str(value).replace("\n", "\\n").replace("|", "\\|")
 
 

@@ -112,6 +112,10 @@ def test_a_stray_word_is_kept_beside_the_numbers():
         ("a,A,,Order,% up\nx,1,2,3,4", ["a,a_2,column_3,order_,pct_up", "x,1,2,3,4"]),
         ("item,2023,2024\nRent,5,6", ["item,c_2023,c_2024", "Rent,5,6"]),
         ("who,date\nA\xa0B,45292", ["who,date", "A B,2024-01-01"]),
+        ("id,n,note\n1,5,\n2,6,\n3,7,total loss\n4,1,", None),
+        ("a,,c\nx,y,n/a\nz,w,5", ["a,column_2,c", "x,y,", "z,w,5"]),
+        ("a,,c\nx,y,z\nu,v,w", ["a,column_2,c", "x,y,z", "u,v,w"]),
+        ("Firm,Acme,North\nitem,n,cost\nx,1,2", ["item,n,cost", "x,1,2"]),
         ("amount\n1,5\n2,25", ["amount", "1.50", "2.25"]),
         ("name,amount\n", ["name,amount"]),
         (",Q1,,Q2,\nwho,n,sum,n,sum\nx,1,2,3,4", ["who,q1_n,q1_sum,q2_n,q2_sum", "x,1,2,3,4"]),
@@ -124,6 +128,10 @@ def test_a_stray_word_is_kept_beside_the_numbers():
 )
 def test_records_and_headers_are_told_apart(text, rows):
     assert table_of(text)[0] == (rows or text.split("\n"))
+
+
+def test_rows_under_the_last_total_are_pointed_out():
+    assert "row 5: Count | 2" in table_of("name,amount\nAnn,10\nBo,25\nTotal,35\nCount,2")[1]
 
 
 def test_a_total_that_does_not_add_up_is_left_out_with_a_warning():

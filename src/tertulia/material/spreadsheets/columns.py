@@ -56,7 +56,8 @@ class _Draft:
         self.notes, self.counts = notes, Counter(cells)
         self.keeps_text = False
         self.numbers, self.dates = self._most(read_number), dict[Cell, Date]()
-        if any(isinstance(cell, str) and _CODE.fullmatch(cell) for cell in self.numbers):
+        self.is_code = any(isinstance(c, str) and _CODE.fullmatch(c) for c in self.numbers)
+        if self.is_code:
             notes.add(f"{name} is text, so that its codes keep every digit.")
             self.numbers = {}
         elif _DATE_HEADING.search(heading) and self.numbers and all(map(read_serial, self.numbers)):
@@ -121,6 +122,9 @@ class _Draft:
             for cell in self.counts
             if not ERROR.fullmatch(text := shown(cell))
         }
+        sample = [text for text in self.cells[:200] if not _is_absent(text)]
+        if not self.is_code and sum(map(bool, map(read_number, sample))) * 5 > len(sample):
+            self.notes.add(f"{self.name} is text, since only some of its cells are plain numbers.")
         spellings: dict[str, str] = {}
         for text in texts.values():
             other = spellings.setdefault(normalize("NFKC", text).casefold().rstrip("."), text)

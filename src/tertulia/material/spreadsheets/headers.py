@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from tertulia.material.spreadsheets.columns import MISSING
 from tertulia.material.spreadsheets.dates import read_date
 from tertulia.material.spreadsheets.numbers import read_number
 from tertulia.material.spreadsheets.sheet import Cell, Row, shown
@@ -52,10 +53,7 @@ def find_header(rows: Sequence[Row], spans: Spans) -> tuple[int, int]:
             break
     if not headings:
         return record or 0, record or 0
-    if record is None or record - headings[0] > 12:
-        first = next((at for at in headings if rows[at].filled >= 0.7 * full), headings[0])
-    else:
-        first = max(headings, key=lambda at: (rows[at].filled, _starts_block(rows, at)))
+    first = _likeliest(rows, headings, record)
     if (
         record is not None
         and rows[first].filled * 2 < full
@@ -84,13 +82,27 @@ def joined(header: Sequence[Row], spans: Spans) -> list[str]:
     return [" ".join(filter(None, dict.fromkeys(parts))) for parts in zip(*levels, strict=True)]
 
 
+def _likeliest(rows: Sequence[Row], headings: list[int], record: int | None) -> int:
+    """Of the rows of words above the first with a figure, the one that names the columns."""
+    full = max(row.filled for row in rows)
+    if record is None or record - headings[0] > 12:
+        wide = (at for at in headings if rows[at].filled >= full * 0.6)
+        return next(wide, headings[0])
+
+    def rank(at: int) -> tuple[int, bool, bool]:
+        row, under = rows[at], rows[at + 1]
+        is_gapped = at > headings[0] and any(MISSING.fullmatch(shown(c)) for c in row.cells if c)
+        names = {
+            cell for cell, below in zip(row.cells, under.cells, strict=True) if is_value(below)
+        }
+        is_over_figures = len(names - {""}) > 1 and not _is_lower(rows[at - 1], row)
+        return 0 if is_gapped else row.filled, is_over_figures, under.number == row.number + 1
+
+    return max(headings, key=rank)
+
+
 def _is_period(cell: Cell) -> bool:
     return bool(_YEAR.fullmatch(shown(cell)) or read_date(cell))
-
-
-def _starts_block(rows: Sequence[Row], at: int) -> bool:
-    """Whether the next row follows with no gap, as it does a header and seldom a title."""
-    return at + 1 < len(rows) and rows[at + 1].number == rows[at].number + 1
 
 
 def _is_lower(upper: Row, row: Row) -> bool:

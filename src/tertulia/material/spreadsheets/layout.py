@@ -133,6 +133,8 @@ def _block(rows: Sequence[Row], spans: Spans) -> Block:
     block = Block(rows, header, joined(header, spans) or [""] * width, around=list(rows[:first]))
     if not header:
         block.notes.doubt("No header was found, so the first row is data. Add one if it is not.")
+    elif len(header) > 1:
+        block.notes.add(f"The header is rows {header[0].number}-{header[-1].number}, joined.")
     repeats = {tuple(row.cells) for row in rows[:end]}
     body = [row for row in rows[end:] if tuple(row.cells) not in repeats]
     if repeated := len(rows) - end - len(body):

@@ -1,7 +1,7 @@
 """Tells the rows that add up other rows from the records, so that nothing is counted twice."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
 from tertulia.material.spreadsheets.notes import Notes, some
@@ -32,6 +32,9 @@ def without_totals(rows: Sequence[Row], headings: set[int], notes: Notes) -> lis
     if totals := search.totals:
         # The last is most often the grand total, so it must not be cut from the list.
         notes.add(f"Rows of totals were left out: {_listed([totals[-1], *totals[:-1]], 20)}")
+        under = [row for row in records[-5:] if row.number > totals[-1].number]
+        if len(under) < min(5, len(records) - len(totals)):
+            search.unsure += [row for row in under if row not in search.unsure]
     if search.unequal:
         notes.doubt(
             "Rows that were left out as totals are not the sum of the rows above them: "
@@ -66,8 +69,11 @@ class _Search:
         self.labels: dict[int, str] = {}
         self.figures = [at for at, cells in enumerate(self.columns) if _has_figures(cells)]
         for at, cells in enumerate(self.columns):
-            words = (cell for cell in set(cells) if isinstance(cell, str))
-            if at in self.figures:
+            words: Iterable[str] = (cell for cell in set(cells) if isinstance(cell, str))
+            if self.figures and at > self.figures[-1] and self.figures[0] == 0:
+                # A remark such as "total loss" labels nothing.
+                words = filter(_ONLY_TOTAL.fullmatch, words)
+            elif at in self.figures:
                 words = (word for word in words if not word[-1:].isdigit())
             if found := {w for w in words if len(w) < _LABEL_CHARACTERS and TOTAL.search(w)}:
                 self.labels |= {n: shown(cell) for n, cell in enumerate(cells) if cell in found}
@@ -77,7 +83,7 @@ class _Search:
             at
             for at in range(len(self.columns))
             if at not in self.figures
-            and sum(row.cells[at] != "" for row in plain) >= 0.7 * len(plain) > 0
+            and sum(row.cells[at] != "" for row in plain) >= 0.6 * len(plain) > 0
         ]
         # Labels such as "Total Fitness", once a row has shown them to be names.
         self.names: set[str] = set()
@@ -161,7 +167,8 @@ class _Search:
             return True
         signs = (is_plain, has_gaps, is_alone and is_last)
         if sum(signs) > 1:
-            if not re.search(_MEAN, label.lower()) and any(map(read_number, row.cells)):
+            is_mean = (self.totals or has_gaps) and re.fullmatch(_MEAN, label.lower().strip(":"))
+            if not is_mean and any(map(read_number, row.cells)):
                 self.unequal.append(row)
             return True
         if self.figures and (is_alone or has_gaps or count > 1 or (is_plain and is_last)):

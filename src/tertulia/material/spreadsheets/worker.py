@@ -39,25 +39,34 @@ def convert(data: bytes, name: str, folder: Path) -> tuple[Document | None, list
     found: list[tuple[Sheet, Block]] = []
     passages: list[Passage] = []
     for sheet in sheets:
+        before = len(found)
         for block in find_tables(sheet, name):
             is_text = bool(sheet.name) and _is_text(block)
             passages += _passages(sheet, block.rows, ()) if is_text else _quotable(sheet, block)
             found += [] if is_text else [(sheet, block)]
             if len(found) > limits.TABLES:
                 raise limits.too_large(name, f"{limits.TABLES} tables")
+        if len(starts := [block.rows[0].number for _, block in found[before:]]) > 1:
+            line = f"The sheet holds {len(starts)} tables, which start in rows {some(starts)}."
+            sheet.notes.append(line)
+            warnings.append(f"{_source(name, sheet)}: {line}")
     check_length(sum(len(passage.text) for passage in passages), name)
     stem = PurePosixPath(name.replace("\\", "/")).stem[:40]
     several = len({sheet.name for sheet, _ in found}) > 1
     names = (sql_name(f"{stem} {sheet.name * several}", "t") or "sheet" for sheet, _ in found)
     tables = []
     for (sheet, block), table in zip(found, numbered(names), strict=True):
-        source = f"{name}, sheet {sheet.name}" if sheet.name else name
+        source = _source(name, sheet)
         origin = f"{source}, {span('row', block.rows[0].number, block.rows[-1].number)}"
         block.notes.lines += sheet.notes
         tables.append(build_table(block, table, origin, sheet.separator, folder))
         if block.notes.doubts:
             warnings.append(f"{source}: {some(block.notes.doubts, 6, ' ', characters=700)}")
     return Document(name, tuple(passages), tables=tuple(tables)), warnings
+
+
+def _source(name: str, sheet: Sheet) -> str:
+    return f"{name}, sheet {sheet.name}" if sheet.name else name
 
 
 def _is_text(block: Block) -> bool:
