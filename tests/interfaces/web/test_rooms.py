@@ -130,7 +130,7 @@ def test_an_upload_is_its_bytes_whatever_its_name_says(owner, model, tmp_path):
     owner.do("DELETE", "/files", params={"name": name})
     assert owner.look()["room"]["files"] == []
     picture = owner.send("POST", "/files?name=a.png", content=b"\x89PNG\r\n")
-    assert "is a picture" in picture.json()["error"]
+    assert "is a damaged picture" in picture.json()["error"]
 
 
 def test_downloads_are_plain_text_under_a_plain_name(served, owner):

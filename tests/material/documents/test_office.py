@@ -85,7 +85,7 @@ def test_a_table_keeps_its_columns_and_loses_its_deleted_rows(read):
     total = row(("Total", '<w:gridSpan w:val="2"/>'), ("1850", ""))
     rows += f"<w:sdt><w:sdtContent>{total}</w:sdtContent></w:sdt>"
     text = text_of(read(docx_of(f"<w:tbl>{rows}</w:tbl>")))
-    assert text == "Rent |  | 900\nRent | May | 950\nTotal |  | 1850"
+    assert text == "Rent |  | 900\n(merged with the cell above) | May | 950\nTotal |  | 1850"
 
 
 def test_a_footnote_is_tied_to_its_reference(read):

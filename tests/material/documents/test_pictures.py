@@ -71,6 +71,7 @@ def test_frames_are_pages_or_are_mentioned(read):
     assert len(read(film).pictures) == len(read.warnings) == 1
 
 
+@pytest.mark.filterwarnings("ignore:Image size")
 @pytest.mark.parametrize("side", [10_000, 60_000])
 def test_a_pixel_bomb_is_refused_from_its_header(read, side):
     data = file_of(Image.new("1", (1, 1)))

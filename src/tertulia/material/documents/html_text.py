@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import urljoin
@@ -13,10 +14,21 @@ from lxml.html.defs import block_tags
 from tertulia.errors import InputError
 from tertulia.material.documents import limits
 from tertulia.material.documents.charsets import decode_declared
-from tertulia.material.documents.marks import LOWERED, RAISED, STRUCK, list_marker, marked, spelled
+from tertulia.material.documents.marks import (
+    LOWERED,
+    RAISED,
+    STRUCK,
+    link_after,
+    list_marker,
+    marked,
+    spelled,
+)
 from tertulia.material.documents.places import Paragraph
+from tertulia.text.printable import printable
 
 logging.getLogger("trafilatura").addHandler(logging.NullHandler())
+# Importing it would otherwise print this, about a downloader that is never used.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 _CHARSET = re.compile(
     rb"""<(?:meta\b[^>]{0,200}?charset|\?xml[^>]{0,40}encoding)\s*=\s*["']?([\w.:-]+)""", re.I
@@ -29,6 +41,8 @@ _STYLES = {
     re.compile(r"vertical-align\s*:\s*super", re.I): RAISED,
     re.compile(r"vertical-align\s*:\s*sub", re.I): LOWERED,
 }
+# Code, or a sign that Markdown has escaped.
+_ESCAPE = re.compile(r"(`[^`]+`)|\\([!-/:-@[-`~])")
 _FORMULAS = {"mfrac": "({})/({})", "msup": "{}^({})", "msub": "{}_({})", "msqrt": "√({})"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = {*block_tags, "br", "article", "aside", "details", "figcaption", "figure"}
@@ -62,11 +76,12 @@ def main_text(source: str, name: str, url: str) -> list[Paragraph]:
     paragraphs: list[Paragraph] = []
     is_code = False
     # A block of code stays one paragraph, so that it keeps its indents.
-    for line in spelled(main).split("\n"):
+    for line in main.split("\n"):
         if is_code:
             paragraphs[-1] = Paragraph(f"{paragraphs[-1].text}\n{line}")
         else:
-            paragraphs.append(Paragraph(line, bool(re.match(r"#{1,6} ", line))))
+            plain = _ESCAPE.sub(lambda match: match[1] or match[2], line)
+            paragraphs.append(Paragraph(plain, bool(re.match(r"#{1,6} ", line))))
         is_code ^= line.startswith("```")
     return _titled(title, paragraphs)
 
@@ -78,7 +93,7 @@ def _titled(title: str, paragraphs: list[Paragraph]) -> list[Paragraph]:
 
 
 def _parsed(source: str, name: str, url: str) -> tuple[str, HtmlElement]:
-    """The title, and the page without what is hidden and with its meaningful formatting marked."""
+    """The title, and the page without what is hidden and with its meaningful formatting spelled."""
     too_large = InputError(f"{name} is too large or too deeply nested to read. Split it.")
     if source.count("<") > limits.XML_TAGS // 4:
         raise too_large
@@ -86,7 +101,7 @@ def _parsed(source: str, name: str, url: str) -> tuple[str, HtmlElement]:
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
     # A browser shows what follows these tags, and the parser would drop it.
-    source = re.sub(r"</(?:body|html)\s*>|[\ufffe\uffff]", "", source, flags=re.I)
+    source = re.sub(r"</(?:body|html)\s*>", "", source, flags=re.I)
     page = html.document_fromstring(f"{source}<p>".encode(), parser)
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise too_large
@@ -98,12 +113,14 @@ def _parsed(source: str, name: str, url: str) -> tuple[str, HtmlElement]:
         next(page.iter("body"), page).insert(0, head)
     for element in reversed(list(page.iterdescendants())):
         if _is_unseen(element):
-            element.drop_tree()
+            element.clear(keep_tail=True)
+            element.tag = "span"
         elif element.tag == "a" and element.get("href"):
             with suppress(ValueError):
                 element.set("href", urljoin(urljoin(url, base), element.get("href", "").strip()))
         else:
-            _mark(element)
+            _write_formula(element)
+    _spell_marks(page)
     return title, page
 
 
@@ -114,9 +131,8 @@ def _is_unseen(element: HtmlElement) -> bool:
     return element.tag in _UNSEEN or (is_hidden and element.tag != "body")
 
 
-def _mark(element: HtmlElement) -> None:
-    tag, style = str(element.tag), element.get("style", "")
-    if form := _FORMULAS.get(tag):
+def _write_formula(element: HtmlElement) -> None:
+    if form := _FORMULAS.get(tag := str(element.tag)):
         parts = [element] if tag == "msqrt" else list(element)
         text = form.format(*(each.text_content().strip() for each in parts), "", "")
         element.clear(keep_tail=True)
@@ -124,14 +140,30 @@ def _mark(element: HtmlElement) -> None:
     if tag == "math":
         element.tag = "span"
         etree.strip_tags(element, "*")
-    styled = (mark for pattern, mark in _STYLES.items() if style and pattern.search(style))
-    if mark := _MARKS.get(tag) or next(styled, None):
-        element.tag = "span" if tag in _MARKS else tag
-        for inner in element.iter():
-            if inner.text and inner.text.strip():
-                inner.text = marked(inner.text, mark)
-            if inner is not element and inner.tail and inner.tail.strip():
-                inner.tail = marked(inner.tail, mark)
+
+
+def _spell_marks(page: HtmlElement) -> None:
+    """Writes formatting into the text itself, and joins lines that only the source wraps."""
+    inherited: dict[HtmlElement | None, frozenset[str]] = {None: frozenset()}
+    for element in page.iter():
+        tag, style = str(element.tag), element.get("style", "")
+        own = {mark for pattern, mark in _STYLES.items() if style and pattern.search(style)}
+        if tag in _MARKS:
+            own.add(_MARKS[tag])
+            element.tag = "span"
+        outside = inherited[element.getparent()]
+        inside = inherited[element] = outside | own | ({tag} & {"pre", "code"})
+        element.text, element.tail = _written(element.text, inside), _written(element.tail, outside)
+
+
+def _written(text: str | None, marks: frozenset[str]) -> str | None:
+    if not text:
+        return None
+    text = printable(re.sub("[\ufffe\uffff]", "", text))
+    text = text if marks & {"pre", "code"} else text.replace("\n", " ")
+    for mark in (RAISED, LOWERED, STRUCK):
+        text = marked(text, mark) if mark in marks else text
+    return spelled(text)
 
 
 def _paragraphs(page: HtmlElement) -> Iterator[Paragraph]:
@@ -145,7 +177,7 @@ def _paragraphs(page: HtmlElement) -> Iterator[Paragraph]:
             text = "".join(pieces)
             text = text if tag == "pre" and not starts else " ".join(text.split())
             if text.strip("| "):
-                yield Paragraph(label + spelled(text), tag in _HEADINGS and not starts)
+                yield Paragraph(label + text, tag in _HEADINGS and not starts)
                 label = ""
             pieces = []
         elif tag in _BLOCKS:
@@ -158,7 +190,7 @@ def _paragraphs(page: HtmlElement) -> Iterator[Paragraph]:
         elif tag == "li":
             label = _label(element, numbers) if starts and row is None else ""
         pieces.append((element.text or "") if starts else _after(element))
-    yield Paragraph(spelled(" ".join("".join(pieces).split())))
+    yield Paragraph(" ".join("".join(pieces).split()))
 
 
 def _is_row_of_data(row: HtmlElement) -> bool:
@@ -178,8 +210,7 @@ def _label(item: HtmlElement, numbers: dict[HtmlElement | None, int]) -> str:
 def _after(element: HtmlElement) -> str:
     address, tail = element.get("href", ""), element.tail or ""
     if element.tag == "a" and address.startswith("http"):
-        text = element.text_content().strip()
-        return f" ({address}){tail}" if text and text not in address else tail
+        return link_after(element.text_content(), address) + tail
     if element.tag in ("td", "th") and (columns := element.get("colspan", "")).isdecimal():
         return " | " * (min(int(columns[:3]), 50) - 1) + tail
     return tail

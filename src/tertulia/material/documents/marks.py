@@ -56,3 +56,9 @@ def list_marker(kind: str, number: int) -> str:
             times, number = divmod(number, value)
             text += numeral * times
     return f"{text.upper() if kind.startswith('upper') else text}."
+
+
+def link_after(text: str, address: str) -> str:
+    """What follows a link's text, unless that is the address itself."""
+    is_address = "." in text and text.strip() in address
+    return f" ({address})" if text.strip() and not is_address else ""

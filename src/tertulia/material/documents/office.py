@@ -8,7 +8,7 @@ import anydoc
 from tertulia.errors import InputError
 from tertulia.material.documents import limits
 from tertulia.material.documents.cutting import cut
-from tertulia.material.documents.marks import STRUCK, list_marker, marked, spelled
+from tertulia.material.documents.marks import STRUCK, link_after, list_marker, marked, spelled
 from tertulia.material.documents.office_package import HIDDEN_SLIDE, SLIDE, damaged, prepared
 from tertulia.material.documents.places import Paragraph, by_paragraphs
 from tertulia.room.documents import Passage
@@ -90,13 +90,11 @@ class _Writer:
             yield from paragraphs
 
     def _rows(self, table: anydoc.Table) -> Iterator[Paragraph]:
-        texts: dict[tuple[int | None, int | None], str] = {}
         for row, slots in enumerate(table.grid):
-            for column, slot in enumerate(slots):
-                # A cell that spans rows is repeated in each, so that a row can be read alone.
-                above = texts.get((slot.origin_row, column), "")
-                texts[row, column] = self._line(cell.blocks) if (cell := slot.cell) else above
-            cells = [texts[row, column] for column in range(len(slots))]
+            cells = []
+            for slot in slots:
+                merged = "" if slot.origin_row == row else "(merged with the cell above)"
+                cells.append(self._line(cell.blocks) if (cell := slot.cell) else merged)
             yield Paragraph(" | ".join(cells) if any(cells) else "")
 
     def _line(self, blocks: Iterable[anydoc.Block]) -> str:
@@ -110,8 +108,8 @@ class _Writer:
         match inline.kind:
             case "link":
                 text, target = self._text(inline.content or ()), inline.target
-                is_shown = target and target.kind == "external" and text not in target.value
-                return f"{text} ({target.value})" if target and is_shown else text
+                is_external = target and target.kind == "external"
+                return text + link_after(text, target.value) if target and is_external else text
             case "math":
                 return f"${text}$"
             case "note_ref":
