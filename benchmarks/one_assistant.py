@@ -1,6 +1,7 @@
 """Does a person walk away better off than after asking one good assistant?
 
-write ARM     answers each case, as `panel`, `local`, `off`, `assistant` or `matched`
+write ARM     answers each case, as `panel`, `local`, `off`, `meeting`, `council`, `assistant`
+              or `matched`
 judge A B     has a model compare two arms blind, in one --order
 flaws ARM...  has a model say which answers name their case's planted flaws
 report        prints every figure that the results hold
@@ -17,6 +18,8 @@ from statistics import mean, median
 
 from tertulia.engine.home import Home
 from tertulia.evaluation.ab.assistant import as_read, ask_assistant
+from tertulia.formats.council.terminal import council_text
+from tertulia.material.documents.reading import text_document
 from tertulia.models.base import Collector
 from tertulia.models.caller import Caller
 from tertulia.models.request import Request
@@ -28,6 +31,7 @@ from tertulia.text.length import word_count
 
 ROWS = Path(__file__).with_name("rows") / "one_assistant.jsonl"
 PRODUCERS = {"panel": None, "local": "local", "off": "off"}
+MEETING_TURNS, FOUNDERS = 12, 3
 WHICH = (
     "Today is {today}. Someone wrote to a service whose AI advisers they know by name. Here are "
     "two ways in which it could have answered. Which leaves this person better off? Give your "
@@ -89,9 +93,31 @@ async def as_panel(home, case, model, producer):
     return turns
 
 
+def asked_in(case):
+    """The first message, with its file for one who is given no attachment."""
+    return "\n\n".join(filter(None, (case["messages"][0], case.get("file"))))
+
+
+async def as_format(home, case, model, arm):
+    """What the person reads first: a meeting's document without its appendix, or the answer."""
+    seed = zlib.crc32(case["id"].encode()) >> 1
+    files = [(text_document("plan.md", case["file"]), None)] if "file" in case else []
+    room = await home.enter(case["id"], case["cast"], files=files, model=model, seed=seed)
+    if arm == "meeting":
+        report = await room.meet(case["messages"][0], turns=MEETING_TURNS)
+        text = report["document"].partition("\n---\n\n# Appendix")[0]
+    else:
+        report = await room.council(case["messages"][0], founders=FOUNDERS)
+        printed = council_text(room.state.councils[1], "en")
+        text = re.sub(r"(?m)^  ", "", re.split(r"\n\n(?=[^\n]* wins)", printed)[0])
+    usage = report["usage"]
+    spent = {"calls": usage["calls"], "tokens": [usage["input_tokens"], usage["output_tokens"]]}
+    return [{"text": text, "words": word_count(text), "waits": 0, **spent}]
+
+
 async def as_assistant(home, case, model, lengths):
     log, turns = [], []
-    for message, words in zip(case["messages"], lengths, strict=False):
+    for message, words in zip([asked_in(case), *case["messages"][1:]], lengths, strict=False):
         log.append(events.HumanSpoke("h", "User", message))
         caller = unlogged()
         text = (await ask_assistant(RoomState.of(log), home.models.get(model), caller, words)).text
@@ -109,6 +135,8 @@ async def write(home, options, cases, results):
     async def work(case):
         if arm in PRODUCERS:
             return await as_panel(home, case, options.model, PRODUCERS[arm])
+        if arm in ("meeting", "council"):
+            return await as_format(home, case, options.model, arm)
         lengths = [None] * len(case["messages"])
         if arm == "matched":
             lengths = [round(turn["words"]) for turn in panel[case["id"]]]
@@ -127,7 +155,8 @@ def as_shown(case, turns, named_after):
     """An assistant's reply gets the name of the panel's first speaker, so as not to stand out."""
     parts = []
     for message, turn, twin in zip(case["messages"], turns, named_after, strict=True):
-        name = "" if "report" in turn else f"{twin['report']['replies'][0]['author']}: "
+        is_named = "report" in turn or "report" not in twin
+        name = "" if is_named else f"{twin['report']['replies'][0]['author']}: "
         asked = f"[The person]\n{message}\n\n[The reply]\n" if turns[1:] else ""
         parts.append(asked + name + turn["text"])
     return "\n\n".join(parts)
@@ -137,7 +166,7 @@ async def judge(home, options, cases, results):
     arms = [results.read(arm) for arm in options.arms]
 
     async def work(case):
-        key, (first, *later) = case["id"], case["messages"]
+        key, first, later = case["id"], asked_in(case), case["messages"][1:]
         is_swapped = (zlib.crc32(key.encode()) + options.order) % 2
         parts = [] if later else [f"<message>\n{first}\n</message>"]
         for label, arm in zip("AB", arms[::-1] if is_swapped else arms, strict=True):
@@ -156,7 +185,7 @@ async def flaws(home, options, cases, results):
 
         async def work(case):
             planted = "\n".join(f"{n}. {flaw}" for n, flaw in enumerate(case["flaws"], 1))
-            shown = f"<message>\n{case['messages'][0]}\n</message>\n\n{planted}"
+            shown = f"<message>\n{asked_in(case)}\n</message>\n\n{planted}"
             shown += f"\n\n<reply>\n{answers[case['id']][0]['text']}\n</reply>"
             said = await verdict(home, options.model, FOUND, shown)
             found = re.findall(r"\b(?:YES|NO)\b", said.upper())
@@ -183,7 +212,7 @@ def report(cases, results):
                 words = [median(t["words"] for k in ids for t in arm[k]) for arm in (ours, theirs)]
                 found = mean_of(scores, 0.05).worded(".0%")
                 print(f"  {kind:13}{len(ids):3}  {found:26}", *map(round, words))
-    for arm in ("panel", "local", "off", "assistant"):
+    for arm in (*PRODUCERS, "meeting", "council", "assistant"):
         answers, found = results.read(arm), results.read(f"flaws-{arm}")
         if answers:
             print(f"\n{arm}: a turn's mean calls, tokens in and out, and rounds waited")

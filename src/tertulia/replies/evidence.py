@@ -17,6 +17,7 @@ from tertulia.models.caller import Caller
 from tertulia.prompts import render, render_exactly
 from tertulia.replies.fence.quotations import check_quotations
 from tertulia.room.card import Card
+from tertulia.room.council_events import Ballot, Revision
 from tertulia.room.documents import Document, named_tables
 from tertulia.room.events import Noticed, ToolUsed
 from tertulia.room.state import RoomState
@@ -60,6 +61,16 @@ def shared_documents(room: RoomState, in_hand: Container[int | None] = ()) -> li
         if last.number not in in_hand
     ]
     return [*room.files_of(None), *written]
+
+
+def council_records(room: RoomState) -> list[Document]:
+    """The record of the latest verdict, so that those who sat can answer for it."""
+    for council in [each for each in room.councils.values() if each.is_finished][-1:]:
+        ballots = [(council.names[key], ballot) for key, ballot in council.works(Ballot)]
+        revisions = [revision for _, revision in council.works(Revision)]
+        text = render("council_record", "en", council=council, ballots=ballots, revisions=revisions)
+        return [_as_document("The council's record", text)]
+    return []
 
 
 class Evidence:

@@ -9,7 +9,7 @@ from tertulia.models.base import Fault, ModelError, ProgressSink, Traits
 from tertulia.models.request import Request
 from tertulia.prompts import render, today
 from tertulia.replies.documents import current_documents
-from tertulia.replies.evidence import Evidence, shared_documents, shared_lookups
+from tertulia.replies.evidence import Evidence, council_records, shared_documents, shared_lookups
 from tertulia.replies.history import Excerpt, History
 from tertulia.room.events import ArtifactWritten
 from tertulia.room.limits import MATERIAL_TOKENS
@@ -110,6 +110,7 @@ class PromptBuilder:
                 f"window of {traits.window:,} tokens. Shorten them, or choose a larger model.",
             )
         documents = shared_documents(room, [revised, *(each.number for each in in_hand)])
+        documents += council_records(room)
         lookups = shared_lookups(room, min(_MOST_LOOKUP_TOKENS, space // 5))
         for_files = min(MATERIAL_TOKENS, space * 2 // (5 if traits.small else 3))
         files = await self._evidence.files(

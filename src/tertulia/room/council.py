@@ -1,5 +1,6 @@
 """How far a council has come, as folded from the log."""
 
+from dataclasses import replace
 from string import ascii_uppercase
 from typing import TypeVar
 
@@ -28,6 +29,7 @@ class Council:
         self.spending = Spending()
         # The files, the brief or the talk have changed since it was called.
         self.is_outdated = False
+        self.is_announced = False
 
     @property
     def is_finished(self) -> bool:
@@ -49,11 +51,23 @@ class Council:
         """Each with its founder, oldest first."""
         return [(s.founder, s.work) for s in self.submissions if isinstance(s.work, kind)]
 
+    def critiques_of(self, label: str) -> list[tuple[str, str]]:
+        """Each with its critic. An author's word on its own proposal is left out."""
+        return [
+            (critic, each.critique)
+            for critic, ballot in self.works(council_events.Ballot)
+            for each in ballot.assessments
+            if each.proposal == label and critic != self.authors.get(label)
+        ]
+
     def apply(self, event: council_events.Deliberation, seq: int, time: float) -> None:
         match event:
             case council_events.CouncilResumed():
                 self.requested, self.missed, self.turn = seq, set(), None
                 self.closed.discard("check")
+                if event.returns is not None:
+                    self.call = replace(self.call, implement=True, returns=event.returns)
+                    self.closed.discard("council")
             case council_events.Submitted():
                 self.submissions.append(event)
                 self.times.append(time)
@@ -61,4 +75,5 @@ class Council:
                     self.missed.add((event.founder, event.round))
             case council_events.StageClosed():
                 self.closed.add(event.stage)
+                self.is_announced |= event.stage == "council"
                 self.authors |= dict(zip(ascii_uppercase, event.authors, strict=False))

@@ -52,6 +52,8 @@ class CouncilCalled:
 @dataclass(frozen=True)
 class CouncilResumed:
     council: int
+    # Set when its decision is to be implemented after all: how often a review may send that back.
+    returns: int | None = None
 
 
 @dataclass(frozen=True)
@@ -81,11 +83,24 @@ class Ballot:
 
 
 @dataclass(frozen=True)
+class Synthesis:
+    """The council's answer to the person, which draws on every proposal and critique."""
+
+    recommendation: str
+    agreed: str
+    split: str
+    # What only one founder saw.
+    unique: str
+
+
+@dataclass(frozen=True)
 class Revision:
     proposal: Proposal
     accepted: str
     rejected: str
     kind: Literal["revision"] = "revision"
+    # A small model writes none.
+    synthesis: Synthesis | None = None
 
 
 @dataclass(frozen=True)

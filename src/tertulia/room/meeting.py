@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tertulia.room import meeting_events
+from tertulia.room.events import ArtifactWritten
 from tertulia.room.meeting_events import Contributed, Ending, Phase
 from tertulia.room.minutes import Item, Minutes, gist
 
@@ -51,16 +52,31 @@ class Meeting:
         self.parts_examined = 0
         # The entry answered by the latest room turn in which an expert had its go.
         self.served = 0
+        # Sequence numbers: of a person's latest message, and of the last put to the moderator.
+        self.last_steer = self.steers_heard = 0
+        # The moderator's next question has yet to be put to an expert.
+        self.owes_next = False
+        # The latest version of its written document, and whether anything has happened since.
+        self.report: ArtifactWritten | None = None
+        self.is_unreported = False
+        # Set when a person has asked for the document, so that it ends with no more talk.
+        self.called_to_end: Ending | None = None
+        self._last_ending: Ending | None = None
 
     @property
     def turns(self) -> int:
         return len(self.contributions)
 
     @property
+    def turns_used(self) -> int:
+        """A call that failed uses none."""
+        return sum(each.refusal != "failed" for each in self.contributions)
+
+    @property
     def debt(self) -> Debt | None:
         """The one to pay now. Challenges wait while the meeting is still opening up."""
         due = (d for d in self.debts if d.move == "question" or self.phase == "converge")
-        return next(due, None)
+        return max(due, key=lambda debt: debt.item.gravity, default=None)
 
     def apply(self, event: meeting_events.Proceeding, last_line: int, answers: int) -> None:
         match event:
@@ -71,21 +87,25 @@ class Meeting:
                 self.served = answers
                 self._contribute(event, last_line)
             case meeting_events.Ruled():
-                self._rule(event, last_line)
+                self._rule(event, event.read or last_line, answers)
             case meeting_events.PhaseDeclared():
                 self.phase = event.phase
             case meeting_events.Adjourned() if not self._is_stirred:
-                self.ending = event.ending
+                self.ending = self._last_ending = event.ending
 
     def stir(self) -> None:
         """A person has spoken or extended it, so the room gets a fresh chance."""
-        if self.turns < self.turn_limit:
+        if self.turns_used < self.turn_limit:
+            self.called_to_end = None
             self.ending, self.idle, self.nudges, self.is_summed_up = None, [], 0, False
             self.last_news, self._is_stirred = self.turns, True
 
     def _contribute(self, said: Contributed, line: int) -> None:
         self.contributions.append(said)
         self.is_summed_up = self._is_stirred = False
+        self.owes_next &= said.refusal == "failed"
+        self.is_unreported |= said.was_heard
+        self._last_ending = None
         debt, item = self.debt, self.minutes.note(said, self.turns)
         if debt and said.in_hand == debt.item.number:
             debt.declined.append(said.persona)
@@ -110,10 +130,21 @@ class Meeting:
             owed_by = said.to or (item.author if item.author != said.persona else None)
             self.debts.append(Debt(said.move, item, said, gist(said.text), owed_by))
 
-    def _rule(self, ruled: meeting_events.Ruled, line: int) -> None:
+    def _rule(self, ruled: meeting_events.Ruled, line: int, answers: int) -> None:
         for ruling in ruled.rulings:
-            self.minutes.edit(ruling, self.turns)
+            self.minutes.edit(ruling)
+        verbs = {ruling.verb for ruling in ruled.rulings}
+        self.owes_next |= "next" in verbs
         self.debts = [debt for debt in self.debts if debt.item.status == "open"]
+        if ruled.occasion == "report":
+            self.is_unreported = False
+            return
+        if ruled.occasion == "steer":
+            self.steers_heard, self.is_unreported = line, True
+            if "write" in verbs and self.last_steer <= line:
+                self.is_summed_up, self._is_stirred = self._last_ending is not None, False
+                self.called_to_end, self.served = self._last_ending or "settled", answers
+            return
         if ruled.occasion == "move_forward":
             self.circling, self.nudges = None, self.nudges + 1
             # The question that it names is owed a round.

@@ -6,11 +6,15 @@ from typing import Literal
 Move = Literal["proposal", "amendment", "challenge", "question", "answer", "pass"]
 Refusal = Literal["assent", "repeat", "reopening", "circling", "failed"]
 Phase = Literal["diverge", "converge"]
-Ending = Literal["settled", "quiet", "circling", "turn_limit", "failed"]
-Verb = Literal["settle", "reject", "park", "reword", "ask", "action", "next"]
-Occasion = Literal["check_in", "move_forward", "closing"]
+Ending = Literal["settled", "quiet", "circling", "turn_limit", "budget", "failed"]
+Verb = Literal[
+    "settle", "reject", "park", "reword", "ask", "action", "next", "grade", "reopen", "write"
+]
+Occasion = Literal["check_in", "move_forward", "closing", "steer", "report"]
 
 MODERATOR = "moderator"
+# The endings after which a meeting goes on when it is simply resumed.
+RESUMABLE = ("failed", "budget")
 
 # How that notice starts. Guests are not shown the rest.
 CHECK_IN_FAILED = "The moderator's check-in failed."
@@ -57,6 +61,8 @@ class Ruling:
     text: str
     # The item that it edits or adds.
     item: int | None = None
+    # The expert turn that an added item comes from, if any.
+    turn: int = 0
 
     @property
     def decides(self) -> bool:
@@ -70,6 +76,8 @@ class Ruled:
     occasion: Occasion
     rulings: tuple[Ruling, ...]
     failed: bool = False
+    # The last message that the moderator had seen. Another may have come while it worked.
+    read: int = 0
 
 
 @dataclass(frozen=True)

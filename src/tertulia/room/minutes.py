@@ -12,7 +12,9 @@ Status = Literal["open", "settled", "rejected", "parked"]
 
 _KINDS: dict[Move, Kind] = {"proposal": "option", "challenge": "concern", "question": "question"}
 _STATUSES: dict[str, Status] = {"settle": "settled", "reject": "rejected", "park": "parked"}
-_GIST_CHARACTERS = 420
+# Least grave first.
+GRADES = ("minor", "major", "critical")
+_GIST_CHARACTERS = 3000
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,12 @@ class Item:
     text: str
     author: str
     name: str
-    # The expert turn that raised it, or the last before the moderator did.
+    # The expert turn that raised it, or 0 for none.
     turn: int
     source: str = ""
     status: Status = "open"
     reason: str = ""
+    grade: str = ""
     remarks: list[Remark] = field(default_factory=list)
     # Since it was last opened: the moves made on it, and the turns in which it was up for talk.
     reworkings: list[Move] = field(default_factory=list)
@@ -43,6 +46,10 @@ class Item:
     @property
     def label(self) -> str:
         return f"{self.kind[0].upper()}{self.number}"
+
+    @property
+    def gravity(self) -> int:
+        return GRADES.index(self.grade or "major")
 
     @property
     def turns(self) -> list[int]:
@@ -97,16 +104,22 @@ class Minutes:
             item.remarks.append(remark)
         return item
 
-    def edit(self, ruling: Ruling, turn: int) -> None:
+    def edit(self, ruling: Ruling) -> None:
         item = self.items.get(ruling.item or 0)
         if ruling.verb == "next":
             self.next_question = ruling.text
         elif ruling.verb in ("ask", "action"):
             kind: Kind = "question" if ruling.verb == "ask" else "action"
-            self._add(Item(ruling.item or self.next_number, kind, ruling.text, MODERATOR, "", turn))
+            self._add(
+                Item(ruling.item or self.next_number, kind, ruling.text, MODERATOR, "", ruling.turn)
+            )
         elif item and ruling.verb == "reword":
             item.text = ruling.text
-        elif item:
+        elif item and ruling.verb == "grade":
+            item.grade = ruling.text if ruling.text in GRADES else ""
+        elif item and ruling.verb == "reopen":
+            item.status, item.reason, item.reworkings, item.hearings = "open", ruling.text, [], 0
+        elif item and ruling.decides:
             item.status, item.reason = _STATUSES[ruling.verb], ruling.text
 
     def _discuss(self, item: Item, remark: Remark) -> None:

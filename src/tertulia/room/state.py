@@ -19,7 +19,7 @@ from tertulia.room.instructions import Instruction
 from tertulia.room.learning import Learning
 from tertulia.room.limits import PERSONAS
 from tertulia.room.meeting import Meeting
-from tertulia.room.meeting_events import Contributed, Convened, Proceeding
+from tertulia.room.meeting_events import MODERATOR, RESUMABLE, Contributed, Convened, Proceeding
 from tertulia.room.settings import Settings
 from tertulia.room.turn import Spending, Turn
 from tertulia.room.view import Line, PublicView, Seat, Written
@@ -206,7 +206,7 @@ class RoomState:
         seats = tuple(
             Seat(
                 persona.card,
-                self.presence.get(persona.card.id, Presence.ACTIVE),
+                self._presence_in_talk(persona.card.id),
                 persona.ceiling,
                 rested=self._round - self._last_slot.get(persona.card.id, -1),
                 since_lead=self._round - self._last_lead.get(persona.card.id, -1),
@@ -232,6 +232,15 @@ class RoomState:
             standing=self.standing,
             removed=self._removed,
         )
+
+    def _presence_in_talk(self, persona: str) -> Presence:
+        """Just after a verdict, those who did not sit answer only when they are asked by name."""
+        presence, council = self.presence.get(persona, Presence.ACTIVE), self._council
+        if not council or self.meeting or presence != Presence.ACTIVE or persona in council.names:
+            return presence
+        is_fresh = council.is_finished and any(council.turn is t for t in self.turns[-_LATELY:])
+        has_founders = any(key in council.names for key in self.active_personas)
+        return Presence.QUIET if is_fresh and has_founders else presence
 
     def _written(self, versions: list[events.ArtifactWritten]) -> Written:
         last = versions[-1]
@@ -300,12 +309,16 @@ class RoomState:
             return
         if isinstance(event, events.SeatFailed):
             event = Contributed(event.persona, event.name, "pass", refusal="failed")
-        is_retry = isinstance(event, events.TurnRequested) and meeting.ending == "failed"
+        is_retry = isinstance(event, events.TurnRequested) and meeting.ending in RESUMABLE
         if isinstance(event, Proceeding):
             last_line = self.lines[-1].seq if self.lines else 0
             meeting.apply(event, last_line, self.turns[-1].answers if self.turns else 0)
         elif is_retry or isinstance(event, events.HumanSpoke):
             meeting.stir()
+        if isinstance(event, events.HumanSpoke):
+            meeting.last_steer = self.seq
+        elif isinstance(event, events.ArtifactWritten) and event.author == MODERATOR:
+            meeting.report = event
 
     def _apply_to_council(self, entry: events.Entry) -> None:
         event = entry.event

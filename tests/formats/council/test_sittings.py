@@ -87,15 +87,15 @@ async def test_a_bad_ballot_gets_one_repair_and_then_abstains(council_room):
     assert (said.count("B is best."), said.count("Hm.")) == (2, 1)
 
 
-async def test_absences_come_first_and_a_stand_in_is_named(council_room):
+async def test_absences_follow_the_answer_and_a_stand_in_is_named(council_room):
     council_room.answers["proposal", "Banker"] = council_room.answers["revision", "Landlady"] = DOWN
     report = await council_room.ask()
     council = councils.council_of(council_room.room)
     assert next(iter(report)) == "absent" and report["status"] == "answered"
     text = council_text(council, Language.ENGLISH)
-    assert text.startswith("Absent: Will gave no proposal. The server at back-room is down.")
+    assert text.split("\n\n")[1].startswith("Absent: Will gave no proposal. The server at back-")
     assert f"Revised by {report['revision']['founder']}, standing in" in text
-    assert council_room.room.state.lines[-1].text.startswith("Absent: Will")
+    assert "Absent: Will" in council_room.room.state.lines[-1].text
     for_guests = record_html(council, Language.ENGLISH, is_owner=False)
     for shared in (for_guests, council_room.room.export("md")):
         assert "back-room" not in shared and "scripted" not in shared
@@ -178,9 +178,9 @@ async def test_a_budget_under_the_estimate_spends_nothing(council_room, model):
     report = await council_room.ask()
     assert (report["status"], model.requests) == ("stopped", [])
     assert "would cost about" in report["why"]
-    await council_room.room.change(budget=0.2)
+    await council_room.room.change(budget=0.4)
     report = await council_room.finish()
-    assert report["status"] == "answered" and 0 < report["usage"]["cost"] <= 0.2
+    assert report["status"] == "answered" and 0 < report["usage"]["cost"] <= 0.4
 
 
 async def test_long_proposals_fit_a_small_window_and_the_cut_is_reported(council_room, model):

@@ -50,7 +50,8 @@ class Bench:
 
     def __init__(self, room, model):
         self.room, self.model = room, model
-        self.expert_calls, self.check_ins = [], []
+        self.expert_calls, self.check_ins, self.reports = [], [], []
+        self.document = "# The verdict"
         self.script()
         model.respond = self._respond
 
@@ -61,6 +62,9 @@ class Bench:
         self._rulings = itertools.chain(rulings, itertools.repeat(otherwise or edits()))
 
     def _respond(self, request):
+        if request.purpose == "report":
+            self.reports.append(request)
+            return self.document
         (self.expert_calls if request.opening else self.check_ins).append(request)
         answer = next(self._turns if request.opening else self._rulings)
         return answer(request) if callable(answer) else answer

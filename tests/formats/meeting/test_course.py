@@ -95,7 +95,9 @@ async def test_new_things_are_never_cut_short_and_prompts_stay_bounded(bench, id
     bench.script(then=ideas, otherwise=edits("settle O1: Done. THE END"))
     report = await bench.meet(100)
     assert (report["ended"], report["turns"], report["passes"]) == ("turn_limit", 100, 0)
-    assert all("overdue returns" in request.system for request in bench.model.requests)
+    assert all(
+        "overdue returns" in request.system + request.cue[:99] for request in bench.model.requests
+    )
     assert max(len(each.system + each.user) for each in bench.check_ins) <= 16_000
     shares = Counter(each.persona for each in bench.meeting.contributions)
     assert len(shares) == SEATS and min(shares.values()) >= 8
@@ -250,7 +252,7 @@ async def test_the_budget_ends_it_with_a_document(bench, model, ideas):
 async def test_a_provider_that_is_down_fails_it_after_one_round_and_it_can_be_resumed(bench, ideas):
     bench.script(then=itertools.repeat(ModelError(Fault.BAD_KEY, "Bad key.")))
     report = await bench.meet(20)
-    assert (report["ended"], report["turns"], report["passes"]) == ("failed", SEATS, 0)
+    assert (report["ended"], report["turns"], report["passes"]) == ("failed", 0, 0)
     bench.script(then=ideas)
     await meetings.resume(bench.room)
     assert (await bench.sit())["ended"] == "turn_limit"

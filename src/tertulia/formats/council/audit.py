@@ -17,7 +17,14 @@ from tertulia.formats.council.report import RECORD_VERSION, Record, verdict_repo
 from tertulia.formats.council.rules import labelled_authors, order_shown, quorum
 from tertulia.models.ask import Malformed
 from tertulia.room.council import Council
-from tertulia.room.council_events import Ballot, Implementation, Proposal, StageClosed, Submitted
+from tertulia.room.council_events import (
+    Ballot,
+    Implementation,
+    Proposal,
+    Revision,
+    StageClosed,
+    Submitted,
+)
 
 
 @dataclass(frozen=True)
@@ -75,11 +82,13 @@ def _reread(council: Council, submitted: Submitted) -> Submitted:
         return replace(submitted, work=replace(work, text=document_in(text)))
     order = order_shown(council, submitted.founder) if submitted.round == "ballot" else []
     try:
-        return replace(
-            submitted, work=forms.read_form(submitted.round, text, council.call.rule, order)
-        )
+        read = forms.read_form(submitted.round, text, council.call.rule, order)
     except Malformed:
         return replace(submitted, work=None)
+    # A model that was not asked for a synthesis may still have used its keys.
+    if isinstance(read, Revision) and getattr(submitted.work, "synthesis", None) is None:
+        read = replace(read, synthesis=None)
+    return replace(submitted, work=read)
 
 
 def _rule_violations(council: Council) -> Iterator[str]:

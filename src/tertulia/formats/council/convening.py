@@ -1,15 +1,17 @@
 """Calls a council in a room, and runs it to its end. Afterwards the room goes on as it was."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from tertulia.errors import InputError, NotFound
 from tertulia.formats.council.cost import Outlook, models_of, outlook
-from tertulia.formats.council.criteria import DEFAULT_CRITERIA, read_criteria
+from tertulia.formats.council.criteria import DEFAULT_CRITERIA, as_typed, read_criteria
 from tertulia.formats.council.page import record_page
 from tertulia.formats.council.report import council_report
 from tertulia.formats.council.rules import FEWEST_FOUNDERS, MOST_FOUNDERS, quorum
+from tertulia.formats.council.verdict import decision
 from tertulia.formats.running_room import RunningRoom
 from tertulia.models.registry import Registry
 from tertulia.room import events, limits
@@ -62,6 +64,10 @@ def estimate(
 ) -> Outlook:
     """Estimates the cost of a new council, or of the rest of the one that is `held`."""
     council = held or Council(_call(room, terms, None))
+    if terms.implement and not council.call.implement:
+        council = copy(council)
+        council.call = replace(council.call, implement=True, returns=terms.returns)
+        council.closed = council.closed - {"council"}
     cast = _with_models(room.state.cast, council.call.founders, terms.models, models)
     return outlook(room.state, council, models.get, cast)
 
@@ -71,7 +77,8 @@ def already_asked(room: RunningRoom, terms: Terms, models: Registry) -> Council 
     for council in [*room.state.councils.values()][-1:]:
         earlier = council.call
         again = replace(_call(room, terms, None), council=earlier.council)
-        is_same = replace(again, author=earlier.author, name=earlier.name) == earlier
+        again = replace(again, author=earlier.author, name=earlier.name)
+        is_same = replace(again, implement=earlier.implement, returns=earlier.returns) == earlier
         if not is_same or council.is_outdated:
             return None
         # Before a verdict, another model continues the council; after one, it calls a new one.
@@ -132,8 +139,27 @@ async def take_up(
         return await convene(room, terms, models, author)
     if not council.is_finished:
         await assign_models(room, council.call.founders, terms.models, models)
-    await resume(room, council)
+    if terms.implement and not council.call.implement:
+        await implement(room, council, terms.returns)
+    await resume(room, council_of(room, council.number))
     return council_of(room, council.number)
+
+
+async def implement(room: RunningRoom, council: Council, returns: int = USUAL_RETURNS) -> None:
+    """Has a council write up its decision, though it was not called to. No vote is taken again."""
+    await room.ready()
+    await room.require_idle()
+    await room.log(CouncilResumed(council.number, returns))
+
+
+def reopened(council: Council, facts: str) -> Terms:
+    """The terms of a new round: the same founders, rule and question, with new facts."""
+    facts, call = checked_question(facts), council.call
+    decided = decision(council)
+    earlier = f"An earlier round, without these facts, decided: {decided.title}" if decided else ""
+    question = f"{call.text}\n\nNew facts:\n{facts}\n\n{earlier}".strip()
+    founders = [each.name for each in call.founders]
+    return Terms(question, founders, criteria=as_typed(call.rule.criteria))
 
 
 async def sit(room: RunningRoom, show: Viewer = unwatched) -> None:

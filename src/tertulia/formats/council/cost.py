@@ -7,12 +7,13 @@ from tertulia.models.base import Model, Usage
 from tertulia.room.cast import Cast
 from tertulia.room.council import Council
 from tertulia.room.council_events import Ballot, Implementation, Proposal, Review, Revision
+from tertulia.room.limits import MATERIAL_TOKENS
 from tertulia.room.state import RoomState
 from tertulia.text.length import estimate_tokens
 
 # Tokens that each part usually comes to.
 _INSTRUCTIONS, _PROPOSAL, _CRITIQUE, _DOCUMENT = 450, 350, 110, 1200
-_MOST_FILES, _MOST_CONTEXT = 12_000, 3000
+_MOST_FILES, _MOST_CONTEXT = MATERIAL_TOKENS, 3000
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def outlook(
 ) -> Outlook:
     """Estimates the remaining calls. `cast` holds models that the room has not been given yet."""
     models, seats = models_of(room, council, cast), len(council.authors or council.names)
-    files = "".join(p.text[:2000] for each in room.files_of(None) for p in each.passages[:100])
+    files = "".join(p.text[:2000] for each in room.files_of(None) for p in each.passages[:400])
     talk = "".join(line.text[:4000] for line in room.lines[-40:] if line.seq != council.began)
     shared = (
         _INSTRUCTIONS
@@ -52,7 +53,7 @@ def outlook(
         due = set(council.authors.values() or models) - dict(council.works(Ballot)).keys()
         ballot = Usage(shared + _PROPOSAL * seats, _CRITIQUE * seats)
         calls += [([founder], ballot) for founder in due]
-    revision = Usage(shared + _PROPOSAL + _CRITIQUE * seats, _PROPOSAL + _CRITIQUE)
+    revision = Usage(shared + (_PROPOSAL + _CRITIQUE * seats) * seats, _PROPOSAL + _DOCUMENT)
     after = [] if council.works(Revision) else [revision]
     if council.call.implement and not council.works(Implementation):
         after.append(Usage(shared + _PROPOSAL, _DOCUMENT))

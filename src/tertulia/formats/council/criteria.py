@@ -58,3 +58,8 @@ def read_score(written: object) -> int | None:
         r"0?(\d{1,2})(?:[.,]0{1,2})?(?: ?/ ?10)?", fold(str(written)).strip(), re.ASCII
     )
     return int(found[1]) if found and LOWEST <= int(found[1]) <= HIGHEST else None
+
+
+def as_typed(criteria: Sequence[Criterion]) -> str:
+    """The text that `read_criteria` reads as these."""
+    return ", ".join(f"{e.name}={'-' * e.lower_is_better}{e.weight}" for e in criteria)

@@ -1,7 +1,9 @@
 """A count in plain sentences, the same in the terminal, on the page and in the room."""
 
+from dataclasses import asdict
+
 from tertulia.formats.council.counting import Count, shown
-from tertulia.formats.council.verdict import count_of, decision, shared_model
+from tertulia.formats.council.verdict import count_of, decision, shared_model, synthesis_of
 from tertulia.languages.catalogues import Translator, translator
 from tertulia.room.council import Council
 from tertulia.room.council_events import MALFORMED, Review
@@ -68,6 +70,18 @@ def absences(council: Council, language: str, *, with_causes: bool) -> list[str]
 def announcement(council: Council, language: str) -> str:
     count, decided = count_of(council), decision(council)
     assert count and decided
-    parts = absences(council, language, with_causes=False)
-    parts += [decided.title, decided.change, " ".join(findings(count, language, council))]
-    return "\n\n".join(parts)
+    counted = findings(count, language, council)
+    if council.is_announced:
+        return counted[-1]
+    parts = [answer_text(council, language) or f"{decided.title}\n\n{decided.change}"]
+    return "\n\n".join([*parts, " ".join(counted), *absences(council, language, with_causes=False)])
+
+
+def answer_text(council: Council, language: str) -> str:
+    """In Markdown: the recommendation, where all agreed, where they split, and what one saw."""
+    if not (synthesis := synthesis_of(council)):
+        return ""
+    say, parts = translator(language), asdict(synthesis)
+    opening = parts.pop("recommendation")
+    rest = (f"**{say(f'record.{key}')}**\n\n{text}" for key, text in parts.items() if text)
+    return "\n\n".join([opening, *rest])

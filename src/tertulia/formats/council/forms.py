@@ -19,6 +19,7 @@ from tertulia.room.council_events import (
     Revision,
     Round,
     Rule,
+    Synthesis,
     Work,
 )
 
@@ -86,7 +87,12 @@ class _AnswerToCritics(CouncilForm):
 
 
 class RevisionForm(ProposalForm, _AnswerToCritics):
-    """The answer to the critics, and then the proposal as revised."""
+    """The answer to the critics, the proposal as revised, and then the answer to the person."""
+
+    recommendation: _Prose = ""
+    agreed: _Prose = ""
+    split: _Prose = ""
+    unique: _Prose = ""
 
 
 class ReviewForm(CouncilForm):
@@ -128,7 +134,9 @@ def read_form(wanted: Round, answer: str, rule: Rule, order: Sequence[str]) -> W
     form = read_json(answer, RevisionForm)
     if not form.accepted and not form.rejected:
         raise Malformed('it says neither what is "accepted" nor what is "rejected"')
-    return Revision(form.proposal, form.accepted, form.rejected)
+    synthesis = Synthesis(form.recommendation, form.agreed, form.split, form.unique)
+    answered = form.proposal, form.accepted, form.rejected
+    return Revision(*answered, synthesis=synthesis if form.recommendation else None)
 
 
 def read_review(answer: str) -> Review:

@@ -13,7 +13,7 @@ from tertulia.replies.prompt import Cue, Prompt
 from tertulia.room.card import Card
 from tertulia.room.cast import Persona
 from tertulia.room.council import Council
-from tertulia.room.council_events import Ballot, Implementation, Proposal, Review
+from tertulia.room.council_events import Implementation, Proposal, Review
 from tertulia.room.events import Noticed
 from tertulia.room.limits import MATERIAL_TOKENS
 from tertulia.room.state import RoomState
@@ -23,6 +23,8 @@ from tertulia.text.length import estimate_tokens
 # Each part's share of a window, and the most tokens that it gets in a large one.
 _QUESTION, _FILES, _CONTEXT = (0.15, 50_000), (0.35, MATERIAL_TOKENS), (0.08, 3000)
 _PERSONA, _WORK = (0.05, 3000), (0.25, 40_000)
+_ALL_WORK = (0.4, 60_000)
+_ANSWER_TOKENS = 4500
 _LINES_OF_CONTEXT = 40
 _ITEMS_OF_CONTEXT = 20
 
@@ -50,6 +52,7 @@ class FounderPrompt:
 
     async def cue(self, traits: Traits, progress: ProgressSink) -> Cue:
         persona, ask, edition = self.persona, self._ask, _edition(traits)
+        is_long = ask.round == "revision" and not traits.small
         own, tokens = self._room.files_of(ask.founder), _space(traits, _PERSONA)
         files = await self._evidence.files(
             self._room, own, tokens, edition, progress, traits=traits
@@ -62,10 +65,16 @@ class FounderPrompt:
             role=clipped(self._blind(" ".join(filter(None, role))), tokens)[0],
             files=files.text,
             criteria=self._council.call.rule.criteria,
-            **self._proposals_and_drafts(_space(traits, _WORK)),
+            **self._proposals_and_drafts(
+                _space(traits, _ALL_WORK if is_long else _WORK), traits.small
+            ),
         )
-        most = None if ask.round == "implementation" else 1200 + 250 * len(self._council.authors)
-        return Cue(text, (), most)
+        most = (
+            None
+            if ask.round == "implementation" or is_long
+            else 1200 + 250 * len(self._council.authors)
+        )
+        return Cue(text, (), _ANSWER_TOKENS if is_long else most)
 
     async def build(
         self, room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
@@ -90,7 +99,7 @@ class FounderPrompt:
         request = Request(system, tuple(filter(None, shared)), cue.text, reply_tokens, seed)
         return Prompt(request, (), (files.notice,))
 
-    def _proposals_and_drafts(self, tokens: int) -> dict[str, object]:
+    def _proposals_and_drafts(self, tokens: int, is_small: bool) -> dict[str, object]:
         """The proposals or drafts that this round is about. Rivals get equal space."""
         council, wanted = self._council, self._ask.round
         if wanted == "ballot":
@@ -100,15 +109,7 @@ class FounderPrompt:
         if not count or not decided:
             return {}
         if wanted == "revision":
-            critiques = [
-                each.critique
-                for critic, ballot in council.works(Ballot)
-                for each in ballot.assessments
-                if each.proposal == count.winner.proposal
-                and critic != council.authors[each.proposal]
-            ]
-            texts = self._fitted(critiques, tokens // 2, "A critique")
-            return {"proposal": self._shown(decided, tokens // 2), "critiques": texts}
+            return self._for_revision([each.proposal for each in count.ranking], tokens, is_small)
         draft = "".join(work.text for _, work in council.works(Implementation)[-1:])
         findings = "".join(work.findings for _, work in council.works(Review)[-1:])
         return {
@@ -116,6 +117,23 @@ class FounderPrompt:
             "draft": as_evidence(self._fitted([draft], tokens, "The implementation")[0]),
             "findings": self._fitted([findings], tokens // 6, "The review")[0],
         }
+
+    def _for_revision(self, ranking: list[str], tokens: int, is_small: bool) -> dict[str, object]:
+        """The winner with its critiques, and for a model that can hold them, all the others too."""
+        council, ranking = self._council, ranking[:1] if is_small else ranking
+        share = tokens // len(ranking) // 2
+        chosen, *others = (
+            {
+                "label": label,
+                "author": council.names[council.authors[label]],
+                "proposal": self._shown(council.proposals[label], share),
+                "critiques": self._fitted(
+                    [text for _, text in council.critiques_of(label)], share, "A critique"
+                ),
+            }
+            for label in ranking
+        )
+        return {**chosen, "others": others}
 
     def _shown(self, proposal: Proposal, tokens: int) -> dict[str, str]:
         mask = self._blind if self._ask.round == "ballot" else str

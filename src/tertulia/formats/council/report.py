@@ -7,7 +7,14 @@ from typing import Any
 from tertulia.formats.council.counting import Count, Poll, shown
 from tertulia.formats.council.criteria import formula
 from tertulia.formats.council.rules import order_shown
-from tertulia.formats.council.verdict import count_of, decision, dissent, poll_of, shared_model
+from tertulia.formats.council.verdict import (
+    count_of,
+    decision,
+    dissent,
+    poll_of,
+    shared_model,
+    synthesis_of,
+)
 from tertulia.room.council import Council
 from tertulia.room.council_events import (
     Ballot,
@@ -81,7 +88,8 @@ def verdict_report(council: Council) -> dict[str, Any]:
     names, decided = council.names, decision(council)
 
     def works(kind: type[Revision | Implementation | Review]) -> list[dict[str, Any]]:
-        return [{"founder": names[key], **asdict(work)} for key, work in council.works(kind)]
+        found = [{"founder": names[key], **asdict(work)} for key, work in council.works(kind)]
+        return [{key: each[key] for key in each if key != "synthesis"} for each in found]
 
     return {
         "absent": [
@@ -96,6 +104,7 @@ def verdict_report(council: Council) -> dict[str, Any]:
         **count_report(council.call.rule, poll_of(council), count_of(council), council),
         "shared_model": shared_model(council),
         "question": council.call.text,
+        "answer": (synthesis := synthesis_of(council)) and asdict(synthesis),
         "decision": decided and asdict(decided),
         "proposals": {label: asdict(each) for label, each in council.proposals.items()},
         "orders": {names[key]: order_shown(council, key) for key, _ in council.works(Ballot)},

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tertulia.formats.council.counting import Count, Entrant, Mark, Poll, count
 from tertulia.room.council import Council
-from tertulia.room.council_events import Ballot, Proposal, Revision
+from tertulia.room.council_events import Ballot, Proposal, Revision, Synthesis
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,10 @@ def decision(council: Council) -> Proposal | None:
         return revision.proposal
     result = count_of(council)
     return council.proposals[result.winner.proposal] if result else None
+
+
+def synthesis_of(council: Council) -> Synthesis | None:
+    return next((revision.synthesis for _, revision in council.works(Revision)[-1:]), None)
 
 
 def shared_model(council: Council) -> str | None:

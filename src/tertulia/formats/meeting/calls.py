@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from tertulia.formats.meeting.expert import contribute
+from tertulia.formats.meeting.review_parts import next_part
 from tertulia.formats.meeting.rules import Duty, Moderate, ending, stuck_on
 from tertulia.formats.meeting.rulings import Edits, allowed, read_rulings, ripe
+from tertulia.formats.meeting.writing import numbered, write_report
 from tertulia.formats.steps import Speak, Step
 from tertulia.languages.catalogues import translator
 from tertulia.models.ask import Malformed, ask
@@ -35,7 +37,7 @@ from tertulia.text.sentences import dotted_endings
 
 # The most tokens for the topic, the minutes and the new talk together.
 _MOST_TOKENS = 3000
-_REPLY_TOKENS = 900
+_REPLY_TOKENS, _SMALL_REPLY_TOKENS = 2500, 900
 _MESSAGES_READ = 24
 _ITEMS_FOR_A_SMALL_MODEL = 6
 
@@ -47,6 +49,8 @@ async def carry_out(step: Step, room: RoomState, prompter: Prompter, caller: Cal
         case Speak(slot):
             write = partial(contribute, prompter, room, meeting, slot, caller=caller)
             await prompter.speak(room, slot, caller, write)
+        case Moderate("report"):
+            await write_report(prompter, room, meeting, caller)
         case Moderate(duty):
             await _moderate(room, meeting, duty, prompter.get_model, caller)
 
@@ -63,7 +67,8 @@ async def _moderate(
             _announce(room, caller, say(key, count=ideas, rules=say("chair.rules")))
     elif duty == "adjourn":
         why = ending(room, meeting) or "quiet"
-        _announce(room, caller, say(f"chair.closed.{why}"))
+        if not meeting.called_to_end:
+            _announce(room, caller, say(f"chair.closed.{why}"))
         caller.log(Adjourned(why))
     else:
         caller.show(Progress(say("chair.working")))
@@ -76,11 +81,15 @@ async def _rule(
     stuck = (
         meeting.minutes.items.get(stuck_on(meeting) or 0) if occasion == "move_forward" else None
     )
+    read = room.lines[-1].seq
     proposed = await _ask(room, meeting, occasion, stuck, model, caller)
     rulings = allowed(meeting, occasion, proposed or [])
+    if occasion == "check_in" and next_part(room, meeting):
+        # The material is gone through first.
+        rulings = tuple(each for each in rulings if each.verb != "next")
     if stuck:
         rulings = _moving_forward(room, meeting, stuck, rulings)
-    caller.log(Ruled(occasion, rulings, failed=proposed is None))
+    caller.log(Ruled(occasion, rulings, failed=proposed is None, read=read))
     say, items = translator(room.language), meeting.minutes.items
     decided = "\n".join(
         "- " + say(f"chair.ruling.{r.verb}", label=i.label, item=_shortened(i.text), reason=r.text)
@@ -109,7 +118,7 @@ async def _ask(
     try:
         traits = await caller.prepare(model)
         due = [stuck] if stuck else ripe(meeting, occasion)
-        if traits.small and not due:
+        if traits.small and (not due or occasion == "steer"):
             return []
         request = _request(room, meeting, occasion, due, traits)
         return await ask(caller, model, request, Edits, read_rulings, persona=MODERATOR)
@@ -148,7 +157,9 @@ def _request(
         for line in room.lines[-_MESSAGES_READ:]
         if line.seq > meeting.read_through and line.author != MODERATOR
     ]
-    talk = fit_all([f"{line.name}: {line.text}" for line in unread], tokens * 2 // 5)
+    talk = fit_all([numbered(meeting, line) for line in unread], tokens * 2 // 5)
+    new = (line for line in room.lines[-_MESSAGES_READ:] if line.seq > meeting.steers_heard)
+    steers = [f"{e.name}: {e.text}" for e in new if e.role == "human" and e.seq > meeting.began]
     topic = clipped(meeting.topic, tokens // 8)[0]
     cue = render(
         "check_in",
@@ -157,13 +168,15 @@ def _request(
         talk=[" ".join(each.split()) for each in talk],
         due=[item.label for item in due][:40],
         occasion=occasion,
+        steers=fit_all(steers, tokens // 5),
     )
     grammar = render(
         "check_in_form", "small", due=due, occasion=occasion, endings=dotted_endings(topic)
     )
     system = render("moderator", edition, topic=topic)
     seed = room.turns[-1].seed
-    return Request(system, (), cue, _REPLY_TOKENS, seed, grammar=grammar, purpose="moderator")
+    most = _SMALL_REPLY_TOKENS if traits.small else min(_REPLY_TOKENS, window // 4)
+    return Request(system, (), cue, most, seed, grammar=grammar, purpose="moderator")
 
 
 def _moving_forward(

@@ -9,12 +9,14 @@ from tertulia.models.base import Usage
 from tertulia.models.registry import Registry
 from tertulia.room import events, limits
 from tertulia.room.meeting import Meeting
-from tertulia.room.meeting_events import Convened
+from tertulia.room.meeting_events import RESUMABLE, Convened
 from tertulia.room.signals import Viewer, unwatched
 
 DEFAULT_TURNS = 30
-# What a call comes to once the history is full, with and without attachments.
-_A_TURN, _A_CHECK_IN, _FILE_TOKENS = Usage(3200, 160), Usage(3000, 250), 6000
+# What a call comes to once the history is full, without attachments.
+_A_TURN, _A_CHECK_IN = Usage(3200, 160), Usage(3000, 250)
+_CHARACTERS_A_TOKEN = 3
+_A_REPORT = Usage(12_000, 1500)
 _TURNS_A_CHECK_IN = 4
 # About every other turn is near enough to an earlier one for the model to be asked if it repeats.
 _A_REPEAT_CHECK, _TURNS_A_REPEAT_CHECK = Usage(700, 20), 2
@@ -74,10 +76,10 @@ async def resume(
     await room.ready()
     meeting = meeting_of(room)
     if more_turns is not None:
-        await room.log(Convened(meeting.topic, meeting.turns + checked_turns(more_turns)))
+        await room.log(Convened(meeting.topic, meeting.turns_used + checked_turns(more_turns)))
     if steer:
         await room.log(events.HumanSpoke(*room.speaker(author), checked_topic(steer)))
-    if room.state.unanswered is None and meeting.ending in (None, "failed"):
+    if room.state.unanswered is None and meeting.ending in (None, *RESUMABLE):
         await room.log(events.TurnRequested(onward=True))
 
 
@@ -103,19 +105,23 @@ async def sit(room: RunningRoom, show: Viewer = unwatched) -> None:
 def estimate(room: RunningRoom, turns: int, models: Registry) -> Estimate:
     """Estimates a meeting's calls and cost, if it uses all these turns."""
     settings, personas = room.state.settings, room.state.cast.personas
-    a_turn = Usage(
-        _A_TURN.input_tokens + _FILE_TOKENS * bool(room.state.files), _A_TURN.output_tokens
-    )
+    texts = (each.text for file in room.state.files_of(None) for each in file.passages)
+    files = min(limits.MATERIAL_TOKENS, sum(map(len, texts)) // _CHARACTERS_A_TOKEN)
+    a_turn = Usage(_A_TURN.input_tokens + files, _A_TURN.output_tokens)
     check_ins = turns // _TURNS_A_CHECK_IN + 1
     shares = [(each.model or settings.model, a_turn, turns / len(personas)) for each in personas]
     checks = 0 if settings.is_embedded else turns // _TURNS_A_REPEAT_CHECK
     shares += [(settings.model, _A_CHECK_IN, check_ins), (settings.model, _A_REPEAT_CHECK, checks)]
+    reports = int(not settings.is_embedded and settings.producer != "off")
+    shares.append((settings.model, _A_REPORT, reports))
     costs = [
         None if (cost := models.get(spec).cost(usage)) is None else cost * calls
         for spec, usage, calls in shares
     ]
     return Estimate(
-        turns, turns + check_ins + checks, None if None in costs else sum(filter(None, costs))
+        turns,
+        turns + check_ins + checks + reports,
+        None if None in costs else sum(filter(None, costs)),
     )
 
 

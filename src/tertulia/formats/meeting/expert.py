@@ -1,5 +1,6 @@
 """One expert's go in a meeting. It is written in private, as a refused turn leaves nothing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tertulia.formats.meeting.contributions import Measured, judge
@@ -29,6 +30,7 @@ _ITEM_CHARACTERS = 160
 _ITEMS_COMPARED = 200
 _LINES_COMPARED = 24
 _APART = 0.9
+_SENTENCES_KEPT_BEYOND = 4
 
 
 async def contribute(
@@ -37,6 +39,8 @@ async def contribute(
     persona = room.cast.persona(slot.persona)
     task = task_for(room, meeting, room.turns[-1].answers)
     has_passed = has_strayed = False
+    # A turn that runs over is cut in the talk, but the minutes keep its end, where its remedy is.
+    roomy = replace(slot, ceiling=slot.ceiling and slot.ceiling + _SENTENCES_KEPT_BEYOND)
 
     async def compose(traits: Traits, again: bool) -> Cue:
         directive = render(
@@ -52,7 +56,7 @@ async def contribute(
             closed=meeting.minutes.closed[-_ITEMS_SHOWN:],
             undecided=meeting.minutes.undecided[-_ITEMS_SHOWN:],
             width=_ITEM_CHARACTERS,
-            next_question=meeting.minutes.next_question,
+            next_question=task.text if task.kind in ("explore", "weigh") else "",
             has_files=bool(room.files_of(None) or room.files_of(slot.persona)),
             foreign=room.language not in (Language.ENGLISH, Language.CHINESE),
             has_passed=has_passed,
@@ -62,7 +66,14 @@ async def contribute(
         opening = f"{persona.card.name}:"
         # The walk does not come back to a part, so the second look has no talk to copy.
         before = 0 if has_strayed else None
-        return Cue(text, (persona.profile,), reply_tokens(slot), opening, before, subject)
+        return Cue(
+            text,
+            (persona.profile,),
+            reply_tokens(slot if traits.small else roomy),
+            opening,
+            before,
+            subject,
+        )
 
     async def perform(prompt: Prompt, traits: Traits) -> None:
         nonlocal has_passed, has_strayed
@@ -72,7 +83,9 @@ async def contribute(
             form = render("expert_form", "small", task=task, ceiling=slot.ceiling, endings=endings)
             request = replace(request, grammar=form)
         prompter.sent[slot.persona] = request
-        stream = ReplyStream.private(room, slot, caller, prompt.instructions, traits)
+        stream = ReplyStream.private(
+            room, slot if traits.small else roomy, caller, prompt.instructions, traits
+        )
         finish = await caller.call(model, request, stream, slot.persona)
         hit_cap = finish is not None and finish.hit_cap
         if not (bubble := stream.close(interrupted=hit_cap)).text:
@@ -87,10 +100,14 @@ async def contribute(
         if has_passed or has_strayed:
             return
         if said.was_heard and said.opens and (files := room.files_of(None)):
-            source = task.part and task.part.source
-            said = replace(said, source=source or await prompter.finder.source_of(said.text, files))
+            examined = task.part.source if task.part else ""
+            said = replace(said, source=await prompter.finder.source_of(said.text, files, examined))
         if said.was_heard:
-            caller.log(PersonaSpoke(said.persona, said.name, said.text, bubble.trimmed))
+            sentences = split_sentences(said.text)
+            is_over = slot.ceiling is not None and len(sentences) > slot.ceiling
+            end = _end_of(said.text, sentences[: slot.ceiling]) if is_over else None
+            spoken = said.text[:end]
+            caller.log(PersonaSpoke(said.persona, said.name, spoken, bubble.trimmed or is_over))
         caller.log(said)
         for notice in (
             await misquotations(room, persona.card, said.text, caller) if said.was_heard else ()
@@ -100,6 +117,14 @@ async def contribute(
     await prompter.work(room, model, caller, compose, perform, persona=persona, may_act=True)
     if has_passed or has_strayed:
         await prompter.work(room, model, caller, compose, perform, persona=persona, may_act=True)
+
+
+def _end_of(text: str, sentences: Sequence[str]) -> int:
+    """Where these, its first sentences, end in the text."""
+    end = 0
+    for sentence in sentences:
+        end = max(end, text.find(sentence, end)) + len(sentence)
+    return end
 
 
 def _is_asked(task: Task) -> bool:

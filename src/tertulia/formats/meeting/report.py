@@ -1,5 +1,6 @@
 """A meeting's result: its document, as sections that every interface shares, and its report."""
 
+import re
 from dataclasses import asdict, dataclass
 
 from tertulia.languages.catalogues import translator
@@ -8,6 +9,8 @@ from tertulia.room.minutes import Item
 from tertulia.room.reports import usage_report
 from tertulia.room.state import RoomState
 from tertulia.text.markdown import as_literal, as_quotation
+
+_LINKS = re.compile(r"\\\[(?:\[\d+\]\(#turn-\d+\)(?:, )?)+\\\]")
 
 
 @dataclass(frozen=True)
@@ -36,14 +39,17 @@ def sections(room: RoomState, meeting: Meeting) -> list[Section]:
     say = translator(room.language)
     keys = ("decisions", "actions", "concerns", "open", "options", "rejected", "answered")
     made = {key: Section(key, say(f"minutes.{key}"), []) for key in keys}
-    for item in meeting.minutes.items.values():
+    heard = set(meeting.turn_of.values())
+    for item in sorted(meeting.minutes.items.values(), key=lambda item: -item.gravity):
         why = say("minutes.parked" if item.status == "parked" else "minutes.reason")
-        notes = [Note(say("minutes.source"), item.source)] if item.source else []
+        notes = [Note(say("minutes.grade"), say(f"minutes.{item.grade}"))] if item.grade else []
+        notes += [Note(say("minutes.source"), item.source)] if item.source else []
         notes += [Note(why, item.reason)] if item.reason else []
         notes += [
             Note(say(f"minutes.{each.move}", name=each.name), each.text) for each in item.remarks
         ]
-        made[_section_of(item)].entries.append(Entry(item.label, item.text, item.turns, notes))
+        turns = [turn for turn in item.turns if turn in heard]
+        made[_section_of(item)].entries.append(Entry(item.label, item.text, turns, notes))
     return [each for each in made.values() if each.entries or each.key == "decisions"]
 
 
@@ -62,7 +68,7 @@ def meeting_report(
     return {
         "room": name,
         "ended": ended(room, meeting),
-        "turns": len(turns),
+        "turns": meeting.turns_used,
         "passes": sum(not each.was_heard and each.refusal != "failed" for each in turns),
         "refused": sum(each.refusal not in (None, "failed") for each in turns),
         "document": document,
@@ -79,6 +85,8 @@ def meeting_view(room: RoomState, meeting: Meeting) -> dict[str, object]:
         "phase": meeting.phase,
         "ended": ended(room, meeting),
         "turn_limit": meeting.turn_limit,
+        "turns_used": meeting.turns_used,
+        "report": meeting.report and [meeting.report.number, meeting.report.version],
         "turns": [
             {
                 "author": each.persona,
@@ -105,14 +113,27 @@ def _section_of(item: Item) -> str:
 
 
 def minutes_markdown(room: RoomState, meeting: Meeting, *, is_linked: bool = False) -> str:
-    say, heard = translator(room.language), set(meeting.turn_of.values())
-    parts = [f"## {say('minutes.question')}\n\n{as_quotation(meeting.topic)}\n"]
+    """The meeting's document: what the moderator wrote, if anything, and then the minutes."""
+    say, why = translator(room.language), ended(room, meeting)
+    parts = [f"*{say(f'minutes.ran_out.{why}')}*\n"] if why in ("turn_limit", "budget") else []
+    if report := meeting.report:
+        text = report.text if is_linked else _LINKS.sub(_without_links, report.text)
+        stale = [f"*{say('minutes.outdated')}*\n"] if meeting.is_unreported else []
+        parts = [f"{text}\n", *parts, *stale, f"---\n\n# {say('minutes.appendix')}\n"]
+    parts.append(f"## {say('minutes.question')}\n\n{as_quotation(meeting.topic)}\n")
+    return "\n".join([*parts, ledger_markdown(room, meeting, is_linked=is_linked)])
+
+
+def _without_links(links: re.Match[str]) -> str:
+    return "[{}]".format(", ".join(re.findall(r"#turn-(\d+)", links[0])))
+
+
+def ledger_markdown(room: RoomState, meeting: Meeting, *, is_linked: bool = False) -> str:
+    say, parts = translator(room.language), []
     for section in sections(room, meeting):
         rows = []
         for entry in section.entries:
-            turns = [
-                f"[{n}](#turn-{n})" if is_linked and n in heard else str(n) for n in entry.turns
-            ]
+            turns = [f"[{n}](#turn-{n})" if is_linked else str(n) for n in entry.turns]
             unit = say("minutes.turns", count=len(turns))
             source = f" ({unit} {', '.join(turns)})" if turns else ""
             rows.append(f"- **{entry.label}** {as_literal(entry.text)}{source}")

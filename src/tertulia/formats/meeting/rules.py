@@ -17,6 +17,9 @@ _MOST_TURNS_A_CHECK_IN = 8
 _MOST_NUDGES = 3
 # Challenges and replies can circle as well as amendments can.
 _MOST_REWORKINGS = 8
+# What summing up and writing the document cost, in average calls of the meeting.
+_CALLS_TO_CLOSE = 8
+_OUT_OF_MONEY = "The budget is nearly spent. Raise it with --budget, or in the room's settings."
 
 
 Duty = Phase | Occasion | Literal["adjourn"]
@@ -35,12 +38,17 @@ def next_step(room: RoomState) -> Step:
     turn = room.open_turn
     if turn is None:
         return Open(*opening(room, meeting)) if room.owes_turn else Wait()
+    may_write = room.settings.producer != "off" and not turn.staging.distress
+    if may_write and meeting.steers_heard < meeting.last_steer <= turn.answers:
+        return Moderate("steer")
     if not turn.staging.slots:
-        return Close("held", turn.staging.why)
+        if may_write and meeting.is_unreported and turn.messages:
+            return Moderate("report")
+        return Close("answered") if turn.artifacts else Close("held", turn.staging.why)
     if meeting.ending == "failed":
         return Close("failed", "No expert could answer.")
     if meeting.ending:
-        return Close("answered")
+        return Close("answered", _OUT_OF_MONEY if meeting.ending == "budget" else "")
     (slot,) = turn.staging.slots
     if meeting.phase is None:
         return Moderate("diverge")
@@ -57,6 +65,8 @@ def ending(room: RoomState, meeting: Meeting) -> Ending | None:
     is_a_round = len(latest) == min(seats, meeting.turn_limit)
     if is_a_round and all(each.refusal == "failed" for each in latest):
         return "failed"
+    if meeting.called_to_end:
+        return meeting.called_to_end
     if room.settings.producer != "off":
         # A seat that failed may have had plenty to say.
         passes = [each.refusal for each in meeting.idle if each.refusal != "failed"]
@@ -71,7 +81,16 @@ def ending(room: RoomState, meeting: Meeting) -> Ending | None:
         is_courtesy = set(passes) == {"assent"} and not meeting.debts
         if len(passes) >= (2 * seats - 1 if minutes.undecided and not is_courtesy else seats):
             return "quiet"
-    return "turn_limit" if meeting.turns >= meeting.turn_limit else None
+    if meeting.turns_used >= meeting.turn_limit:
+        return "turn_limit"
+    return "budget" if _must_save_for_the_document(room, meeting) else None
+
+
+def _must_save_for_the_document(room: RoomState, meeting: Meeting) -> bool:
+    limit, spent = room.settings.budget, room.spending
+    if limit is None or room.settings.producer == "off" or not meeting.minutes.items:
+        return False
+    return (limit - spent.known_cost) * spent.calls < _CALLS_TO_CLOSE * spent.known_cost
 
 
 def stuck_on(meeting: Meeting) -> int | None:
@@ -86,8 +105,11 @@ def _duty(room: RoomState, meeting: Meeting) -> Duty | None:
     if is_chaired and stuck_on(meeting):
         return "move_forward"
     if why := ending(room, meeting):
-        needs_summing_up = meeting.minutes.items and why != "failed" and not meeting.is_summed_up
-        return "closing" if needs_summing_up else "adjourn"
+        if not meeting.minutes.items or why == "failed":
+            return "adjourn"
+        if not meeting.is_summed_up:
+            return "closing"
+        return "report" if is_chaired and meeting.is_unreported else "adjourn"
     if is_chaired and meeting.phase == "diverge" and not next_part(room, meeting):
         span = min(_MOST_ROUNDS_DIVERGING * seats, meeting.turn_limit * _SHARE_DIVERGING)
         if meeting.turns >= span or meeting.turns - meeting.last_news >= seats:

@@ -10,10 +10,10 @@ from tertulia.models.ask import Answer, Malformed, read_json, read_object
 from tertulia.models.request import Form
 from tertulia.room.meeting import Meeting
 from tertulia.room.meeting_events import Occasion, Ruling, Verb
-from tertulia.room.minutes import Item, gist
+from tertulia.room.minutes import GRADES, Item, gist
 from tertulia.text.sentences import has_words
 
-_MOST_EDITS = 24
+_MOST_EDITS = 60
 
 
 def _as_label(value: object) -> str:
@@ -24,6 +24,7 @@ class _Edit(Form):
     verb: Annotated[Verb, BeforeValidator(lambda verb: str(verb).lower())]
     item: Annotated[str, BeforeValidator(_as_label)] = ""
     text: str
+    turn: Annotated[int, BeforeValidator(lambda v: int(v) if str(v).isdecimal() else 0)] = 0
 
 
 class Edits(Form):
@@ -38,7 +39,8 @@ def read_rulings(answer: Answer) -> list[Ruling]:
     for edit in edits:
         number = re.fullmatch(r"[OCQA]?(\d{1,4})", edit.item)
         if has_words(edit.text):
-            rulings.append(Ruling(edit.verb, gist(edit.text), int(number[1]) if number else None))
+            item = int(number[1]) if number else None
+            rulings.append(Ruling(edit.verb, gist(edit.text), item, edit.turn))
     return rulings
 
 
@@ -47,15 +49,21 @@ def allowed(meeting: Meeting, occasion: Occasion, rulings: list[Ruling]) -> tupl
     decidable = {item.number for item in ripe(meeting, occasion)}
     kept, numbers = [], count(meeting.minutes.next_number)
     for ruling in rulings[:_MOST_EDITS]:
-        if ruling.verb == "next":
-            kept.append(Ruling(ruling.verb, ruling.text))
+        item = meeting.minutes.items.get(ruling.item or 0)
+        if ruling.verb in ("next", "write"):
+            is_in_order = occasion == "steer" if ruling.verb == "write" else occasion != "closing"
+            kept += [Ruling(ruling.verb, ruling.text)] * is_in_order
         elif ruling.verb in ("ask", "action"):
             if ruling.text.casefold() not in known:
                 known.add(ruling.text.casefold())
-                kept.append(Ruling(ruling.verb, ruling.text, next(numbers)))
-        elif ruling.verb == "reword":
-            item = meeting.minutes.items.get(ruling.item or 0)
-            kept += [ruling] if item and item.status == "open" else []
+                turn = ruling.turn if ruling.turn in meeting.turn_of.values() else 0
+                kept.append(Ruling(ruling.verb, ruling.text, next(numbers), turn))
+        elif ruling.verb == "grade":
+            grade = ruling.text.lower().strip(" .")
+            kept += [Ruling("grade", grade, item.number)] if item and grade in GRADES else []
+        elif ruling.verb in ("reword", "reopen"):
+            is_open = item and item.status == "open" and ruling.verb == "reword"
+            kept += [ruling] if item and (is_open or occasion == "steer") else []
         elif ruling.item in decidable:
             decidable.remove(ruling.item)
             kept.append(ruling)
@@ -64,6 +72,9 @@ def allowed(meeting: Meeting, occasion: Occasion, rulings: list[Ruling]) -> tupl
 
 def ripe(meeting: Meeting, occasion: Occasion) -> list[Item]:
     """The items that may be decided: the room has weighed them, and no reply is owed on them."""
+    if occasion == "steer":
+        # A person's word can overturn anything.
+        return list(meeting.minutes.items.values())
     items = [i for i in meeting.minutes.items.values() if i.status == "open" and i.kind != "action"]
     if occasion != "check_in":
         return items

@@ -1,5 +1,7 @@
 """Who speaks next in a meeting, about what, and for how long."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -10,6 +12,7 @@ from tertulia.formats.meeting.review_parts import Part, next_part
 from tertulia.producer.levers import is_emergency
 from tertulia.producer.readers.wording.cues import with_care
 from tertulia.room.meeting import Meeting
+from tertulia.room.meeting_events import RESUMABLE
 from tertulia.room.minutes import Item
 from tertulia.room.reading import Reading, Stager
 from tertulia.room.staging import Dials, Size, Slot, Staging
@@ -24,6 +27,10 @@ _MORE_WHILE_DIVERGING = 2
 _WEIGHT_OF_SILENCE = 0.3
 # Whoever has been silent for this many rounds is next, whatever the subject.
 _ROUNDS_UNHEARD = 2
+# Nobody is chosen who has had this many more turns than another, in so many rounds.
+_MOST_AHEAD, _ROUNDS_COUNTED = 2, 4
+# Enough for a fault, its evidence and its remedy.
+_LEAST_TO_EXAMINE = 7
 _CHARACTERS_READ = 600
 _LETTERS_COMPARED = 5
 
@@ -51,12 +58,16 @@ def task_for(room: RoomState, meeting: Meeting, answers: int) -> Task:
         return Task("steer", None, " ".join(line.text for line in steering), steering[-1].name)
     if room.settings.producer == "off":
         return Task("suggest")
+    if meeting.owes_next:
+        asked = meeting.minutes.next_question
+        named = (e for e in meeting.minutes.undecided if re.search(rf"\b{e.label}\b", asked, re.A))
+        return Task("weigh" if (item := next(named, None)) else "explore", item, asked)
     if debt := meeting.debt:
         return Task(debt.move, debt.item, debt.text, debt.by.name)
     if part := next_part(room, meeting):
         return Task("examine", text=part.text, part=part)
     if meeting.phase == "converge" and (undecided := meeting.minutes.undecided):
-        return Task("weigh", min(undecided, key=lambda item: item.hearings))
+        return Task("weigh", min(undecided, key=lambda item: (item.hearings, -item.gravity)))
     return Task("explore")
 
 
@@ -80,7 +91,7 @@ def opening(room: RoomState, meeting: Meeting) -> tuple[PublicView, Stager]:
         lanes = reading.impression.relevance if reading.impression else _overlap(view, text)
         seat, why = _speaker(room, meeting, task, lanes, Random(seed))
         return Staging(
-            (_slot(view, meeting, seat),),
+            (_slot(view, meeting, seat, task),),
             why.format(seat.card.name),
             mode="decide" if meeting.phase == "converge" else "explore",
             dials=Dials(**view.settings.dials),
@@ -100,9 +111,9 @@ def _shows_distress(room: RoomState, view: PublicView, reading: Reading) -> bool
 
 
 def _why_held(room: RoomState, meeting: Meeting) -> str:
-    if meeting.turns >= meeting.turn_limit:
+    if meeting.turns_used >= meeting.turn_limit:
         return f"The meeting has had its {meeting.turn_limit} turns. Extend it to go on."
-    if meeting.ending and meeting.ending != "failed":
+    if meeting.ending and meeting.ending not in RESUMABLE:
         return "The meeting has ended. Send a message or extend it to go on."
     return "" if room.active_personas else "Every expert is muted. Unmute one to go on."
 
@@ -121,12 +132,17 @@ def _speaker(
     debt = meeting.debt if task.item and task.is_owed else None
     asked = view.roster.addressed(task.text) if task.is_owed else []
     named = [debt.owed_by] if debt else [*asked, *view.called]
+    goes = Counter(each.persona for each in meeting.contributions[-_ROUNDS_COUNTED * len(seats) :])
+    ahead = {key: goes[key] - min(goes[each] for each in seats) for key in seats}
+    # A person's own call on someone always stands.
+    named = [key for key in named if task.kind == "steer" or ahead.get(key or "", 0) <= _MOST_AHEAD]
     if owing := [key for key in named if key in seats and not (debt and key in debt.declined)]:
         return seats[owing[0]], "{} owes an answer."
     spent = {each.persona for each in meeting.idle[len(meeting.idle) // len(seats) * len(seats) :]}
     author = debt.by.persona if debt else task.item.author if task.item else None
     untried = [key for key in fresh if key not in spent] or fresh
     choices = [key for key in untried if key != author] or untried
+    choices = [key for key in choices if ahead[key] < _MOST_AHEAD] or choices
     longest = max(untried, key=silence.__getitem__)
     if silence[longest] >= _ROUNDS_UNHEARD * len(seats):
         return seats[longest], "{} has been silent for longest."
@@ -137,11 +153,12 @@ def _speaker(
     return seats[max(choices, key=claim)], "{} is next, by lane and by time since speaking."
 
 
-def _slot(view: PublicView, meeting: Meeting, seat: Seat) -> Slot:
+def _slot(view: PublicView, meeting: Meeting, seat: Seat, task: Task) -> Slot:
     if view.settings.producer == "off":
         return Slot(seat.card.id, "L", "lead", 1, None)
     usual = _CEILINGS[view.seats.index(seat) % len(_CEILINGS)]
-    ceiling = seat.ceiling or usual + _MORE_WHILE_DIVERGING * (meeting.phase != "converge")
+    usual += _MORE_WHILE_DIVERGING * (meeting.phase != "converge")
+    ceiling = seat.ceiling or max(usual, _LEAST_TO_EXAMINE * (task.kind == "examine"))
     size: Size = "L" if ceiling > 4 else "M" if ceiling > 2 else "S"
     return Slot(seat.card.id, size, "lead", 1, ceiling)
 

@@ -39,6 +39,7 @@ async def run(
     criteria: Criteria = DEFAULT_CRITERIA,
     implement: bool = False,
     returns: int = 2,
+    reopen: str | None = None,
     estimate: bool = False,
     json: Json = False,
     flags: RoomFlags = NO_ROOM_FLAGS,
@@ -55,12 +56,15 @@ async def run(
         Models with commas between, dealt out to the founders in turn.
     implement
         Have another founder carry out the decision as a document, and a third review it.
+        With only --room, its last verdict is carried out.
     returns
         How often the review may send that document back.
+    reopen
+        New facts, on which the last council of a --room decides its question again.
     estimate
         Only say what it could cost.
     """
-    from dataclasses import asdict
+    from dataclasses import asdict, replace
 
     from tertulia.engine.people import checked_author
     from tertulia.formats.council import convening as councils
@@ -72,18 +76,23 @@ async def run(
         question = councils.checked_question(given_text(question))
     chosen = int(founders) if founders and founders.isdecimal() else _listed(founders or "") or None
     terms = councils.Terms(question or "", chosen, _listed(models), criteria, implement, returns)
-    if not question and terms != councils.Terms("", models=terms.models):
+    if question and reopen is not None:
+        raise InputError("--reopen takes up a room's last question. Give only --room with it.")
+    if not question and (chosen or criteria != DEFAULT_CRITERIA):
         raise InputError(
             "A council's terms are fixed when it is called. Give a question with them."
         )
     checked_author(flags.author)
     async with open_home() as home:
         if flags.room and not question:
-            councils.council_of(await home.open(flags.room))
+            last = councils.council_of(await home.open(flags.room))
+            if reopen is not None:
+                again = councils.reopened(last, reopen)
+                terms = replace(again, models=terms.models, implement=implement, returns=returns)
         async with flags.entered(home, on_trial=estimate) as room:
             held = councils.to_finish(room, terms, home.models)
             outlook = councils.estimate(room, terms, home.models, held)
-            if held and held.is_finished:
+            if held and held.is_finished and not outlook.calls:
                 Screen().note("This room's council has decided that already. Its verdict follows.")
             else:
                 Screen().note(f"About {outlook.calls} calls, for {worded_cost(outlook.cost)}.")
@@ -114,10 +123,28 @@ async def _run_and_print(room: "Room", number: int, *, json: bool) -> int:
     else:
         print(council_text(council, room.state.language), flush=True)
     if council.is_finished:
-        screen.note(f"For the whole record: tertulia council export {name} > council.html")
+        screen.note(f"To read every proposal: tertulia council show {name}")
+        screen.note(f"To question the verdict: tertulia chat --room {name}")
     else:
         screen.note(f"{report['why']} To finish it: tertulia council run --room {name}", "yellow")
     return int(not council.is_finished)
+
+
+@app.command
+async def show(room: str, /, *, number: int | None = None) -> None:
+    """Print a verdict, with every proposal and critique.
+
+    Parameters
+    ----------
+    number
+        Which of the room's councils; the last by default.
+    """
+    from tertulia.formats.council.convening import council_of
+    from tertulia.formats.council.terminal import council_text
+
+    async with open_home() as home:
+        opened = await home.open(room)
+    print(council_text(council_of(opened, number), opened.state.language, is_whole=True))
 
 
 @app.command

@@ -49,7 +49,7 @@ async def meet(
         async with flags.entered(home, on_trial=estimate) as room:
             screen = Screen([each.card.id for each in room.state.cast.personas], aside=True)
             if (held := room.state.meeting) and turns is None:
-                most = held.turn_limit - held.turns
+                most = held.turn_limit - held.turns_used
             outlook = meetings.estimate(room, most, home.models)
             cost = worded_cost(outlook.cost)
             screen.note(f"Up to {outlook.turns} turns and about {outlook.calls} calls, for {cost}.")

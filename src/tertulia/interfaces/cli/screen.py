@@ -71,7 +71,7 @@ class Screen:
                 self._show_conferring(signal)
             case Passed() if self._bubbles:
                 self.note(f"{signal.name} had nothing to add.")
-            case Delivered() if self._bubbles:
+            case Delivered() if self._bubbles and not self._out.stderr:
                 self._show_artifact(signal)
             case LookedUp():
                 self._show_lookup(signal)

@@ -63,9 +63,11 @@ class Finder:
             scores = blend(wording, meaning)
         return [passages.all[position] for position in passages.choose(question, scores, tokens)]
 
-    async def source_of(self, text: str, documents: Sequence[Document]) -> str:
-        """The file and place that this text speaks of, if its wording shows one."""
+    async def source_of(self, text: str, documents: Sequence[Document], usual: str = "") -> str:
+        """The file and place that this text names, or else the `usual`, or else speaks of."""
         passages = await asyncio.to_thread(self._passages_of, tuple(documents))
+        if named := passages.cited_in(text, usual) or usual:
+            return named
         for position in best(passages.index.scores(Query.of(text).weights), 1):
             document, passage = passages.all[position]
             if len(topics(text) & topics(passage.text)) >= _TERMS_OF_A_SOURCE:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
+from tertulia.material.documents.cutting import span
 from tertulia.material.recall.index import Index
 from tertulia.material.recall.ranking import best
 from tertulia.room.documents import Document
@@ -56,6 +57,19 @@ class Passages:
                 tokens -= self._costs[position]
         return sorted(chosen)
 
+    def cited_in(self, text: str, likely: str) -> str:
+        """The first place that a text names, if a file has it. `likely` may name that file."""
+        spans = _spans(_in_english(text))[:1]
+        ranges = dict(zip((each.name for each in self.documents), self.ranges, strict=True))
+        named = [name for name in ranges if name in text or name.rpartition("/")[2] in text]
+        named = named or [name for name in ranges if likely.startswith(f"{name},")] or [*ranges]
+        for unit, first, last in spans:
+            place = span(unit, first, last)
+            holders = [name for name in named if self._pointed_at(place, [ranges[name]])]
+            if len(holders) == 1:
+                return f"{holders[0]}, {place}"
+        return ""
+
     def _cost(self, positions: Iterable[int]) -> int:
         return sum(self._costs[position] for position in positions)
 
@@ -70,7 +84,7 @@ class Passages:
 
     def _pointed_at(self, question: str, ranges: list[range]) -> list[int]:
         """The passages that a question names by place, as in "what does page 12 say?"."""
-        asked = _spans(_PLACE_IN_CHINESE.sub(lambda m: f" {_UNITS[m[2]]} {m[1]} ", question))
+        asked = _spans(_in_english(question))
         return [
             position
             for unit, first, last in asked[:8]
@@ -79,6 +93,10 @@ class Passages:
             for its_unit, start, end in _spans(self.all[position][1].place)[-1:]
             if unit == its_unit and first <= end and start <= last
         ]
+
+
+def _in_english(text: str) -> str:
+    return _PLACE_IN_CHINESE.sub(lambda found: f" {_UNITS[found[2]]} {found[1]} ", text)
 
 
 def _spans(text: str) -> list[tuple[str, int, int]]:

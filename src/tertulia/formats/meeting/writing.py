@@ -1,0 +1,118 @@
+"""Has the moderator write the meeting's document: the answer to its question, in prose."""
+
+import re
+from dataclasses import replace
+
+from tertulia.formats.meeting.report import ledger_markdown
+from tertulia.languages.catalogues import translator
+from tertulia.models.base import Collector, Fault, ModelError, ProgressSink, Traits
+from tertulia.models.caller import Caller
+from tertulia.models.request import Request
+from tertulia.prompts import render, today
+from tertulia.replies.documents import TITLE_CHARACTERS
+from tertulia.replies.evidence import as_evidence, misquotations, shared_lookups
+from tertulia.replies.prompt import Cue, Prompt
+from tertulia.replies.prompter import Prompter
+from tertulia.room.card import Card
+from tertulia.room.events import ArtifactWritten, Noticed
+from tertulia.room.limits import MATERIAL_TOKENS
+from tertulia.room.meeting import Meeting
+from tertulia.room.meeting_events import CHECK_IN_FAILED, MODERATOR, Ruled
+from tertulia.room.signals import Progress
+from tertulia.room.state import RoomState
+from tertulia.room.view import Line
+from tertulia.text.fitting import clipped, fit_all
+from tertulia.text.thoughts import without_thoughts
+
+_REPLY_TOKENS = 6000
+_LINES_READ = 150
+_CITATION = re.compile(r" ?\[(T\d{1,4}(?:, ?T?\d{1,4})*)\]")
+_LINK = re.compile(r"\[(\d+)\]\(#turn-\d+\)")
+
+
+def numbered(meeting: Meeting, line: Line) -> str:
+    """A message as the moderator reads it. An expert's is whole, and marked with its turn."""
+    if turn := meeting.turn_of.get(line.seq):
+        return f"[T{turn}] {line.name}: {meeting.contributions[turn - 1].text}"
+    return f"{line.name}: {line.text}"
+
+
+async def write_report(
+    prompter: Prompter, room: RoomState, meeting: Meeting, caller: Caller
+) -> None:
+    """Logs the next version of the document. If that fails, the minutes and any earlier stand."""
+    say, written = translator(room.language), Collector()
+    chair = Card(MODERATOR, say("chair.name"), "")
+
+    async def compose(traits: Traits, again: bool) -> Cue:
+        return _cue(room, meeting, traits.window)
+
+    async def build(
+        room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
+    ) -> Prompt:
+        tokens = min(MATERIAL_TOKENS, traits.window // 3)
+        files = await prompter.evidence.files(
+            room, room.files_of(None), tokens, "en", progress, meeting.topic, traits=traits
+        )
+        system = render("reporter", "en", brief=room.brief, today=today())
+        shared = filter(None, (files.text, shared_lookups(room, traits.window // 20)))
+        most = min(_REPLY_TOKENS, traits.window // 5)
+        return Prompt(Request(system, tuple(shared), cue.text, most, seed), (), ())
+
+    async def perform(prompt: Prompt, traits: Traits) -> None:
+        request = replace(prompt.request, purpose="report", copies=True)
+        finish = await caller.call(model, request, written, MODERATOR)
+        if not without_thoughts(written.text).strip() or (finish and finish.hit_cap and before):
+            raise ModelError(Fault.EMPTY, f"{model.spec} did not write the document whole.")
+        if finish and finish.hit_cap:
+            caller.log(Noticed("The document ran out of room, and is cut off.", urgent=True))
+
+    before = meeting.report
+    try:
+        model = prompter.get_model(room.settings.model)
+        # A small model cannot hold the talk, and would make the document up.
+        if not (await caller.prepare(model)).small:
+            caller.show(Progress(say("chair.writing")))
+            await prompter.work(room, model, caller, compose, perform, build)
+            text = _with_links(without_thoughts(written.text).strip(), meeting)
+            title = re.sub(r"^#+ *", "", text.partition("\n")[0])[:TITLE_CHARACTERS]
+            number = before.number if before else max(room.artifacts, default=0) + 1
+            version = before.version + 1 if before else 1
+            caller.log(ArtifactWritten(number, version, MODERATOR, title, text))
+            for notice in await misquotations(room, chair, text, caller, cited_only=True):
+                caller.log(notice)
+    except ModelError as error:
+        remedy = "The minutes stand. Ask for the document to try again."
+        caller.log(Noticed(f"{CHECK_IN_FAILED} {error} {remedy}", urgent=True))
+    caller.log(Ruled("report", ()))
+
+
+def _cue(room: RoomState, meeting: Meeting, window: int) -> Cue:
+    lines = [line for line in room.lines[-_LINES_READ:] if line.author != MODERATOR]
+    talk = [numbered(meeting, line) for line in lines if line.text != meeting.topic]
+    steers = [line.text for line in lines if line.role == "human" and line.seq > meeting.began]
+    earlier = _LINK.sub(r"T\1", meeting.report.text) if meeting.report else ""
+    text = render(
+        "report",
+        "en",
+        topic=clipped(meeting.topic, window // 10)[0],
+        talk=map(as_evidence, fit_all(talk, min(30_000, window // 5))),
+        minutes=as_evidence(clipped(ledger_markdown(room, meeting), min(6000, window // 12))[0]),
+        steers=fit_all(steers[-8:], window // 30),
+        earlier=as_evidence(
+            clipped(earlier.replace("\\[", "[").replace("\\]", "]"), window // 8)[0]
+        ),
+    )
+    return Cue(text, (), None)
+
+
+def _with_links(text: str, meeting: Meeting) -> str:
+    """Each mark becomes links to its turns. One that names no turn that was heard is dropped."""
+    heard = set(meeting.turn_of.values())
+
+    def linked(mark: re.Match[str]) -> str:
+        turns = dict.fromkeys(map(int, re.findall(r"\d+", mark[1])))
+        links = ", ".join(f"[{turn}](#turn-{turn})" for turn in turns if turn in heard)
+        return f" \\[{links}\\]" if links else ""
+
+    return _CITATION.sub(linked, text)
