@@ -74,7 +74,8 @@ async def test_a_named_file_comes_first():
     assert await pages("Refunds in terms.pdf?", [other, REPORT], tokens=70) == [7]
 
 
-async def test_a_digest_spares_another_process_the_embedding():
+async def test_a_digest_spares_another_process_the_embedding(monkeypatch):
+    monkeypatch.setattr("tertulia.material.recall.finder._SMALL", 16)
     digested = await Finder(Thesaurus().load).digest(REPORT, quiet)
     finder = Finder((encoder := Thesaurus()).load)
     assert await pages("Is my car covered?", [digested], tokens=70, finder=finder) == [20]

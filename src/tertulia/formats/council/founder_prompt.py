@@ -69,11 +69,7 @@ class FounderPrompt:
                 _space(traits, _ALL_WORK if is_long else _WORK), traits.small
             ),
         )
-        most = (
-            None
-            if ask.round == "implementation" or is_long
-            else 1200 + 250 * len(self._council.authors)
-        )
+        most = None if ask.round == "implementation" else 1200 + 250 * len(self._council.authors)
         return Cue(text, (), _ANSWER_TOKENS if is_long else most)
 
     async def build(

@@ -13,7 +13,6 @@ from tertulia.files import decode
 from tertulia.material.documents import limits
 from tertulia.material.documents.charsets import decode_declared
 from tertulia.material.documents.places import by_lines, by_paragraphs
-from tertulia.material.documents.places import exact_texts as exact_texts
 from tertulia.material.spreadsheets.reading import is_spreadsheet, read_spreadsheet
 from tertulia.room.documents import Document
 from tertulia.room.limits import NAME_CHARACTERS

@@ -13,7 +13,7 @@ from tertulia.text.length import estimate_tokens
 # A passage often leaves its subject to the one before, or its conclusion to the one after.
 _NEIGHBOUR_WEIGHT = 0.15
 _NAMED_FILE_BONUS = 0.5
-_PLACE = re.compile(r"\b(page|line|paragraph)s? (\d{1,7})(?: ?[-–] ?(\d{1,7}))?", re.I | re.A)
+_PLACE = re.compile(r"\b(page|line|paragraph|slide)s? (\d{1,7})(?: ?[-–] ?(\d{1,7}))?", re.I | re.A)
 _PLACE_IN_CHINESE = re.compile(r"第 ?(\d+) ?([页頁行段])")
 _UNITS = {"页": "page", "頁": "page", "行": "line", "段": "paragraph"}
 

@@ -41,7 +41,7 @@ _WORD = re.compile(
     rf"[{UNSPACED}]|\d+(?:\.\d+|,\d{{3}})*|[^\W\d_{UNSPACED}]+|[%$€£¥]|(?<![^\s(])[-−](?=\d)"
 )
 _PLACE = re.compile(
-    r"\b(?P<unit>pages?|pp?\.|pg\.?|lines?|ll?\.|paragraphs?|paras?\.?) ?"
+    r"\b(?P<unit>pages?|pp?\.|pg\.?|lines?|ll?\.|slides?|paragraphs?|paras?\.?) ?"
     r"(?P<first>\d{1,7})(?:(?: ?[-–—] ?| to | and )(?P<last>\d{1,7}))?"
     r"|第 ?(?P<zh_first>\d{1,7})(?: ?[-–—~至到] ?(?P<zh_last>\d{1,7}))? ?(?P<zh_unit>[页頁行段])",
     re.I | re.A,
@@ -54,7 +54,7 @@ _WORDS_TO_USE = re.compile(
     r"|你可以[说問问])\W*\Z",
     re.I,
 )
-_UNITS = {"l": "line", "行": "line", "par": "paragraph", "段": "paragraph"}
+_UNITS = {"l": "line", "s": "slide", "行": "line", "par": "paragraph", "段": "paragraph"}
 _SENTENCE_END = re.compile(r"(?<!\bp)(?<!\bpp)(?<!\bl)(?<!\bll)[.!?]\s+(?=[A-Z])|[。！？]|\n\n")
 _NEW_CLAUSE = re.compile(r"\b(?:and|but|while|whereas|yet|though|although)\b|[;；而但]")
 _TRAILING_CITATION = re.compile(r"[\s.,。*_>]*[(\[（—–-]")
