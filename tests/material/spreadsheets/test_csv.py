@@ -116,6 +116,7 @@ def test_a_stray_word_is_kept_beside_the_numbers():
         ("a,,c\nx,y,n/a\nz,w,5", ["a,column_2,c", "x,y,", "z,w,5"]),
         ("a,,c\nx,y,z\nu,v,w", ["a,column_2,c", "x,y,z", "u,v,w"]),
         ("Firm,Acme,North\nitem,n,cost\nx,1,2", ["item,n,cost", "x,1,2"]),
+        ("g,n\na,1\n,7\nb,1\nc,1\n,2\nd,1\ne,1\n,4\nf,9\ng,3", None),
         ("amount\n1,5\n2,25", ["amount", "1.50", "2.25"]),
         ("name,amount\n", ["name,amount"]),
         (",Q1,,Q2,\nwho,n,sum,n,sum\nx,1,2,3,4", ["who,q1_n,q1_sum,q2_n,q2_sum", "x,1,2,3,4"]),

@@ -6,7 +6,8 @@ from tertulia.errors import InputError
 CELLS = 12_000_000
 COLUMNS = 1_000
 TABLES = 200
-INFLATED_BYTES = 600_000_000
+# A small file may unpack to less: the least, plus so many times its size.
+LEAST_INFLATED, INFLATION, MOST_INFLATED = 50_000_000, 100, 600_000_000
 # For the process that reads it. A small file gets less, so that a bomb is stopped early.
 SECONDS, LEAST_MEMORY, MOST_MEMORY = 180, 500_000_000, 4_000_000_000
 

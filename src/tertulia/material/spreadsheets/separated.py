@@ -31,7 +31,7 @@ def read_separated(text: str, name: str) -> Sheet | None:
         text = text[declared.end() :]
     if not (separator := declared[1] if declared else _separator(text[:_SAMPLE_CHARACTERS])):
         return None
-    limits.check_cells(text.count("\n"), name)
+    limits.check_cells(text.count("\n") + (0 if '"' in text else text.count(separator)), name)
     rows: list[list[str]] = []
     try:
         _gather(_rows(text, separator, strict=True), rows, name)

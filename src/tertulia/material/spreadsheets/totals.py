@@ -87,6 +87,8 @@ class _Search:
         ]
         # Labels such as "Total Fitness", once a row has shown them to be names.
         self.names: set[str] = set()
+        # Whether a row with no text has turned out to be a record.
+        self.has_bare_records = False
         self.sums: dict[int, list[float]] = {}
 
     def run(self) -> None:
@@ -100,7 +102,8 @@ class _Search:
         starts = [(0, 0, dict(taken))]
         following = dict(pairwise([*sorted(self.labels), last + 1]))
         for n in suspects:
-            if self.labels.get(n) in self.names:
+            is_record = self.has_bare_records and n not in self.labels and n != last
+            if is_record or self.labels.get(n) in self.names:
                 continue
             while breaks and breaks[-1] <= n:
                 if (start := breaks.pop()) not in (n, starts[-1][0]):
@@ -141,13 +144,16 @@ class _Search:
 
     def _is_unlabelled_total(self, n: int, equal: int, count: int) -> bool:
         row = self.rows[n]
-        if count > 1 and self._is_bare(n):
+        if count > 1 and self._is_bare(n) and not self.has_bare_records:
+            if equal == 1 and count <= 5 and n < len(self.rows) - 1:
+                self.guessed.append(row)
             return True
         if count > 5 or (count > 2 and (equal > 1 or self._has_gaps(n))):
             self.guessed.append(row)
             return True
         if count > 2 or (self._is_bare(n) and n == len(self.rows) - 1):
             self.unsure.append(row)
+        self.has_bare_records = True
         return False
 
     def _is_labelled_total(self, n: int, equal: int, count: int) -> bool:

@@ -37,8 +37,9 @@ def _sheets(data: bytes, name: str, warn: Callable[[str], None]) -> Iterator[She
     appearance = None
     if data.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(data))
-        if sum(part.file_size for part in archive.infolist()) > limits.INFLATED_BYTES:
-            raise limits.too_large(name, f"{limits.INFLATED_BYTES // 10**6} MB when unpacked")
+        most = min(limits.LEAST_INFLATED + limits.INFLATION * len(data), limits.MOST_INFLATED)
+        if sum(part.file_size for part in archive.infolist()) > most:
+            raise limits.too_large(name, f"{most // 10**6} MB when unpacked")
         if "xl/workbook.xml" in archive.namelist():
             appearance = Appearance(archive)
     book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
