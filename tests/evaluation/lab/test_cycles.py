@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -9,6 +10,7 @@ from tertulia.evaluation.lab import suites
 from tertulia.evaluation.lab.engineering import _single_changes
 from tertulia.evaluation.lab.entity import Entity, in_brief
 from tertulia.evaluation.lab.folder import Folder, read_history
+from tertulia.evaluation.lab.history import Candidate, Experiment
 from tertulia.models.base import Fault, Finish, ModelError
 from tertulia.models.registry import Registry
 from tests.evaluation.lab.actors import WIDER, Actors, agent, is_staff
@@ -121,7 +123,7 @@ def test_the_next_council_and_the_history_say_what_was_changed(lab, folder, acto
     (folder / "system.md").write_text("Be\nright.")
     assert lab("eval", "--size", "quick").status == 0
     shown = " ".join(lab("history").out.split())
-    assert f"rejected: {change}" in shown
+    assert f"{change} It scored" in shown
     assert "edited: the prompt gains “Be right.”; the prompt loses “You are a" in shown
 
 
@@ -231,3 +233,18 @@ def test_a_small_engineer_can_change_only_what_the_decision_names():
         {"formatRepair": True},
     ]
     assert _single_changes(entity, "Tell it to check its sums.") == []
+
+
+def test_a_small_model_edits_only_the_persons_prompt_and_cannot_judge(lab, folder, model, actors):
+    model.traits = replace(model.traits, small=True)
+    (folder / "system.md").write_text("Sort it.")
+    (folder / "cases.csv").write_text("input,expected\n" + "".join(f"Q{n},a\n" for n in range(12)))
+    with Folder.opened(folder) as opened:
+        opened.history.experiments.append(Experiment(1, question="How?"))
+        opened.history.experiments[0].candidates = [Candidate("Warm", "Raise the temperature.")]
+        opened.save()
+    (cycle,) = lab("cycle", "--json").json["experiments"]
+    assert "only system.md may change" in cycle["why"]
+    assert r'"{" "\"system.md\"" ": {' in model.requests[0].grammar
+    (folder / "rubric.md").write_text("Be right.")
+    assert "too small" in lab("eval").err

@@ -15,7 +15,10 @@ TASKS = suites.generated("hidden", "seed", "standard")
 
 def results(chance, rng, tokens=500, tasks=TASKS):
     replies = [f"ANSWER: {t.answers[0] if rng.random() < chance(t) else '?'}" for t in tasks]
-    return [Result(task, reply, tokens, 1) for task, reply in zip(tasks, replies, strict=True)]
+    return [
+        Result(task, reply, 100 * task.accepts(reply), used=(tokens, 1))
+        for task, reply in zip(tasks, replies, strict=True)
+    ]
 
 
 def test_suites_repeat_by_seed_and_never_share_a_task():
@@ -146,6 +149,27 @@ def test_a_contained_number_is_the_whole_number():
     assert [task.accepts(f"ANSWER: {each}") for each in replies] == [False] * 5 + [True] * 2
 
 
-def test_a_decimal_comma_is_not_guessed_at():
-    with pytest.raises(InputError, match=r"row 3.*decimal comma"):
-        read_cases("input;expected\na;1\nb;1,234\nc;2", "cases.csv")
+@pytest.mark.parametrize("delimiter", ";\t|")
+def test_a_decimal_comma_reads_alike_with_any_delimiter(delimiter):
+    text = "input;expected\na;1\nb;2,5\nc;2".replace(";", delimiter)
+    case = read_cases(text, "cases.csv")[1]
+    assert [case.matches(each) for each in ("2,5", "2.5", "25")] == [True, True, False]
+    with pytest.raises(InputError, match=r"row 3.*decimal comma. Write 1.234 or 1234"):
+        read_cases(text.replace("2,5", "1,234"), "cases.csv")
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A", "#NAME?", "#WERT!", "#¡VALOR!", "Err:502"])
+def test_a_spreadsheets_error_is_no_case(error):
+    for row in (f"d,{error}", f"{error},4"):
+        with pytest.raises(InputError, match=r"row 5: .* is a spreadsheet's error"):
+            read_cases(f"input,expected\na,1\nb,2\nc,3\n{row}", "f")
+
+
+@pytest.mark.parametrize(
+    "row", [",Total,6", "Total,,6", "TOTAL:,3,", ",Grand total,#REF!", ",Summe,6", ",合计,6"]
+)
+def test_a_row_of_totals_is_left_out_with_a_notice(row):
+    text, notices = f"id,input,expected\n1,Total of 1 and 1,2\n2,sum,Summe\n3,#help!,3\n{row}", []
+    cases = read_cases(text, "f", warn=notices.append)
+    assert [case.question for case in cases] == ["Total of 1 and 1", "sum", "#help!"]
+    assert notices == ["f, row 5 is a total, so it is left out."]

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from pydantic import ConfigDict, Field, SkipValidation
+from pydantic import ConfigDict, Field, SkipValidation, ValidationError
 
 from tertulia.errors import InputError
+from tertulia.evaluation.lab.contract import Contract
 from tertulia.evaluation.lab.entity import (
     PROMPT_CHARACTERS,
     PROMPT_FILE,
@@ -15,11 +16,12 @@ from tertulia.evaluation.lab.entity import (
     Entity,
     checked_settings,
 )
+from tertulia.evaluation.lab.folder import Folder
 from tertulia.evaluation.lab.tasks import Task
-from tertulia.models.ask import Malformed, read_json
+from tertulia.models.ask import Malformed, read_json, read_object
 from tertulia.models.request import Form
 
-MOST_SETTINGS, MOST_CHARACTERS = 3, 1500
+MOST_SETTINGS = 3
 _WORDS_OF_A_COPY = 10
 
 
@@ -38,35 +40,79 @@ class Edit(Form):
     prompt: _Rewording | None = Field(None, alias="system.md")
 
 
-def edited(entity: Entity, answer: str, seen: Sequence[Task]) -> Entity:
-    """Applies an edit to the agent. `seen` is the tasks that its author may have been shown."""
-    edit = read_json(answer, Edit)
-    try:
-        settings = entity.settings | checked_settings(edit.settings or {})
-    except InputError as error:
-        raise Malformed(str(error).rstrip(".")) from None
-    if sum(value != entity.settings[name] for name, value in settings.items()) > MOST_SETTINGS:
-        raise Malformed(f"it changes more than {MOST_SETTINGS} settings")
-    new = Entity(_reworded(entity.prompt, edit.prompt or _Rewording()), settings)
-    if new == entity:
-        raise Malformed("it changes nothing")
-    # An answer that several cases share is a label, which a prompt may list.
-    uses = Counter(answer for task in seen for answer in task.answers)
-    own = [replace(task, answers=tuple(a for a in task.answers if uses[a] == 1)) for task in seen]
-    if any(_holds(new.prompt, task) and not _holds(entity.prompt, task) for task in own):
-        raise Malformed("it copies a test's question or answer into the prompt")
-    return new
+@dataclass(frozen=True)
+class Editable:
+    """An agent, with the bounds on an edit to it."""
 
+    entity: Entity
+    # The tasks that an edit's author may have been shown.
+    seen: Sequence[Task]
+    # By file, for the person's own prompts. Then nothing but those may change.
+    contracts: Mapping[str, Contract]
 
-def _reworded(prompt: str, change: _Rewording) -> str:
-    remove, add = change.remove or "", change.add or ""
-    if len(remove + add) > MOST_CHARACTERS or len(prompt + add) - len(remove) > PROMPT_CHARACTERS:
-        raise Malformed(f"it is too large: the bound is {MOST_CHARACTERS} characters")
-    if remove and prompt.count(remove) != 1:
-        raise Malformed(f'"remove" must be text that stands exactly once in {PROMPT_FILE}')
-    if remove:
-        return prompt.replace(remove, add)
-    return f"{prompt.rstrip()}\n{add.strip()}\n" if add.strip() else prompt
+    @classmethod
+    def of(cls, folder: Folder, seen: Sequence[Task]) -> "Editable":
+        entity, own = folder.history.entity, folder.history.own_entity.prompts
+        contracts = {
+            name: Contract.of(text, own[name], folder.cases, folder.options.keep)
+            for name, text in entity.prompts.items()
+            if folder.runs_as_it_is
+        }
+        return cls(entity, seen, contracts)
+
+    @property
+    def most_characters(self) -> int:
+        return 6000 if self.contracts else 1500
+
+    def edited(self, answer: str) -> Entity:
+        new = self._with_prompts(answer) if self.contracts else self._with_settings(answer)
+        if new == self.entity:
+            raise Malformed("it changes nothing")
+        # An answer that several cases share is a label, which a prompt may list.
+        uses = Counter(answer for task in self.seen for answer in task.answers)
+        before, after = ("\n".join(each.prompts.values()) for each in (self.entity, new))
+        for task in self.seen:
+            own = replace(task, answers=tuple(each for each in task.answers if uses[each] == 1))
+            if _holds(after, own) and not _holds(before, own):
+                raise Malformed("it copies a test's question or answer into the prompt")
+        return new
+
+    def _with_settings(self, answer: str) -> Entity:
+        edit, old = read_json(answer, Edit), self.entity.settings
+        try:
+            settings = old | checked_settings(edit.settings or {})
+        except InputError as error:
+            raise Malformed(str(error).rstrip(".")) from None
+        if sum(value != old[name] for name, value in settings.items()) > MOST_SETTINGS:
+            raise Malformed(f"it changes more than {MOST_SETTINGS} settings")
+        return Entity(self._reworded(PROMPT_FILE, edit.prompt or _Rewording()), settings)
+
+    def _with_prompts(self, answer: str) -> Entity:
+        prompts = dict(self.entity.prompts)
+        names = {name.casefold(): name for name in prompts}
+        for key, change in read_object(answer).items():
+            if not change:
+                continue
+            if not (name := names.get(key)):
+                raise Malformed(f"only {', '.join(prompts)} may change, and not {key[:60]!a}")
+            try:
+                prompts[name] = self._reworded(name, _Rewording.model_validate(change))
+            except ValidationError:
+                raise Malformed(f'{name} takes only the texts "remove" and "add"') from None
+            if breach := self.contracts[name].breach_in(prompts[name]):
+                raise Malformed(breach)
+        return self.entity.with_prompts(prompts)
+
+    def _reworded(self, name: str, change: _Rewording) -> str:
+        prompt, remove, add = self.entity.prompts[name], change.remove or "", change.add or ""
+        is_too_long = len(prompt + add) - len(remove) > PROMPT_CHARACTERS
+        if len(remove + add) > self.most_characters or is_too_long:
+            raise Malformed(f"it is too large: the bound is {self.most_characters} characters")
+        if remove and prompt.count(remove) != 1:
+            raise Malformed(f'"remove" must be text that stands exactly once in {name}')
+        if remove:
+            return prompt.replace(remove, add)
+        return f"{prompt.rstrip()}\n{add.strip()}\n" if add.strip() else prompt
 
 
 def _holds(prompt: str, task: Task) -> bool:

@@ -3,7 +3,7 @@
 import difflib
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, ValidationError
@@ -41,21 +41,39 @@ class Entity:
     prompt: str
     # By dotted name, with every setting present.
     settings: dict[str, Any]
+    # If the agent is a program, its prompt files by path. It then has neither of the above.
+    program_files: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def first(cls) -> "Entity":
+    def first(cls, *, is_bare: bool = False) -> "Entity":
+        """With `is_bare`, it has no tools and no memory."""
         prompt = "You are a helpful assistant. Answer the question correctly and briefly.\n"
-        return cls(prompt, AgentSettings.model_validate({}).model_dump(by_alias=True))
+        given = {"tools": [], "memory.topK": 0} if is_bare else {}
+        return cls(prompt, AgentSettings.model_validate(given).model_dump(by_alias=True))
 
     @classmethod
-    def read(cls, prompt: str, config: str) -> "Entity":
-        if len(prompt) > PROMPT_CHARACTERS:
-            raise InputError(f"{PROMPT_FILE} is over {PROMPT_CHARACTERS:,} characters. Shorten it.")
+    def of_program(cls, files: dict[str, str]) -> "Entity":
+        for name, text in files.items():
+            _check_length(name, text)
+        return cls("", {}, files)
+
+    @classmethod
+    def read(cls, prompt: str, config: str, *, is_bare: bool = False) -> "Entity":
+        _check_length(PROMPT_FILE, prompt)
         try:
             given = json.loads(config)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{CONFIG_FILE} is not valid JSON: {error}. Mend it.") from None
-        return cls(prompt, cls.first().settings | checked_settings(given))
+        return cls(prompt, cls.first(is_bare=is_bare).settings | checked_settings(given))
+
+    @property
+    def prompts(self) -> dict[str, str]:
+        return self.program_files or {PROMPT_FILE: self.prompt}
+
+    def with_prompts(self, prompts: dict[str, str]) -> "Entity":
+        if self.program_files:
+            return replace(self, program_files=prompts)
+        return replace(self, prompt=prompts[PROMPT_FILE])
 
     @property
     def tools(self) -> tuple[ToolName, ...]:
@@ -63,6 +81,8 @@ class Entity:
 
     @property
     def files(self) -> dict[str, str]:
+        if self.program_files:
+            return self.program_files
         nested: dict[str, Any] = {}
         for name, value in self.settings.items():
             group, _, key = name.rpartition(".")
@@ -108,9 +128,14 @@ def checked_settings(given: object) -> dict[str, Any]:
 def diff(old: Entity, new: Entity) -> str:
     return "\n".join(
         line
-        for name, text in old.files.items()
+        for name in old.files | new.files
         for line in difflib.unified_diff(
-            text.splitlines(), new.files[name].splitlines(), name, name, lineterm="", n=1
+            old.files.get(name, "").splitlines(),
+            new.files.get(name, "").splitlines(),
+            name,
+            name,
+            lineterm="",
+            n=1,
         )
     )
 
@@ -120,14 +145,19 @@ def in_brief(old: Entity, new: Entity) -> str:
     parts = [
         f"{name} = {json.dumps(value)}"
         for name, value in new.settings.items()
-        if value != old.settings[name]
+        if value != old.settings.get(name)
     ]
-    before, after = _sentences(old.prompt), _sentences(new.prompt)
+    before, after = (_sentences("\n\n".join(each.prompts.values())) for each in (old, new))
     for verb, has, lacks in (("gains", after, before), ("loses", before, after)):
         if text := " ".join(each for each in has if each not in lacks):
             cut = f"{text[:_QUOTED]}…" if len(text) > _QUOTED else text
             parts.append(f"the prompt {verb} “{cut}”")
     return "; ".join(parts) or "the prompt is rearranged"
+
+
+def _check_length(name: str, prompt: str) -> None:
+    if len(prompt) > PROMPT_CHARACTERS:
+        raise InputError(f"{name} is over {PROMPT_CHARACTERS:,} characters. Shorten it.")
 
 
 def _sentences(prompt: str) -> dict[str, None]:

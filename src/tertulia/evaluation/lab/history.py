@@ -9,7 +9,7 @@ from tertulia.evaluation.lab.tasks import Side
 from tertulia.room.turn import Spending
 from tertulia.stats import Interval
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
@@ -32,6 +32,19 @@ class Attempt:
 
 
 @dataclass
+class Candidate:
+    """One of the council's proposals, and how it did in development."""
+
+    title: str
+    decision: str
+    attempts: list[Attempt] = field(default_factory=list)
+    entity: Entity | None = None
+    development: Scores | None = None
+    # What ruled it out, if anything did.
+    why: str = ""
+
+
+@dataclass
 class Experiment:
     base: int
     objective: str = ""
@@ -39,9 +52,13 @@ class Experiment:
     question: str = ""
     # The id of the room in which its council sat.
     room: str = ""
+    # The council's decision first, and then the other proposals by rank.
+    candidates: list[Candidate] = field(default_factory=list)
+    # Those of the best candidate.
     title: str = ""
     decision: str = ""
     attempts: list[Attempt] = field(default_factory=list)
+    # The version that it became.
     candidate: int | None = None
     before: Scores | None = None
     after: Scores | None = None
@@ -57,15 +74,28 @@ class History:
     seed: str
     versions: list[Version]
     current: int = 0
-    # True while the two files are being rewritten to match the current version.
+    # True while the agent's files are being rewritten to match the current version.
     is_switching: bool = False
     experiments: list[Experiment] = field(default_factory=list)
     sides: dict[str, Side] = field(default_factory=dict)
+    # It began with no tools and no memory, so a setting that config.json omits is off.
+    is_bare: bool = False
     format: int = FORMAT
 
     @property
     def entity(self) -> Entity:
         return self.versions[self.current].entity
+
+    @property
+    def own_entity(self) -> Entity:
+        """The agent when the person last wrote its prompts, before any council changed them."""
+        version = self.versions[self.current]
+        for _ in self.versions:
+            parent = version if version.parent is None else self.versions[version.parent]
+            if version.origin != "council" and version.entity.prompts != parent.entity.prompts:
+                break
+            version = parent
+        return version.entity
 
     @property
     def open_experiment(self) -> Experiment | None:

@@ -1,12 +1,13 @@
 """A lab's history, for people and for programs."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from tertulia.evaluation.lab.entity import diff
+from tertulia.evaluation.lab.entity import diff, in_brief
 from tertulia.evaluation.lab.history import Experiment, History
-from tertulia.evaluation.lab.scoring import Scores
-from tertulia.exchange.sheets import Sheet
+from tertulia.evaluation.lab.scoring import Result, Scores
+from tertulia.exchange.sheets import Sheet, quoted
 from tertulia.room.reports import usage_report
 
 
@@ -25,8 +26,11 @@ def version_report(history: History, number: int) -> dict[str, Any]:
 
 
 def experiment_report(history: History, experiment: Experiment) -> dict[str, Any]:
-    fields = asdict(experiment) | {"usage": usage_report(experiment.spending)}
+    fields: dict[str, Any] = asdict(experiment) | {"usage": usage_report(experiment.spending)}
     del fields["spending"]
+    base = history.versions[experiment.base].entity
+    for shown, each in zip(fields["candidates"], experiment.candidates, strict=True):
+        shown["diff"] = diff(base, each.entity) if shown.pop("entity") and each.entity else ""
     return {"number": history.experiments.index(experiment) + 1, **fields}
 
 
@@ -49,7 +53,27 @@ def score_sheet(title: str, columns: dict[str, Scores]) -> Sheet:
         for label, each in columns.items()
         if each.unscored
     ]
+    notes += {each.judge.summary for each in columns.values() if each.judge}
     return Sheet(title, ["Family", *columns], rows, notes)
+
+
+def failure_report(result: Result) -> dict[str, Any]:
+    shown = {"input": result.task.question, "expected": result.task.expected}
+    return shown | {"reply": result.reply, "score": round(result.score, 1), "why": result.why}
+
+
+def failures_sheet(failed: Sequence[Result]) -> Sheet:
+    columns = {
+        "Asked": [each.task.question for each in failed],
+        "Expected": [each.task.expected for each in failed],
+        "Replied": [each.reply for each in failed],
+        "Why": [each.why for each in failed],
+    }
+    shown = {n: [e and quoted(e, 160) for e in cells] for n, cells in columns.items() if any(cells)}
+    if is_partial := any(each.score for each in failed):
+        shown["Score"] = [f"{each.score:.0f}" for each in failed]
+    title = "Short of full marks" if is_partial else "Failures"
+    return Sheet(title, [*shown], [[*row] for row in zip(*shown.values(), strict=True)])
 
 
 def experiment_sheet(history: History, experiment: Experiment) -> Sheet:
@@ -63,8 +87,24 @@ def experiment_sheet(history: History, experiment: Experiment) -> Sheet:
         )
     cost = "" if spent.cost is None else f", ${spent.cost:.4f}"
     used = f"{spent.calls} calls, {spent.input_tokens + spent.output_tokens:,} tokens{cost}."
-    sheet.notes.extend(filter(None, [experiment.why, f"Objective: {experiment.objective}. {used}"]))
+    notes = [experiment.why, *_candidate_notes(history, experiment)]
+    sheet.notes.extend(filter(None, [*notes, f"Objective: {experiment.objective}. {used}"]))
     return sheet
+
+
+def _candidate_notes(history: History, experiment: Experiment) -> list[str]:
+    base, notes = history.versions[experiment.base].entity, list[str]()
+    for number, each in enumerate(experiment.candidates, 1):
+        parts = [f"Candidate {number}, {quoted(each.title)}:"]
+        if each.entity:
+            parts.append((change := in_brief(base, each.entity)) + "." * (change[-1] != "”"))
+        if each.development and experiment.development:
+            new, old = each.development.capability, experiment.development.capability
+            parts.append(f"It scored {new:g} in development, against {old:g}.")
+        if experiment.candidate is not None and each.decision == experiment.decision:
+            parts.append("It went on to the hidden tasks.")
+        notes.append(" ".join([*parts, each.why]).strip())
+    return notes
 
 
 def versions_sheet(title: str, history: History) -> Sheet:

@@ -2,14 +2,16 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
 from tertulia.text.names import fold
 
-Match = Literal["exact", "contains", "verbatim"]
+Match = Literal["exact", "contains", "verbatim", "pattern", "json", "rubric", "command"]
 Side = Literal["development", "hidden"]
+# Other names for a case's input.
+INPUT_NAMES = ("question", "prompt", "task", "text")
 _ANSWER = re.compile(r"^[ \t>#*_`]*answer[*_`]*[:：](?:\*\*|__)?\s{0,20}(.*\S)", re.I | re.M)
 _MARKED = re.compile(r"(\*{1,2}|`)(.+?)\1\.?|([^*]+)\*\*\.?")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?", re.ASCII)
@@ -24,19 +26,33 @@ class Task:
     match: Match = "exact"
     # What the agent is told first, each in a conversation of its own.
     setup: tuple[str, ...] = ()
+    rubric: str = ""
+    # A case's other columns, by name.
+    columns: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
     @property
     def key(self) -> str:
         return digest(self.question, self.setup)
 
+    @property
+    def expected(self) -> str:
+        return self.answers[0] if self.answers else ""
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it is checked against an answer of one line."""
+        is_literal = self.match in ("exact", "contains", "verbatim")
+        return is_literal and not any("\n" in each for each in self.answers)
+
     def accepts(self, reply: str) -> bool:
-        if (given := answer_in(reply)) is None:
-            return False
+        return (given := answer_in(reply)) is not None and self.matches(given)
+
+    def matches(self, given: str) -> bool:
         if self.match == "verbatim":
             return given in self.answers
         if self.match == "exact":
-            return any(_plain(given) == _plain(each) for each in self.answers)
-        return any(_contains(fold(given), each) for each in self.answers)
+            return any(plain(given) == plain(each) for each in self.answers)
+        return any(contains(fold(given), each) for each in self.answers)
 
 
 def digest(*parts: object) -> str:
@@ -45,20 +61,22 @@ def digest(*parts: object) -> str:
 
 def answer_in(reply: str) -> str | None:
     """The last ANSWER line, without its Markdown."""
-    if not (found := _ANSWER.findall(reply)):
-        return None
-    marked = _MARKED.fullmatch(answer := str(found[-1]))
+    return unmarked(found[-1]) if (found := _ANSWER.findall(reply)) else None
+
+
+def unmarked(answer: str) -> str:
+    marked = _MARKED.fullmatch(answer)
     return (marked[2] or marked[3]).strip("` ") if marked else answer
 
 
-def _contains(given: str, answer: str) -> bool:
-    if isinstance(number := _plain(answer), Decimal):
+def contains(given: str, answer: str) -> bool:
+    if isinstance(number := plain(answer), Decimal):
         found = re.findall(rf"(?<![a-z0-9.]){_NUMBER.pattern}(?![a-z0-9])", given, re.ASCII)
-        return number in map(_plain, found)
+        return number in map(plain, found)
     return bool(re.search(rf"(?<![a-z0-9]){re.escape(fold(answer))}(?![a-z0-9])", given))
 
 
-def _plain(answer: str) -> str | Decimal:
+def plain(answer: str) -> str | Decimal:
     text = " ".join(fold(answer).split()).rstrip(".。").strip("\"'“”$ ")
     if _NUMBER.fullmatch(text) and not re.match(r"0\d", text):
         return Decimal(text.replace(",", ""))

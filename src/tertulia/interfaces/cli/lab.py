@@ -20,6 +20,8 @@ app = App(name="lab", help="Have the council improve an agent, and keep only rea
 class TrialFlags:
     model: str | None = None
     """The model that the agent runs on."""
+    judge: str | None = None
+    """The model that marks by a rubric. By default it is the one in lab.toml, or the agent's."""
     size: Literal["quick", "standard", "thorough"] | None = None
     """30, 120 or 480 tasks. It is quick on the embedded model, else standard."""
     budget: float | None = None
@@ -38,10 +40,17 @@ async def init(
     *,
     prompt: Path | None = None,
     cases: Path | None = None,
+    match: Literal["exact", "contains", "verbatim", "pattern", "json"] | None = None,
+    rubric: Path | None = None,
+    marks: Path | None = None,
+    judge: str | None = None,
+    scorer: str | None = None,
+    program: str | None = None,
+    prompt_file: Repeated = (),
     seed: int | None = None,
     json: Json = False,
 ) -> None:
-    """Make an agent: a folder with system.md and config.json.
+    """Make a lab, for a prompt or for your own program.
 
     Parameters
     ----------
@@ -49,21 +58,78 @@ async def init(
         A file with your own system prompt.
     cases
         Your own test cases, as JSON Lines or CSV with input and expected.
+    match
+        How a reply is compared with what is expected, where a case does not say.
+    rubric
+        A file that says what a good reply does. A judge marks each reply by it.
+    marks
+        Your own marks, with input, reply and mark. The judge is checked against them.
+    judge
+        The model that marks by the rubric.
+    scorer
+        Your own command, in quotes. It reads a case and its reply as JSON, and prints 0 to 1.
+    program
+        Your own agent's command, in quotes. It runs in FOLDER, reads an input and prints a reply.
+    prompt_file
+        A file of that program that the lab may change, by its path in FOLDER. May be repeated.
     seed
         Makes the suites repeatable.
     """
     from tertulia.evaluation.lab import commands as labs
     from tertulia.evaluation.lab.folder import Folder, read_history
+    from tertulia.evaluation.lab.options import Options, arguments_of
     from tertulia.evaluation.lab.report import history_report
     from tertulia.files import read_text
     from tertulia.interfaces.cli.screen import Screen
 
+    screen, options = (
+        Screen(),
+        Options(
+            program=arguments_of(program),
+            prompt_files=[*prompt_file],
+            scorer=arguments_of(scorer),
+            match=match,
+            judge=judge,
+        ),
+    )
     async with open_home() as home:
-        Folder.create(folder, read_text(prompt) if prompt else None, cases, seed)
+        if judge:
+            home.models.check(judge)
+        lab = Folder.create(
+            folder,
+            read_text(prompt) if prompt else None,
+            cases,
+            seed,
+            rubric=read_text(rubric) if rubric else None,
+            marks=marks,
+            options=options,
+            warn=lambda notice: screen.note(notice, "yellow"),
+        )
         await labs.register(home, folder)
+        if options.commands:
+            await labs.allow(home, lab)
     if json:
         print_json(history_report(read_history(folder)))
-    Screen().note(f"The agent is in {folder}. To score it: tertulia lab eval {quote(str(folder))}")
+    if prompt and not lab.cases:
+        screen.note(
+            "The built-in tasks add memory, tools and an ANSWER line to your prompt. "
+            "With your own cases in cases.csv, it runs as it is.",
+            "yellow",
+        )
+    screen.note(f"The agent is in {folder}. To score it: tertulia lab eval {quote(str(folder))}")
+
+
+@app.command
+async def allow(folder: Path, /) -> None:
+    """Let a lab run the commands that are now in its lab.toml."""
+    from tertulia.evaluation.lab import commands as labs
+    from tertulia.evaluation.lab.folder import Folder
+    from tertulia.interfaces.cli.screen import Screen
+
+    async with open_home() as home:
+        with Folder.opened(folder) as lab:
+            await labs.allow(home, lab)
+    Screen().note(f"This lab may now run {labs.commands_listed(lab) or 'no command'}")
 
 
 @app.command(name="eval")
@@ -84,9 +150,7 @@ async def evaluate(
     """
     from tertulia.evaluation.lab import commands as labs
     from tertulia.evaluation.lab.folder import Folder
-    from tertulia.evaluation.lab.report import score_sheet
-    from tertulia.evaluation.lab.trials import Trials
-    from tertulia.exchange.sheets import Sheet, quoted
+    from tertulia.evaluation.lab.report import failure_report, failures_sheet, score_sheet
     from tertulia.interfaces.cli.screen import Screen
     from tertulia.interfaces.cli.sheets import print_sheets
     from tertulia.models.budget import Budget
@@ -96,20 +160,20 @@ async def evaluate(
     async with open_home() as home:
         with Folder.opened(folder) as lab:
             await labs.register(home, folder)
-            model = home.models.get(flags.model or home.models.default)
-            trials, size = Trials(lab, model, budget), labs.size_for(model.spec, flags.size)
+            lab.warn = lambda notice: screen.note(notice, "yellow")
+            spec = flags.model or home.models.default
+            trials = await labs.trials_for(home, lab, spec, flags.judge, budget)
+            size = labs.size_for(lab, spec, flags.size)
             scores, results = await labs.evaluate(lab, trials, suite, size)
     screen.settle()
-    failed = [each for each in results if not each.score and suite == "development"]
-    rows = [[each.task.question, each.task.answers[0], each.reply] for each in failed]
+    failed = [each for each in results if each.score < 100 and suite == "development"]
     if json:
-        failures = [dict(zip(("input", "expected", "reply"), row, strict=True)) for row in rows]
+        failures = [*map(failure_report, failed)]
         more = {"version": lab.history.current, "suite": suite, "failures": failures}
         print_json(asdict(scores) | more | {"usage": usage_report(budget.spending)})
         return
     title = f"Version {lab.history.current} on {scores.tasks} {suite} tasks"
-    quotes = [[quoted(cell, 160) for cell in row] for row in rows]
-    shown = [Sheet("Failures", ["Asked", "Expected", "Replied"], quotes)] if rows else []
+    shown = [failures_sheet(failed)] if failed else []
     print_sheets([*shown, score_sheet(title, {"Score": scores})])
 
 
@@ -119,18 +183,21 @@ async def cycle(
     /,
     *,
     cycles: int = 1,
+    candidates: int = 3,
     council_model: Repeated = (),
     cast: str | None = None,
     abandon: bool = False,
     json: Json = False,
     flags: TrialFlags = USUAL,
 ) -> None:
-    """Propose a change, test it, and keep it if it is a gain. Run it again to resume.
+    """Try several changes, and keep the best if it is a gain. Run it again to resume.
 
     Parameters
     ----------
     cycles
         How many to run.
+    candidates
+        How many of the council's proposals to try on the development tasks.
     council_model
         A model for the founders, the engineer and the reviewer. May be repeated.
     cast
@@ -139,7 +206,7 @@ async def cycle(
         Only give up the cycle that was left unfinished.
     """
     from tertulia.evaluation.lab import commands as labs
-    from tertulia.evaluation.lab.cycles import Cycles, Staff
+    from tertulia.evaluation.lab.cycles import Cycles, NoGainPossible, Staff
     from tertulia.evaluation.lab.folder import Folder, read_history
     from tertulia.evaluation.lab.report import experiment_sheet, history_report, version_report
     from tertulia.interfaces.cli.screen import Screen
@@ -153,26 +220,27 @@ async def cycle(
             print_json(history_report(read_history(folder)))
         Screen().note("That cycle is given up. The next will start afresh.")
         return
-    if cycles < 1:
-        raise InputError("Run at least one cycle. Raise --cycles.")
+    if min(cycles, candidates) < 1:
+        raise InputError("It takes at least one cycle and one candidate. Raise that number.")
     budget = Budget(checked_budget(flags.budget), screen := Screen(), flags.parallel)
     async with open_home() as home:
         with Folder.opened(folder) as lab:
             await labs.register(home, folder)
             spec = home.models.check(flags.model or home.models.default)
-            staff = Staff(council_model or [spec], cast)
-            runner = Cycles(home, lab, spec, staff, labs.size_for(spec, flags.size), budget)
+            lab.warn, stopped = lambda notice: screen.note(notice, "yellow"), None
+            staff = Staff(council_model or [spec], cast, flags.judge, candidates)
+            runner = Cycles(home, lab, spec, staff, labs.size_for(lab, spec, flags.size), budget)
             try:
                 for _ in range(cycles):
                     done = await runner.run_one()
                     screen.settle()
-                    if not done:
-                        screen.note("Every development score is 100. Add harder cases.")
-                        break
                     if not json:
                         print_sheets([experiment_sheet(lab.history, done)])
                     if not json and done.candidate:
                         print_file(version_report(lab.history, done.candidate)["diff"] + "\n\n")
+            except NoGainPossible as why:
+                screen.settle()
+                screen.note(stopped := f"Stopped before calling a council. {why}")
             except InputError:
                 raise
             except TertuliaError as error:
@@ -180,7 +248,7 @@ async def cycle(
             finally:
                 if json:
                     usage = usage_report(budget.spending)
-                    print_json(history_report(lab.history) | {"usage": usage})
+                    print_json(history_report(lab.history) | {"usage": usage, "stopped": stopped})
 
 
 @app.command
@@ -250,7 +318,7 @@ async def chat(
                 screen.note("Write a message and press Enter. Ctrl-D ends the chat.")
             for line in filter(str.strip, read_lines()):
                 lab.notice_edits()
-                reply = await labs.chat(lab, line, chosen, Caller.unlogged(screen), watch)
+                reply = await labs.chat(home, lab, line, chosen, Caller.unlogged(screen), watch)
                 screen.settle()
                 if json:
                     print_json({"reply": reply, "answer": answer_in(reply)})
