@@ -87,6 +87,7 @@ async def test_a_model_without_tools_gets_exact_summaries_and_pays_no_extra_call
     await attach(room, "sales.csv", SALES)
     turn = await room.send("@Anna what is the total?")
     assert turn.spending.calls == 1 and "13635" in model.requests[0].user.replace(",", "")
+    assert "cannot query sales.csv" in turn.notices[0]
 
 
 async def test_a_picture_is_shown_or_its_absence_is_told_to_both(room, model):

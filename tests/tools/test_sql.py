@@ -1,5 +1,6 @@
 import pytest
 
+from tertulia.room.documents import named_tables
 from tertulia.tools.sql import query
 from tests.material.spreadsheets.files import read
 
@@ -7,7 +8,7 @@ from tests.material.spreadsheets.files import read
 @pytest.fixture(scope="module")
 def tables():
     first = read("City,Order,Amount\nRome,a,0.10\nRome,b,0.20\nOslo,a,5.00")[0]
-    return [*first.tables, *read("n,m\n7,8", "old/sales.csv")[0].tables]
+    return [table for _, table in named_tables([first, read("n,m\n7,8", "old/sales.csv")[0]])]
 
 
 @pytest.mark.parametrize(

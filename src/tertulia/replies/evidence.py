@@ -34,6 +34,7 @@ _MOST_FOUND_TOKENS = 12_000
 _TURNS_OF_LOOKUPS, _EARLIER_LOOKUPS, _EARLIER_RESULT_TOKENS = 12, 12, 400
 _WEB = ("search", "fetch")
 _NAMES_LISTED = 5
+_ONLY_SUMMARIES = "This model cannot query {}, so it sees only the first rows and column summaries."
 _QUOTATION_SHOWN = 80
 
 _as_document = lru_cache(maxsize=64)(text_document)
@@ -93,13 +94,17 @@ class Evidence:
     ) -> Quoted:
         tables = _tables(room, documents, tokens // 2, traits)
         tokens -= estimate_tokens(tables)
+        unqueried = [
+            e.name for e in documents if e.tables and not e.passages and not _queries(traits)
+        ]
+        summarised = _ONLY_SUMMARIES.format(", ".join(unqueried)) if unqueried else ""
         if not (documents := [each for each in documents if each.passages]):
-            return Quoted(tables)
+            return Quoted(tables, notice=summarised)
         sizes = await asyncio.to_thread(lambda: list(map(_tokens_of, documents)))
         whole = _fitting_whole(documents, sizes, tokens)
         standing = tables + await asyncio.to_thread(_whole_files, tuple(whole), edition)
         if not (rest := [each for each in documents if each not in whole]):
-            return Quoted(standing)
+            return Quoted(standing, notice=summarised)
         earlier, question = _questions(room)
         if subject:
             earlier, question = question, subject
@@ -177,8 +182,11 @@ def _tables(room: RoomState, documents: Sequence[Document], tokens: int, traits:
         (html.escape(document.name), html.escape(table.name), as_evidence(text))
         for (document, table), text in zip(tables, texts, strict=True)
     ]
-    can_query = traits.tool_style != "separate_call"
-    return render("tables", "en", tables=shown, can_query=can_query) + "\n\n"
+    return render("tables", "en", tables=shown, can_query=_queries(traits)) + "\n\n"
+
+
+def _queries(traits: Traits) -> bool:
+    return traits.tool_style != "separate_call"
 
 
 def shared_lookups(room: RoomState, tokens: int) -> str:

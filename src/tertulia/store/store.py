@@ -188,7 +188,8 @@ class Store:
 
         def work(connection: sa.Connection) -> list[HumanSpoke]:
             found = (codec.decode(*record) for record in connection.execute(query))
-            return [each for each in found if isinstance(each, HumanSpoke)]
+            spoken = (each for each in found if isinstance(each, HumanSpoke))
+            return [each for each in spoken if part.casefold() in each.text.casefold()]
 
         return await self.read(work)
 
@@ -289,9 +290,12 @@ def _find(connection: sa.Connection, name: str) -> str | None:
 
 
 def _records_holding(search: str) -> sa.Select[str, int, str]:
-    """A query for records whose stored JSON holds this text, even in a field's name."""
+    """A query for records whose stored JSON may hold this text, even in a field's name."""
+    # A database knows the two cases of ASCII letters only, so any other cased letter is skipped.
+    known = "".join(c if c.isascii() or c.lower() == c.upper() else "\0" for c in search)
+    part = json.dumps(max(known.split("\0"), key=len), ensure_ascii=False)[1:-1]
     return sa.select(entries.c.kind, entries.c.version, entries.c.body).where(
-        entries.c.body.icontains(json.dumps(search, ensure_ascii=False)[1:-1], autoescape=True)
+        entries.c.body.icontains(part, autoescape=True)
     )
 
 

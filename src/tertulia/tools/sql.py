@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from tertulia.material.spreadsheets.names import named_apart
 from tertulia.room.documents import Table
 from tertulia.text.printable import printable
 from tertulia.tools.sandbox import run_code
@@ -24,7 +23,7 @@ async def query(tables: Sequence[Table], sql: str, characters: int) -> str:
 
 def _write(tables: Sequence[Table], folder: Path) -> dict[str, str]:
     paths = {}
-    for at, table in enumerate(named_apart(tables)):
+    for at, table in enumerate(tables):
         (path := folder / f"{at}.parquet").write_bytes(base64.b64decode(table.parquet))
         paths[table.name] = str(path)
     return paths

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from tertulia.errors import InputError
 from tertulia.material.documents import limits
 from tertulia.material.documents.cutting import MOST_TOKENS, cut
-from tertulia.material.documents.reading import exact_texts, read_document, text_document
+from tertulia.material.documents.places import exact_texts
+from tertulia.material.documents.reading import read_document, text_document
 from tertulia.room.documents import Document, Passage
 from tertulia.text.length import estimate_tokens
 from tests.material.documents.offices import docx_of, paragraph, run, saved, zipped

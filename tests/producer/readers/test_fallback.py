@@ -202,3 +202,12 @@ async def test_each_dial_reaches_the_prompt(home, dial, text, small):
     assert len(cues) == 3
     await room.change(**{dial: "auto"})
     assert room.state.settings.dials == {}
+
+
+async def test_with_no_encoder_a_models_choice_of_speaker_still_stands(model, monkeypatch):
+    monkeypatch.setattr("tertulia.engine.home.Classifiers", Offline)
+    async with Home() as home:
+        home.models.add(model)
+        model.script("Priya")
+        turn = await (await home.enter(model=model.spec, producer="model")).send("Should I hire?")
+    assert (turn.producer, turn.replies[0].name, turn.notices) == ("model", "Priya", [])

@@ -1,5 +1,6 @@
 """Ballots from a spreadsheet: a row for each critic and proposal."""
 
+import re
 from collections.abc import Sequence
 
 from tertulia.errors import InputError
@@ -14,7 +15,8 @@ _ALIASES = dict.fromkeys(
 )
 _YES = {"yes", "y", "true", "x", "1", "✓", "✔", "是"}
 _NO = {"no", "n", "false", "0", "否"}
-_BLANK = {"", "-", "–", "—", "n/a", "none"}
+_BLANK = {"", "-", "–", "—", "na", "none"}
+_PUNCTUATION = re.compile(r"(?<!\d)[^\w+#]|[^\w+#](?!\d)")
 _MOST_CRITICS, _MOST_ROWS = 100, 5000
 
 
@@ -35,7 +37,9 @@ def read_ballots(text: str, source: str, rule: Rule) -> Poll:
 
 
 def _key(name: str) -> str:
-    return without_accents(fold(name))
+    """Case, accents, spaces and punctuation tell no two names apart, except between digits."""
+    plain = without_accents(fold(name))
+    return _PUNCTUATION.sub("", plain) or plain
 
 
 class _Sheet:

@@ -30,10 +30,14 @@ async def list_casts() -> None:
 @app.command
 async def show(name: str, /) -> None:
     """Print a cast's file, to start your own from."""
+    from tertulia.engine.settings import check_providers
     from tertulia.exchange.casts.built_in import cast_source
+    from tertulia.exchange.casts.reader import read_cast
 
     async with open_home() as home:
-        print_file(cast_source(home.saved_casts.locate(name))[0])
+        text, source = cast_source(home.saved_casts.locate(name))
+        check_providers(read_cast(text, source, home.models.check), None, home.models)
+        print_file(text)
 
 
 @app.command

@@ -1,11 +1,8 @@
 """Names of tables and columns that SQL takes without quotes."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from functools import cache
-
-from tertulia.room.documents import Table
 
 
 def sql_name(text: str, prefix: str) -> str:
@@ -30,12 +27,6 @@ def numbered(names: Iterable[str]) -> list[str]:
             new = f"{name}_{count}"
         taken[new] = None
     return list(taken)
-
-
-def named_apart(tables: Sequence[Table]) -> list[Table]:
-    """Tables of several files, under the names by which a query knows them."""
-    names = numbered(table.name for table in tables)
-    return [replace(table, name=name) for table, name in zip(tables, names, strict=True)]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Safetensors to GGUF, for Llama models with the SmolLM tokenizer."""
+"""Safetensors to GGUF, for the SmolLM models and their like. It holds one tensor at a time."""
 
 import json
 import os
@@ -10,9 +10,17 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-DESCRIPTION_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
-QUANTISATION = gguf.GGMLQuantizationType.Q8_0
+from tertulia.models.embedded.quantising import Kind, has_four_bits, quantised
 
+DESCRIPTION_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
+# Newer repositories keep their chat template in a file of its own.
+TEMPLATE_FILE = "chat_template.jinja"
+
+# A model's type and its tokenizer's steps -> its architecture and pre-tokenizer in llama.cpp.
+_KINDS = {
+    ("llama", "Digits", "ByteLevel"): (gguf.MODEL_ARCH.LLAMA, "smollm"),
+    ("smollm3", "Split", "ByteLevel"): (gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe"),
+}
 _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 _ROWS_AT_ONCE = 128  # Keeps the quantiser's temporaries inside the processor's cache.
 
@@ -31,7 +39,7 @@ class Converter:
         config, tokenizer = self._config, self._tokenizer
         steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
         plain_llama = (
-            config.get("model_type") == "llama"
+            config.get("model_type") in ("llama", "smollm3")
             and config.get("hidden_act") == "silu"
             and "rope_theta" in config
             and not any(
@@ -41,8 +49,12 @@ class Converter:
         )
         if not plain_llama:
             raise UnsupportedError("its architecture is not plain Llama")
-        if tokenizer.get("normalizer") or [s["type"] for s in steps] != ["Digits", "ByteLevel"]:
+        kind = (config["model_type"], *(step["type"] for step in steps))
+        if tokenizer.get("normalizer") or kind not in _KINDS:
             raise UnsupportedError("its tokenizer is not of the SmolLM kind")
+        self._architecture, self._pre_tokenizer = _KINDS[kind]
+        if TEMPLATE_FILE in files:
+            self._chat["chat_template"] = files[TEMPLATE_FILE].read_text("utf-8")
         if not isinstance(self._chat.get("chat_template"), str):
             raise UnsupportedError("it has no chat template")
 
@@ -50,18 +62,18 @@ class Converter:
         self, shards: list[Path], target: Path, name: str, advance: Callable[[int], None]
     ) -> None:
         """Writes the GGUF file. `advance` is told the source bytes of each finished tensor."""
-        writer = gguf.GGUFWriter(target, "llama")
+        writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[self._architecture])
         writer.add_name(name)
         self._add_shape(writer)
         self._add_tokenizer(writer)
-        names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, self._config["num_hidden_layers"])
+        names = gguf.get_tensor_name_map(self._architecture, self._config["num_hidden_layers"])
         tensors = {}
         for shard in shards:
             for source_name, tensor in read_tensors(shard).items():
                 if not (new_name := names.get_name(source_name, try_suffixes=(".weight",))):
                     raise UnsupportedError(f"it has an unknown tensor, {source_name}")
                 tensors[new_name] = tensor
-                kind = QUANTISATION if tensor.ndim == 2 else gguf.GGMLQuantizationType.F32
+                kind = self._kind_of(new_name, tensor)
                 shape = gguf.quant_shape_to_byte_shape(tensor.shape, kind)
                 writer.add_tensor_info(
                     new_name, shape, np.dtype(np.uint8), int(np.prod(shape)), kind
@@ -76,6 +88,14 @@ class Converter:
         with target.open("rb+") as file:
             os.fsync(file.fileno())
 
+    def _kind_of(self, name: str, tensor: NDArray[Any]) -> Kind:
+        if tensor.ndim == 1:
+            return Kind.F32
+        # Four bits cost the smaller models too much of what they know.
+        if self._architecture is gguf.MODEL_ARCH.LLAMA or not has_four_bits():
+            return Kind.Q8_0
+        return Kind.Q6_K if name.endswith(("token_embd.weight", "attn_v.weight")) else Kind.Q4_K
+
     def _encode(self, name: str, tensor: NDArray[Any]) -> NDArray[Any]:
         if tensor.ndim == 1:
             return as_float(tensor)
@@ -85,7 +105,7 @@ class Converter:
             tensor = halves.swapaxes(1, 2).reshape(tensor.shape)
         return np.concatenate(
             [
-                gguf.quantize(as_float(tensor[row : row + _ROWS_AT_ONCE]), QUANTISATION)
+                quantised(as_float(tensor[row : row + _ROWS_AT_ONCE]), self._kind_of(name, tensor))
                 for row in range(0, len(tensor), _ROWS_AT_ONCE)
             ]
         )
@@ -119,7 +139,7 @@ class Converter:
             kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
             tokens[added["id"]], kinds[added["id"]] = added["content"], kind
         writer.add_tokenizer_model("gpt2")
-        writer.add_tokenizer_pre("smollm")
+        writer.add_tokenizer_pre(self._pre_tokenizer)
         writer.add_token_list(tokens)
         writer.add_token_types(kinds)
         writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in model["merges"]])

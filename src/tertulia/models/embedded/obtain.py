@@ -12,9 +12,14 @@ import filelock
 
 from tertulia.models.base import Fault, ModelError, ProgressSink
 from tertulia.models.embedded import hub
-from tertulia.models.embedded.convert import DESCRIPTION_FILES, Converter, UnsupportedError
+from tertulia.models.embedded.convert import (
+    DESCRIPTION_FILES,
+    TEMPLATE_FILE,
+    Converter,
+    UnsupportedError,
+)
 from tertulia.models.embedded.selection import select_files
-from tertulia.models.embedded.sources import HubSource
+from tertulia.models.embedded.sources import READY_BUILDS, HubSource
 from tertulia.room.signals import Progress
 
 _SPARE_BYTES = 50_000_000
@@ -39,6 +44,8 @@ class Recipe:
     remedy: str
     # Seconds to wait for the hub's first answer, if less than usual.
     patience: float | None = None
+    # What it is for, where nobody has asked for it by name.
+    purpose: str = ""
 
 
 CHAT_MODEL = Recipe(
@@ -73,6 +80,23 @@ def obtain(source: HubSource, progress: ProgressSink, recipe: Recipe = CHAT_MODE
         ) from None
 
 
+def _choose_files(source: HubSource, recipe: Recipe) -> tuple[str, hub.Listing, list[str]]:
+    """A repository, its files and those wanted: a copy on this disk, a ready build, or the rest."""
+    ready = None if source.choice else READY_BUILDS.get(source.repo)
+    for repo in filter(None, (ready, source.repo)):
+        with suppress(ModelError):
+            return repo, (listing := hub.cached_listing(repo)), recipe.select(source, listing)
+    if ready:
+        try:
+            return ready, (listing := hub.remote_listing(ready)), recipe.select(source, listing)
+        except ModelError as error:
+            # A mirror may lack it. After any other failure, a far larger download is no remedy.
+            if error.fault is not Fault.UNKNOWN_MODEL:
+                raise
+    listing = hub.remote_listing(source.repo, recipe.patience)
+    return source.repo, listing, recipe.select(source, listing)
+
+
 class _Bar:
     """Byte progress, reported in at most a thousand steps."""
 
@@ -95,16 +119,10 @@ class _Bar:
 class _Installer:
     def __init__(self, source: HubSource, progress: ProgressSink, recipe: Recipe) -> None:
         self._recipe = recipe
-        self._repo, self._cached, self._progress = source.repo, source.shelf, progress
+        self._cached, self._progress = source.shelf, progress
         self._title = source.repo.partition("/")[2]
         self._downloads = self._cached.folder / "downloads"
-        self._listing = hub.cached_listing(source.repo)
-        self._names = []
-        with suppress(ModelError):
-            self._names = recipe.select(source, self._listing)
-        if not self._names:
-            self._listing = hub.remote_listing(source.repo, recipe.patience)
-            self._names = recipe.select(source, self._listing)
+        self._repo, self._listing, self._names = _choose_files(source, recipe)
 
     def run(self) -> Path:
         if self._cached.manifest.exists():
@@ -128,7 +146,8 @@ class _Installer:
         draft.unlink(missing_ok=True)
         size = sum(self._listing[name].size for name in self._names)
         try:
-            converter = recipe.converter({n: self._fetch(n) for n in recipe.description_files})
+            described = (*recipe.description_files, *{TEMPLATE_FILE} & self._listing.keys())
+            converter = recipe.converter({name: self._fetch(name) for name in described})
             shards = self._fetch_weights(extra_bytes=int(size * recipe.converted_share))
             bar = _Bar(f"Converting {self._title}", size, self._progress)
             converter.write(shards, draft, self._title, bar.advance)
@@ -164,7 +183,7 @@ class _Installer:
             news = f"Downloading {self._title} ({_size(total)}) from Hugging Face"
         if kept := extra_bytes or total:
             news += f". This happens once, and keeps {_size(kept)} in {self._cached.folder.parent}"
-        self._progress(Progress(f"{news}."))
+        self._progress(Progress(f"{news}. {self._recipe.purpose}".strip()))
         bar = _Bar(f"Downloading {self._title}", total, self._progress)
         return [self._fetch(name, bar) for name in self._names]
 

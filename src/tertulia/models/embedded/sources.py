@@ -8,12 +8,14 @@ from pathlib import Path
 from tertulia.errors import InputError
 from tertulia.models.embedded.cache import CachedModel
 
-DEFAULT_NAME = "smollm2-1.7b"
 BUILT_IN = {
-    DEFAULT_NAME: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "smollm3-3b": "HuggingFaceTB/SmolLM3-3B",
+    "smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
     "smollm2-360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
     "smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
 }
+# Ready builds by llama.cpp's makers, which are a third of the size of the weights that they spare.
+READY_BUILDS = {BUILT_IN["smollm3-3b"]: "ggml-org/SmolLM3-3B-GGUF"}
 
 _WORD = r"\w[\w.-]*"
 _HUB_NAME = re.compile(

@@ -28,6 +28,7 @@ _ENCODER = Recipe(
     remedy="Upgrade Tertulia",
     # A message is waiting, and can be answered without an encoder.
     patience=5,
+    purpose="It is a sentence encoder, which reads messages and searches files on this computer.",
 )
 
 

@@ -6,7 +6,6 @@ none of its words reach a persona or the user.
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
@@ -101,14 +100,17 @@ class ModelReader:
             return await self._led_by(found, view, caller)
         if estimate_tokens(view.text) > _space(window) and not found.distress:
             # The model saw only the ends of the message, and danger may be anywhere in it.
-            with suppress(TertuliaError):
-                simpler = await self._led_by([], view, caller)
-                return simpler if simpler.distress else found
+            simpler = await self._led_by([], view, caller)
+            return simpler if simpler.distress else found
         return found
 
     async def _led_by(self, ranked: list[str], view: PublicView, caller: Caller) -> Reading:
         """Names say nothing of mode or distress, so the simpler reader judges those."""
-        await self._simpler.prepare(view, caller)
+        try:
+            await self._simpler.prepare(view, caller)
+        except TertuliaError:
+            seen = Impression({mode: float(mode == "other") for mode in MODES}, _shares(ranked))
+            return completed(view, replace(read_cues(view), impression=seen))
         reading = await self._simpler.read(view, caller)
         if reading.distress or not (reading.impression and ranked):
             return reading
