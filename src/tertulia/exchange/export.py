@@ -1,25 +1,33 @@
-"""A room's transcript as a file. It holds what was said, and nothing private."""
+"""A room's transcript as a file. It holds what was said and looked up, and nothing private."""
 
 from typing import Literal
 
 from tertulia.formats.meeting.report import minutes_markdown, sections
 from tertulia.languages.catalogues import translator
 from tertulia.pages import render_page
-from tertulia.room.reports import json_line
+from tertulia.room import events
+from tertulia.room.removals import REMOVED
+from tertulia.room.reports import json_line, lookup_report
 from tertulia.room.state import RoomState
+from tertulia.text.code import as_markdown
 from tertulia.text.markdown import as_literal, as_quotation
 
 ExportFormat = Literal["jsonl", "md", "html"]
+_Lookups = dict[int, list[dict[str, str]]]
 
 
 def export(name: str, room: RoomState, export_format: ExportFormat) -> str:
-    lines = room.lines
+    lines, lookups = room.lines, _lookups(room)
     if export_format == "jsonl":
         return "".join(
-            json_line({"author": line.name, "role": line.role, "text": line.text}) for line in lines
+            json_line(
+                {"author": line.name, "role": line.role, "text": line.text}
+                | ({"lookups": lookups[line.seq]} if line.seq in lookups else {})
+            )
+            for line in lines
         )
     if export_format == "html":
-        return _page(name, room)
+        return _page(name, room, lookups)
     messages, turn_of = [], room.meeting.turn_of if room.meeting else {}
     if room.meeting:
         messages += [minutes_markdown(room, room.meeting, is_linked=True)]
@@ -28,6 +36,9 @@ def export(name: str, room: RoomState, export_format: ExportFormat) -> str:
         # In English whatever the language, as the links need a known anchor.
         messages += [f"### Turn {turn_of[line.seq]}\n"] if line.seq in turn_of else []
         messages += [f"**{as_literal(line.name)}**\n\n{as_quotation(line.text)}\n"]
+        for each in lookups.get(line.seq, ()):
+            messages += [f"*{as_literal(each['author'])} · {as_literal(each['tool'])}*\n"]
+            messages += [as_markdown(each[key], "a.text") + "\n" for key in ("input", "result")]
     written = [
         f"## {as_literal(last.title)} (version {last.version})\n\n{as_quotation(last.markdown)}\n"
         for *_, last in room.artifacts.values()
@@ -35,7 +46,25 @@ def export(name: str, room: RoomState, export_format: ExportFormat) -> str:
     return "\n".join([f"# {as_literal(name)}\n", *messages, *written])
 
 
-def _page(name: str, room: RoomState) -> str:
+def _lookups(room: RoomState) -> _Lookups:
+    """The shared lookups, by the reply that they fed: the next in their turn, or else its last."""
+    fed: _Lookups = {}
+    waiting: list[dict[str, str]] = []
+    reply = None
+    for entry in room.timeline:
+        match event := entry.event:
+            case events.ToolUsed(persona, is_shared=True) if event.result != REMOVED:
+                if room.files.keys() >= {*event.files}:
+                    waiting.append(lookup_report(event, {persona: room.name_of(persona)}))
+            case events.PersonaSpoke() | events.TurnClosed():
+                has_spoken = isinstance(event, events.PersonaSpoke)
+                if waiting and (seq := entry.seq if has_spoken else reply):
+                    fed[seq] = [*fed.get(seq, ()), *waiting]
+                waiting, reply = [], entry.seq if has_spoken else None
+    return fed
+
+
+def _page(name: str, room: RoomState, lookups: _Lookups) -> str:
     """The transcript as one HTML file that loads nothing else."""
     meeting = room.meeting
     return render_page(
@@ -45,5 +74,6 @@ def _page(name: str, room: RoomState) -> str:
         topic=meeting and meeting.topic,
         sections=meeting and sections(room, meeting),
         lines=[(line, meeting and meeting.turn_of.get(line.seq)) for line in room.lines],
+        lookups=lookups,
         artifacts=[versions[-1] for versions in room.artifacts.values()],
     )

@@ -136,7 +136,7 @@ def test_a_guest_sees_only_the_room_and_is_out_once_the_link_is_revoked(page, vi
 
     expect(guest.get_by_role("navigation")).to_have_count(0)
     expect(guest.get_by_role("slider", name="Debate")).to_be_disabled()
-    for name in ("Backstage", "Why this?", "Regenerate", "Invite", "Mute Anna", "Attach a file"):
+    for name in ("Backstage", "Why this?", "Regenerate", "Invite", "Mute Anna", "Attach"):
         expect(button(page, name)).to_have_count(1)
         expect(button(guest, name)).to_have_count(0)
     for secret in ("heron-4417", "openai:scripted"):

@@ -42,7 +42,7 @@ def test_a_stranger_signs_in_or_joins_in_their_own_language(visitors, served, ro
 def test_arabic_runs_from_right_to_left_in_the_room_and_its_export(page, model, served, room):
     composer(page).fill(ARABIC)
     expect(composer(page)).to_have_css("direction", "rtl")
-    model.script("استأجر سنة أولًا.")
+    model.respond = lambda _: "استأجر سنة أولًا."
     ask(page, f"{ARABIC} @Anna ؟")
     expect(said(page)).to_have_css("direction", "rtl")
     expect(replies(page).first).to_have_css("direction", "rtl")

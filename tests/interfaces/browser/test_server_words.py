@@ -58,6 +58,7 @@ def test_an_upload_is_refused_in_german_and_its_name_is_not_markup(visitors, roo
     page.goto(room)
     with page.expect_file_chooser() as chooser:
         button(page, translator("de")("attach")).click()
+        page.get_by_role("menuitem").first.click()
     name = "<img src=x>$&{file}.txt"
     chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": b" "})
     expect(page.locator(".problem")).to_contain_text(f"{name} enthält keinen Text. Prüfe, ob")

@@ -142,5 +142,5 @@ def downloaded(page, act):
 
 def attach(page, name, content):
     with page.expect_file_chooser() as chooser:
-        press(page, "Attach a file")
+        choose(page, "Attach", "Files or pictures")
     chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": content})

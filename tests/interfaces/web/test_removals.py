@@ -4,9 +4,8 @@ import threading
 
 import pytest
 
-from tertulia.engine.live import items
+from tertulia.engine.live import items, uploads
 from tertulia.evaluation.ab import comparisons
-from tertulia.interfaces.web.routes import material
 from tertulia.models.base import Fault, Finish, ModelError
 from tertulia.models.budget import Budget
 from tests.interfaces.web.serving import Seat
@@ -215,14 +214,14 @@ def test_a_persona_muted_while_up_next_stays_silent(owner, model):
 
 
 def test_a_turn_waits_for_a_file_that_is_being_read(served, owner, model, monkeypatch):
-    began, gate, read = threading.Event(), threading.Event(), material.document_from
+    began, gate, read = threading.Event(), threading.Event(), uploads.document_from
 
     def slowly(*given):
         began.set()
         gate.wait()
         return read(*given)
 
-    monkeypatch.setattr(material, "document_from", slowly)
+    monkeypatch.setattr(uploads, "document_from", slowly)
     path, text = f"{owner.path}/files?name=a.txt", b"The roof leaks."
     upload = threading.Thread(target=lambda: served.owner.post(path, content=text))
     upload.start()

@@ -6,7 +6,7 @@ from os.path import commonprefix
 
 from tertulia.engine.live.online import OnlinePeople
 from tertulia.room.events import TurnClosed
-from tertulia.room.signals import Draft
+from tertulia.room.signals import Decision, Draft
 from tertulia.store.database import Database, News
 
 _PAUSE_SECONDS = 0.1
@@ -29,6 +29,13 @@ class Broadcaster:
 
     def stop(self, asked: int | None, closing: TurnClosed) -> None:
         self._tell("stop", asked=asked, closing=asdict(closing))
+
+    def approval(self, text: str) -> None:
+        for at in range(0, len(text) * self._database.is_shared, _PIECE_CHARACTERS):
+            self._tell("approval", at=at, text=text[at : at + _PIECE_CHARACTERS], length=len(text))
+
+    def decision(self, approval: str, decision: Decision) -> None:
+        self._tell("decision", id=approval, decision=decision)
 
     def draft(self, author: str, draft: Draft | None) -> None:
         if self._database.is_shared:

@@ -2,8 +2,10 @@
 
 import asyncio
 from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 from tertulia.engine.live.remedies import for_a_page
@@ -11,6 +13,7 @@ from tertulia.engine.live.views import You
 from tertulia.room import events
 from tertulia.room.council_events import CouncilCalled
 from tertulia.room.meeting_events import CHECK_IN_FAILED
+from tertulia.room.removals import REMOVED
 from tertulia.room.state import RoomState
 from tertulia.text.html import to_html
 
@@ -56,6 +59,18 @@ class Note(_Item):
     # True if it is the lead's own note.
     is_draft: bool
     kind: Literal["note"] = "note"
+
+
+@dataclass(frozen=True)
+class Lookup(_Item):
+    """A persona's use of a tool. It comes before the reply that it fed, and only to the owner."""
+
+    author: str
+    name: str
+    tool: str
+    input: str
+    result: str
+    kind: Literal["lookup"] = "lookup"
 
 
 @dataclass(frozen=True)
@@ -122,7 +137,9 @@ class Outcome(_Item):
     kind: Literal["outcome"] = "outcome"
 
 
-Item = MessageItem | Note | Earlier | Delivery | Calling | Notice | Pass | Failure | Outcome
+Item = (
+    MessageItem | Note | Lookup | Earlier | Delivery | Calling | Notice | Pass | Failure | Outcome
+)
 
 
 @dataclass(frozen=True)
@@ -142,14 +159,28 @@ def find(room: RoomState, seq: int) -> events.Event | None:
 
 
 async def page(room: RoomState, you: You, before: int) -> Page:
-    end = position(room, before)
-    return Page(await items(room, you, max(0, end - PAGE), end), more=end > PAGE)
+    """Only what this person may see is counted, so a guest's page is as full as the owner's."""
+    earlier = (room.timeline[at] for at in reversed(range(position(room, before))))
+    found = list(islice(_seen(earlier, room, you), PAGE + 1))
+    return Page(await _rendered(found[:PAGE][::-1]), more=len(found) > PAGE)
 
 
-async def items(room: RoomState, you: You, start: int, end: int | None = None) -> list[Item]:
-    """The items that a person may see. The room is read before the slow HTML is awaited."""
-    found = (_item(entry, room, you.role == "guest") for entry in room.timeline[start:end])
-    shown = [item for item in found if item]
+async def items(room: RoomState, you: You, start: int) -> list[Item]:
+    return await _rendered(list(_seen(room.timeline[start:], room, you)))
+
+
+def lookups(room: RoomState, uses: Iterable[events.ToolUsed]) -> list[Lookup]:
+    """The items of these uses."""
+    wanted = set(map(id, uses))
+    found = (_item(each, room, False) for each in room.timeline if id(each.event) in wanted)
+    return [each for each in found if isinstance(each, Lookup)]
+
+
+def _seen(entries: Iterable[events.Entry], room: RoomState, you: You) -> Iterator[Item]:
+    return filter(None, (_item(entry, room, you.role == "guest") for entry in entries))
+
+
+async def _rendered(shown: list[Item]) -> list[Item]:
     return await asyncio.to_thread(lambda: list(map(_with_html, shown))) if shown else []
 
 
@@ -174,6 +205,10 @@ def _item(entry: events.Entry, room: RoomState, is_guest: bool) -> Item | None:
             return MessageItem(*head, author, name, "persona", text, "", trimmed)
         case events.NoteWritten(persona, name, text, is_draft) if not is_guest:
             return Note(*head, persona, name, text, "", is_draft)
+        case events.ToolUsed(persona, tool, asked, result, files=files) if not is_guest:
+            # A loaded room still holds what the log has erased.
+            texts = (asked, result) if room.files.keys() >= {*files} else (REMOVED, REMOVED)
+            return Lookup(*head, persona, room.name_of(persona), tool, *texts)
         case events.SetAside(given):
             return Earlier(*head, "\n\n".join(map(_as_markdown, given)), "")
         case events.ArtifactWritten(number, version, author, title):

@@ -8,9 +8,11 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 
 from tertulia.engine.corrections import Correction, check_is_a_chat
+from tertulia.engine.live.approvals import Approvals
 from tertulia.engine.live.broadcast import Broadcaster, with_draft
 from tertulia.engine.live.online import OnlinePeople
 from tertulia.engine.live.read_ahead import ReadAhead
@@ -50,6 +52,9 @@ class LiveRoom:
         # Set, and replaced by a new one, whenever there may be something new to see.
         self.changed = asyncio.Event()
         self.drafts: dict[str, signals.Draft] = {}
+        # The lookups of replies that are still being written.
+        self.lookups: list[signals.LookedUp] = []
+        self.approvals = Approvals(broadcaster, self.wake)
         self.progress: signals.Progress | None = None
         self.is_gathering = False
         self.is_closed = False
@@ -133,6 +138,7 @@ class LiveRoom:
 
     def announce(self) -> None:
         self._broadcaster.online(self.online)
+        self.approvals.announce()
 
     async def hear(self, news: News) -> None:
         """Handles news of this room from another process, in order: a draft follows its turn."""
@@ -145,6 +151,8 @@ class LiveRoom:
         elif news["kind"] == "draft":
             self.drafts, self.progress = with_draft(self.drafts, news), None
             self._drop_finished_drafts()
+        elif news["kind"] in ("approval", "decision"):
+            self.approvals.hear(news)
         elif news["kind"] == "log" and news["seq"] > self.state.seq:
             await self._loop.append()
         elif news["kind"] == "stop" and (
@@ -178,7 +186,7 @@ class LiveRoom:
         except Exception as error:
             self.last_error = explain(error)
         finally:
-            self.drafts, self.progress, self.is_gathering = {}, None, False
+            self.drafts, self.lookups, self.progress, self.is_gathering = {}, [], None, False
             self.wake()
 
     async def _wait_for_quiet(self) -> None:
@@ -230,6 +238,10 @@ class LiveRoom:
         elif isinstance(signal, signals.HandedIn):
             self.drafts.pop(signal.author, None)
             self._broadcaster.draft(signal.author, None)
+        elif isinstance(signal, signals.LookedUp) and signal.author in self.drafts:
+            self.lookups.append(signal)
+        elif isinstance(signal, signals.Approval):
+            signal.ask = partial(self.approvals.ask, signal)
         self.wake()
 
     def _drop_finished_drafts(self) -> None:
@@ -237,4 +249,5 @@ class LiveRoom:
         turn = self.state.open_turn
         done = {line.author for line in turn.replies} | turn.silent if turn else set(self.drafts)
         self.drafts = {author: draft for author, draft in self.drafts.items() if author not in done}
+        self.lookups = [each for each in self.lookups if each.author in self.drafts]
         self.wake()

@@ -16,6 +16,8 @@ _ON_A_PAGE = {
     r"then run `tertulia models check \S+`": "then check it in Settings",
     r"Name the variable that holds the key in this server's settings": "Enter one in Settings",
     r"Give (?:one|the ones to seat) with --cast": "Import it in a terminal, with --cast",
+    r"with `tertulia tools search`": _IN_SETTINGS,
+    r"Give another with `tertulia tools search \S+`": "Enter another",
     # A review's findings.
     r"Use --producer local(?: with --attendance staged)?": f"Turn the producer on {_IN_SETTINGS}",
     r"Lower --turns": "Allow the meeting fewer turns",

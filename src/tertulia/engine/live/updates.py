@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
+from tertulia.engine.live.approvals import ApprovalView
 from tertulia.engine.live.items import PAGE, Item, items, page, position
 from tertulia.engine.live.live_room import LiveRoom
 from tertulia.engine.live.member import Member
@@ -17,11 +18,19 @@ from tertulia.text.html import to_html
 # A draft is rendered whole each time, so a longer one is sent less often.
 _LEAST_PAUSE_SECONDS = 0.05
 _CHARACTERS_A_SECOND = 30_000
+_INPUT_CHARACTERS = 200
 
 # Cached, as every viewer of a draft needs the same HTML.
 _html = lru_cache(maxsize=32)(to_html)
 
 Phase = Literal["idle", "gathering", "thinking", "speaking"]
+
+
+@dataclass(frozen=True)
+class LookupView:
+    tool: str
+    # Its start. All of it comes with the reply, as an item.
+    input: str
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,8 @@ class DraftView:
     # Empty while its persona thinks.
     text: str
     html: str
+    # Empty for a guest.
+    lookups: list[LookupView]
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,8 @@ class Live:
     typing: list[str]
     # The personas whose notes are still to come.
     conferring: list[str]
+    # The call that waits for the owner's word. A guest is not told of it.
+    approval: ApprovalView | None
 
 
 @dataclass(frozen=True)
@@ -110,13 +123,24 @@ def _live(member: Member) -> Live:
     if progress and member.guest:
         # A label can name the owner's models and paths.
         progress = replace(progress, label="Getting ready.")
-    drafts = [DraftView(d.author, d.name, d.text, "") for d in live.drafts.values()]
+    drafts = [
+        DraftView(each.author, each.name, each.text, "", _lookups(member, each.author))
+        for each in live.drafts.values()
+    ]
     waiting = []
     if turn := live.state.open_turn:
         begun = {line.author for line in turn.replies} | turn.silent | set(live.drafts)
         waiting = [slot.persona for slot in turn.staging.slots if slot.persona not in begun]
     present, typing = sorted(live.online.present), sorted(live.online.typing)
-    return Live(_phase(live), drafts, waiting, progress, present, typing, conferring(live.state))
+    approval = live.approvals.waiting if live.state.open_turn and not member.guest else None
+    return Live(
+        _phase(live), drafts, waiting, progress, present, typing, conferring(live.state), approval
+    )
+
+
+def _lookups(member: Member, author: str) -> list[LookupView]:
+    made = [each for each in member.live.lookups if each.author == author and not member.guest]
+    return [LookupView(each.tool, each.input[:_INPUT_CHARACTERS]) for each in made]
 
 
 def _phase(live: LiveRoom) -> Phase:

@@ -1,6 +1,8 @@
 """A room's standing facts, as one person may see them. Fields may be added, never renamed."""
 
+import re
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any, Literal
 
 from tertulia.engine.live.remedies import for_a_page
@@ -9,13 +11,15 @@ from tertulia.formats.meeting.report import meeting_view
 from tertulia.room.card import Presence
 from tertulia.room.cast import Style
 from tertulia.room.council import Council
-from tertulia.room.events import Rating
+from tertulia.room.events import Attached, Rating
 from tertulia.room.reports import usage_report
 from tertulia.room.settings import Attendance, ProducerName, WriterName
 from tertulia.room.staging import DIALS, Dials
 from tertulia.room.state import RoomState
 
 Role = Literal["owner", "guest"]
+
+_ROWS = re.compile(r"([\d,]+) rows?\b")
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,11 @@ class FileView:
     name: str
     # The one persona that may read it, if it is private.
     persona: str | None
+    kind: Literal["text", "table", "picture", "link"]
+    # The folder or glob that brought it. To detach that name detaches all of its files.
+    group: str
+    # Of all its tables.
+    rows: int | None
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,9 @@ class SettingsView:
     producer: ProducerName
     shares_brief: bool
     history_tokens: int
+    web: bool
+    # Each is NAME, or @PERSONA=NAME.
+    mcp: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -144,7 +156,7 @@ def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list
         shared_brief=room.settings.brief if room.settings.shares_brief else "",
         examples=room.cast.examples,
         dials={dial: _dial(room, dial) for dial in DIALS},
-        files=[FileView(key, f.owner) for key, f in room.files.items() if is_owner or not f.owner],
+        files=[_file(each, is_owner) for each in room.files.values() if is_owner or not each.owner],
         artifacts=[
             ArtifactView(number, versions[-1].title, len(versions))
             for number, versions in room.artifacts.items()
@@ -162,6 +174,20 @@ def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list
         warnings=list(map(for_a_page, warnings)) if is_owner else [],
         settings=_settings(room) if is_owner else None,
         spending=usage_report(room.spending) if is_owner else None,
+    )
+
+
+def _file(file: Attached, is_owner: bool) -> FileView:
+    document = file.document
+    counts = [int(n[1].replace(",", "")) for e in document.tables if (n := _ROWS.match(e.outline))]
+    is_picture = document.pictures and not document.passages
+    return FileView(
+        document.name,
+        file.owner,
+        "table" if counts else "picture" if is_picture else "link" if document.url else "text",
+        # The rest is a path on the owner's machine.
+        document.group if is_owner else PurePath(document.group).name or document.group[:1],
+        sum(counts) if counts else None,
     )
 
 
@@ -207,5 +233,5 @@ def _settings(room: RoomState) -> SettingsView:
     return SettingsView(
         *(settings.model, settings.is_embedded, settings.brief, settings.budget),
         *(settings.writer, settings.attendance, settings.producer, settings.shares_brief),
-        settings.history_tokens,
+        *(settings.history_tokens, settings.web, settings.mcp),
     )

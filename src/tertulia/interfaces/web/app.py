@@ -31,6 +31,7 @@ from tertulia.interfaces.web.routes import (
     people,
     rooms,
     talk,
+    tools,
     transfers,
     watching,
 )
@@ -63,6 +64,7 @@ def create_app(site: Site, allowed_hosts: Collection[str] = ()) -> FastAPI:
         people,
         casts,
         models,
+        tools,
         jobs,
         transfers,
         completions,

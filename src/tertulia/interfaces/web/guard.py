@@ -1,5 +1,6 @@
 """What every request must pass before a route sees it, and what every response carries."""
 
+import re
 from collections.abc import Collection
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -18,6 +19,8 @@ WRITE_HEADER = "X-Tertulia"
 MOST_REQUESTS = 4000
 _BODY_BYTES = 4_000_000
 _UPLOADS = (["rooms", "files"], ["reviews"], ["imports"], ["cards"])
+# These carry files in JSON, which is read before a route knows who sent it.
+_LARGE_JSON = re.compile(r"/v1/chat/completions|/api/rooms/[^/]+/folders(?:/selection)?")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -104,7 +107,10 @@ def is_address(name: str) -> bool:
 
 def _limited(scope: Scope, receive: Receive) -> Receive:
     # Only an upload is sent as anything but JSON, and it is read only once its sender is known.
-    limit = FILE_BYTES if scope["path"].split("/")[2::2] in _UPLOADS else _BODY_BYTES
+    is_large = scope["path"].split("/")[2::2] in _UPLOADS
+    if holds_files := _LARGE_JSON.fullmatch(scope["path"]):
+        is_large = scope["app"].state.site.credentials.is_owner(Request(scope))
+    limit = FILE_BYTES if is_large else _BODY_BYTES
     declared = Headers(scope=scope).get("content-length", "")
     received = 0
 
@@ -114,6 +120,10 @@ def _limited(scope: Scope, receive: Receive) -> Receive:
             message = await receive()
             if (received := received + len(message.get("body", b""))) <= limit:
                 return message
+        if holds_files and not is_large:
+            raise HTTPException(
+                401, "That is not the owner's token.", {"WWW-Authenticate": "Bearer"}
+            )
         raise HTTPException(413, f"That is over the limit of {limit // 10**6} MB. Send less.")
 
     return receive_limited

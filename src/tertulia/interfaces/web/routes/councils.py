@@ -7,6 +7,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from tertulia.engine.live.items import Lookup, lookups
 from tertulia.formats.council import convening as councils
 from tertulia.formats.council.cost import Outlook
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA
@@ -40,6 +41,8 @@ class Called:
 @dataclass(frozen=True)
 class RecordView:
     html: str
+    # Those of its latest sitting. Empty for a guest.
+    lookups: list[Lookup]
 
 
 @router.post("", status_code=201)
@@ -66,10 +69,12 @@ async def show_council(live: OwnedRoom, number: int) -> dict[str, Any]:
 @router.get("/{number}/view")
 async def view_council(member: Looking, number: int) -> RecordView:
     room = member.live.room
+    turn = councils.council_of(room, number).turn
+    made = lookups(room.state, turn.tool_uses) if turn and not member.guest else []
     # A copy, as the council may go on while its record is drawn.
     council, language = deepcopy(councils.council_of(room, number)), room.state.language
     html = await asyncio.to_thread(record_html, council, language, is_owner=not member.guest)
-    return RecordView(html)
+    return RecordView(html, made)
 
 
 @router.get("/{number}/export", response_class=Response)

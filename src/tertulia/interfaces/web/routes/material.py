@@ -2,23 +2,46 @@
 
 import asyncio
 from dataclasses import dataclass
+from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
+from pydantic import Base64Bytes, Field
 
+from tertulia.engine.live.folders import FolderEntry, wanted_of
+from tertulia.engine.live.uploads import Uploaded, upload_file, upload_folder, upload_link
 from tertulia.exchange.artifacts import file_name
 from tertulia.interfaces.web import bodies
-from tertulia.interfaces.web.access import Looking, OwnedRoom
-from tertulia.material.documents.reading import document_from
-from tertulia.room.signals import Notice, Signal
+from tertulia.interfaces.web.access import Looking, OwnedHome, OwnedRoom
+from tertulia.material.documents.limits import FOLDER_ENTRIES
 from tertulia.text.html import to_html
 
 router = APIRouter(prefix="/api/rooms/{room}", tags=["material"])
 
 
+class Link(bodies.Body):
+    url: bodies.Text
+
+
+class FolderFile(bodies.Body):
+    """A path that ends with a slash is a folder that was not looked into, such as .git/."""
+
+    path: Annotated[bodies.Text, Field(max_length=1000)]
+    size: Annotated[int, Field(ge=0)] = 0
+    content: Base64Bytes | None = None
+
+
+class Folder(bodies.Body):
+    name: bodies.Text
+    files: Annotated[list[FolderFile], Field(max_length=FOLDER_ENTRIES)]
+
+    @property
+    def entries(self) -> list[FolderEntry]:
+        return [FolderEntry(each.path, each.size, each.content) for each in self.files]
+
+
 @dataclass(frozen=True)
-class Uploaded:
-    name: str
-    notices: list[str]
+class Selection:
+    paths: list[str]
 
 
 @dataclass(frozen=True)
@@ -37,19 +60,25 @@ class Artifact:
 async def attach_file(
     live: OwnedRoom, request: Request, name: str, persona: str | None = None
 ) -> Uploaded:
-    """Attach the body as a file: text, PDF or DOCX. With `persona`, only that one reads it."""
-    notices: list[str] = []
+    """Attach the body as a file. With `persona`, only that one reads it."""
+    return await upload_file(live, await request.body(), name, persona)
 
-    def note(signal: Signal) -> None:
-        if isinstance(signal, Notice):
-            notices.append(signal.text)
 
-    owner = live.room.card(persona).name if persona else None
-    file = await request.body()
-    with live.reading_a_file():
-        document = await asyncio.to_thread(document_from, file, name, notices.append)
-        (name,) = await live.room.attachments.attach([(document, owner)], note)
-        return Uploaded(name, notices)
+@router.post("/links", status_code=201)
+async def attach_link(live_home: OwnedHome, live: OwnedRoom, link: Link) -> Uploaded:
+    return await upload_link(live, link.url, live_home.home.outside)
+
+
+@router.post("/folders/selection")
+async def select_from_folder(live: OwnedRoom, folder: Folder) -> Selection:
+    """Say which of a folder's files are worth sending. Only ignore files need their content."""
+    return Selection(await asyncio.to_thread(wanted_of, folder.name, folder.entries))
+
+
+@router.post("/folders", status_code=201)
+async def attach_folder(live: OwnedRoom, folder: Folder) -> Uploaded:
+    """Attach a folder. List every file again, with the content of those that were selected."""
+    return await upload_folder(live, folder.name, folder.entries)
 
 
 @router.delete("/files", status_code=204)

@@ -34,6 +34,8 @@ class RoomChanges(Body):
     model: Text | None = None
     budget: float | None = None
     history_tokens: int | None = None
+    web: bool | None = None
+    mcp: list[Text] | None = None
     writer: WriterName | None = None
     attendance: Attendance | None = None
     producer: ProducerName | None = None

@@ -10,9 +10,11 @@ import { translated } from "../kit/server-words.js";
 import { t } from "../kit/words.js";
 import { doorway, title } from "../pages/frame.js";
 import { replay } from "../record/replay.js";
+import { approval } from "../room/approval.js";
 import { spent } from "../room/cost.js";
 import { Feed } from "../room/feed.js";
 import { dots } from "../room/live.js";
+import { lookup, lookupLine } from "../room/lookups.js";
 import { Session } from "../room/session.js";
 
 export async function councilPage({ signal, sidebar }, id, number) {
@@ -23,16 +25,18 @@ export async function councilPage({ signal, sidebar }, id, number) {
   const council = () => session.room.councils.find((each) => each.number === Number(number));
 
   const record = h("div");
+  const work = h("section.council-lookups");
   const news = h(".council-news", { role: "status" });
   let asked = 0;
   let drawn = council()?.progress;
   async function load() {
     const mine = ++asked;
     const { progress } = council() ?? {};
-    const { html } = await api.get(`${path}/view`);
+    const { html, lookups } = await api.get(`${path}/view`);
     if (mine !== asked) return;
     drawn = progress;
     drawRecord(record, html);
+    drawLookups(work, lookups);
     drawDrafts(record, session, council());
   }
   await load();
@@ -62,7 +66,8 @@ export async function councilPage({ signal, sidebar }, id, number) {
     ".stage.council",
     bar(session, sidebar, council, path),
     news,
-    h(".scroller", { tabindex: 0, role: "region", "aria-label": t("council") }, record),
+    h(".scroller", { tabindex: 0, role: "region", "aria-label": t("council") }, record, work),
+    h(".foot", approval(session)),
   );
   const listener = {
     update: (update) => session.apply(update),
@@ -85,6 +90,17 @@ function drawRecord(element, html) {
   replay(element);
 }
 
+/** Those that are drawn already stay as they are, open or not. */
+function drawLookups(element, lookups) {
+  const drawn = new Map([...element.children].map((each) => [Number(each.dataset.id), each]));
+  const lines = lookups.map((each) => {
+    const line = drawn.get(each.id) ?? lookup(each, {});
+    line.dataset.id = each.id;
+    return line;
+  });
+  fill(element, lines.length > 0 && h("h2.eyebrow", t("backstage.tools")), lines);
+}
+
 function drawDrafts(record, { live }, { status }) {
   for (const column of record.querySelectorAll("[data-founder]")) {
     const { founder } = column.dataset;
@@ -92,7 +108,10 @@ function drawDrafts(record, { live }, { status }) {
     const place = column.querySelector(".drafting");
     place.hidden = !draft;
     if (draft?.text) fill(place, setProse(h(".prose"), draft.html));
-    else if (draft && !place.querySelector(".dots")) fill(place, dots());
+    else if (draft) {
+      const lines = draft.lookups.map((each) => h("p.lookup.row", lookupLine(each)));
+      fill(place, place.querySelector(".dots") ?? dots(), lines);
+    }
   }
 }
 

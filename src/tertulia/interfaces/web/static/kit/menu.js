@@ -9,14 +9,14 @@ import { reporting } from "./notices.js";
 const MARGIN = 8;
 
 /** `items` returns `{ label, glyph, action, danger }` objects; false ones are left out. */
-export function menuButton(label, items, attributes = {}) {
+export function menuButton(label, items, { glyph = "more", ...attributes } = {}) {
   // Pressing the button of an open menu dismisses it, and the click must not open it anew.
   let wasOpen = false;
   function toggle() {
     if (!wasOpen) openMenu(opener, label, items());
     wasOpen = false;
   }
-  const opener = iconButton("more", label, toggle, {
+  const opener = iconButton(glyph, label, toggle, {
     onpointerdown: () => (wasOpen = opener.ariaExpanded === "true"),
     "aria-haspopup": "menu",
     "aria-expanded": false,
@@ -66,6 +66,8 @@ function choice({ label, glyph, action, danger }, close) {
 function place(menu, anchor) {
   const { offsetWidth: width, offsetHeight: height } = menu;
   const fitsBelow = anchor.bottom + height + MARGIN < innerHeight;
-  menu.style.left = `${Math.max(MARGIN, anchor.right - width)}px`;
+  const fitsLeft = anchor.right - width > menu.parentElement.getBoundingClientRect().left;
+  const left = fitsLeft ? anchor.right - width : Math.min(anchor.left, innerWidth - width - MARGIN);
+  menu.style.left = `${Math.max(MARGIN, left)}px`;
   menu.style.top = `${Math.max(MARGIN, fitsBelow ? anchor.bottom + 4 : anchor.top - height - 4)}px`;
 }

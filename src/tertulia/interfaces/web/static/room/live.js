@@ -5,6 +5,7 @@ import { progressView } from "../kit/progress.js";
 import { setProse } from "../kit/prose.js";
 import { listed, t } from "../kit/words.js";
 import { personaBubble } from "./items.js";
+import { lookupLine } from "./lookups.js";
 
 export function dots() {
   return h("span.dots", h("i"), h("i"), h("i"));
@@ -20,11 +21,12 @@ export function liveView(session) {
       const body = h(".prose");
       return { body, show: whenChanged((html) => setProse(body, html)) };
     });
-    const frames = speakers.map(({ name, seat, state }, index) => {
+    const frames = speakers.map(({ name, seat, state, lookups }, index) => {
       const content = state === "thinking" ? dots() : bodies[index].body;
-      const frame = personaBubble(name, seat, h("span.hint", t(`seat.${state}`)), content);
+      const doing = state === "thinking" && lookups.length ? "looking" : state;
+      const frame = personaBubble(name, seat, h("span.hint", t(`seat.${doing}`)), content);
       frame.dataset.live = state;
-      return frame;
+      return [frame, lookups.map((each) => h("p.lookup.row", lookupLine(each)))];
     });
     fill(bubbles, frames);
   });
@@ -38,8 +40,9 @@ export function liveView(session) {
   function draw() {
     const { phase, drafts, progress, conferring } = session.live;
     drawBubbles(
-      drafts.map(({ author, name, text }) => ({
+      drafts.map(({ author, name, text, lookups }) => ({
         name,
+        lookups,
         seat: session.seat(author),
         state: text ? "speaking" : "thinking",
       })),

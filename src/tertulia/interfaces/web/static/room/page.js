@@ -5,6 +5,7 @@ import { fill, h } from "../kit/dom.js";
 import { t } from "../kit/words.js";
 import { doorway, title } from "../pages/frame.js";
 import { navigate } from "../router.js";
+import { approval } from "./approval.js";
 import { bench } from "./bench.js";
 import { Composer } from "./composer.js";
 import { Feed } from "./feed.js";
@@ -42,6 +43,7 @@ export async function roomPage({ signal, sidebar }, id) {
       warnings(session),
       whoAreYou(session),
       offline,
+      approval(session),
       instructions(ui),
       bench(ui),
       ui.composer.element,

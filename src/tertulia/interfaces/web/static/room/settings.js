@@ -6,6 +6,7 @@ import { askForText, formDialog } from "../kit/dialogs.js";
 import { h, uniqueId } from "../kit/dom.js";
 import { remember } from "../kit/memory.js";
 import { t } from "../kit/words.js";
+import { serverSettings, webSettings } from "./tool-settings.js";
 
 const CHOICES = {
   attendance: ["staged", "everyone"],
@@ -14,7 +15,8 @@ const CHOICES = {
 };
 
 export async function openRoomSettings(session) {
-  const models = await api.get("/models");
+  const [models, tools] = await Promise.all([api.get("/models"), api.get("/tools")]);
+  const servers = serverSettings(session.room, tools);
   const { settings } = session.room;
   const known = new Set([models.default, ...models.embedded.map(({ model }) => model)]);
   const suggestions = h(
@@ -57,6 +59,8 @@ export async function openRoomSettings(session) {
       budget: values.budget === "" ? null : Number(values.budget),
       history_tokens: Number(values.history_tokens),
       shares_brief: Boolean(values.shares_brief),
+      web: Boolean(values.web),
+      mcp: servers.grants() ?? settings.mcp,
     };
     const changes = Object.entries(wanted).filter(([name, value]) => value !== settings[name]);
     return session.change(Object.fromEntries(changes));
@@ -72,6 +76,8 @@ export async function openRoomSettings(session) {
       field(t("budget"), budget, t("budget.hint")),
     ),
     suggestions,
+    webSettings(session.room, tools),
+    servers.element,
     choices,
     field(t("history"), history, t("history.hint")),
   );

@@ -6,6 +6,7 @@ import { fill, h, whenChanged } from "../kit/dom.js";
 import { t } from "../kit/words.js";
 import { artifactCard, earlier, isGoOn, message, note, notice, pass, seatFailure, unsentMessage } from "./items.js";
 import { liveView } from "./live.js";
+import { lookup, withLookupsMoved } from "./lookups.js";
 import { opening } from "./opening.js";
 import { outcome } from "./outcomes.js";
 import { Scrolling } from "./scrolling.js";
@@ -14,6 +15,7 @@ import { Scrolling } from "./scrolling.js";
 const KINDS = {
   message,
   note,
+  lookup,
   earlier,
   outcome,
   notice,
@@ -103,7 +105,8 @@ export class Transcript {
   #drawOutbox = whenChanged((outbox) => fill(this.#outbox, outbox.map(unsentMessage)));
 
   #drawItems() {
-    const items = this.#ui.session.items.filter(({ kind }) => kind in KINDS);
+    const known = this.#ui.session.items.filter(({ kind }) => kind in KINDS);
+    const { items, moved } = withLookupsMoved(known);
     const kept = new Set(items.map(({ id }) => id));
     for (const [id, { element }] of this.#drawn) {
       if (kept.has(id)) continue;
@@ -113,7 +116,11 @@ export class Transcript {
     const latestTurn = this.#latestTurn(items);
     let previous = null;
     for (const item of items) {
-      const element = this.#elementOf(item, this.#standing(item, latestTurn));
+      const standing =
+        item.kind === "lookup"
+          ? { isUnderItsReply: moved.has(item) }
+          : this.#standing(item, latestTurn);
+      const element = this.#elementOf(item, standing);
       if (element.parentNode !== this.#list) {
         if (previous) previous.after(element);
         else this.#list.prepend(element);
