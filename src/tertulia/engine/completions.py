@@ -3,18 +3,27 @@
 import random
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from pathlib import PurePosixPath
 
 from tertulia.engine.home import Home
 from tertulia.engine.results import Event, Listener, viewer
 from tertulia.engine.room import Room
+from tertulia.engine.sent_files import SentFile
 from tertulia.errors import InputError, NotFound, TertuliaError
 from tertulia.exchange.transcripts.message import Message
 from tertulia.exchange.transcripts.rooms import history_of
-from tertulia.models.base import Collector
+from tertulia.models.base import Collector, Fault, ModelError, Traits
 from tertulia.models.caller import Caller
 from tertulia.models.request import Request
+from tertulia.replies.evidence import Evidence
+from tertulia.replies.pictures import Pictures
+from tertulia.room import events, limits
 from tertulia.room.cast import Cast
+from tertulia.room.documents import Document
+from tertulia.room.staging import Staging
+from tertulia.room.state import RoomState
 from tertulia.room.turn import Spending
 from tertulia.text.fitting import clipped
 from tertulia.text.printable import printable
@@ -23,6 +32,10 @@ from tertulia.text.thoughts import without_thoughts
 PLAIN, FORMATS = "plain", ("panel", "meeting", "council")
 _MEETING_TURNS = 16
 _TASK_TOKENS, _TASK_REPLY_TOKENS = 1500, 200
+_NAME_CHARACTERS = limits.NAME_CHARACTERS - 10
+_ONLY_SUMMARIES = (
+    "`plain` sees only a table's first rows and column summaries. A panel can query every row."
+)
 _CLIENT_TASK = re.compile(
     r"\A\s*### Task:(?s:.*)<(?:chat_history|text)>"
     r"|\b(?:generate|create|write|provide|suggest)\b[^\n?]{0,80}"
@@ -37,6 +50,7 @@ class Said:
     role: str
     text: str
     name: str | None = None
+    files: tuple[SentFile, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,25 +77,60 @@ class ChatRequest:
         kind, _, cast = model.partition("/")
         if model != PLAIN and (kind not in FORMATS or cast not in home.saved_casts.names()):
             raise NotFound(f"There is no model “{model}”. /v1/models lists them.")
-        self._home, self._history = home, [each for each in history if each.text.strip()]
+        self._home, (self._history, self._files) = home, _with_files_named(history)
         self._talk = [each for each in self._history if each.role in ("user", "assistant")]
         self._is_client_task = is_client_task or any(
             _CLIENT_TASK.search(e.text[:20_000]) for e in self._history[-1:]
         )
         self.kind = PLAIN if self._is_client_task else kind
         if not self._history or (self.kind != PLAIN and self._last_role != "user"):
-            raise InputError("The last message must be the user's, and hold some text.")
+            raise InputError("The last message must be the user's, and hold some text or a file.")
         self._cast = Cast() if self.kind == PLAIN else home.load_cast(home.saved_casts.load(cast))
 
     async def run(self, listener: Listener) -> Answer:
+        """The answer says what was not read or seen, as a chat client shows nothing else."""
+        notices: list[str] = []
+
+        def hear(event: Event) -> None:
+            if event.kind == "notice":
+                notices.append(event.text)
+            listener(event)
+
+        documents, unread = await self._read_files()
         if self.kind == PLAIN:
-            return await self._plain(listener)
+            answer = await self._plain(documents, hear)
+        else:
+            answer = await self._in_a_room(documents, unread, hear)
+        if self.kind == "panel" or not self._files:
+            return answer
+        quoted = map(_as_notice, dict.fromkeys([*unread, *notices]))
+        return replace(answer, text="\n\n".join([answer.text, *quoted]))
+
+    async def _read_files(self) -> tuple[list[Document], list[str]]:
+        documents: list[Document] = []
+        warnings: list[str] = []
+        files = [] if self._is_client_task else self._files
+        if older := len(files[: -limits.FILES]):
+            warnings.append(
+                f"Only the latest {limits.FILES} files were read, and {older} were not."
+            )
+        for file in files[-limits.FILES :]:
+            try:
+                documents.append(await file.read(self._home.outside, warnings.append))
+            except InputError as error:
+                warnings.append(f"{file.name} was not read. {error}")
+        return documents, warnings
+
+    async def _in_a_room(
+        self, documents: Sequence[Document], unread: Sequence[str], listener: Listener
+    ) -> Answer:
         home, (*earlier, asked) = self._home, self._talk
         settings = home.new_settings({"brief": self._brief, "seed": random.randrange(2**31)})
         past = [message for each in earlier for message in self._messages(each)]
         async with home.scratch_room(history_of(past, self._cast, settings)) as room:
+            await room.attachments.attach([(each, None) for each in documents], viewer(listener))
             if self.kind == "panel":
-                text = await _panel(room, asked, listener)
+                text = await _panel(room, asked, unread, listener)
             elif self.kind == "meeting":
                 report = await room.meet(asked.text, turns=_MEETING_TURNS, on_event=listener)
                 text = report["document"] if report["ended"] != "failed" else ""
@@ -116,22 +165,71 @@ class ChatRequest:
         pairs = zip(parts[::2], parts[1::2], strict=True)
         return [Message.of(name, "persona", text) for name, text in pairs if text.strip()]
 
-    async def _plain(self, listener: Listener) -> Answer:
+    async def _plain(self, documents: Sequence[Document], listener: Listener) -> Answer:
         model = self._home.models.get(self._home.models.default)
         caller, spending = Caller.unlogged(viewer(listener)), Spending()
-        window = (await caller.prepare(model)).window
-        tokens = min(window // 3, _TASK_TOKENS if self._is_client_task else window)
-        talk = [f"{e.role}: {e.text}" if self._talk[1:] else e.text for e in self._talk]
-        system, asked = (clipped(printable(t), tokens)[0] for t in (self._brief, "\n\n".join(talk)))
-        most = _TASK_REPLY_TOKENS if self._is_client_task else min(window // 4, 4096)
-        request = Request(system if asked else "", (), asked or system, most)
-        await caller.call(model, request, reply := Collector())
+        traits = await caller.prepare(model)
+        pictures = Pictures.of(documents, traits)
+        request = await self._request(documents, traits, traits.window - pictures.tokens, listener)
+        try:
+            await caller.call(model, pictures.added_to(request), reply := Collector())
+        except ModelError as error:
+            if error.fault is not Fault.NO_PICTURES:
+                raise
+            pictures = Pictures.of(documents, replace(traits, sees_pictures=False))
+            request = replace(request, given_up="pictures")
+            await caller.call(model, pictures.added_to(request), reply := Collector())
+        if unseen := pictures.notice(model.spec):
+            listener(Event("notice", unseen))
         for call in caller.calls:
             spending.add(call)
         return Answer(without_thoughts(reply.text).strip(), spending)
 
+    async def _request(
+        self, documents: Sequence[Document], traits: Traits, window: int, listener: Listener
+    ) -> Request:
+        tokens = window // (5 if documents else 3)
+        tokens = min(tokens, _TASK_TOKENS) if self._is_client_task else tokens
+        talk = [f"{e.role}: {e.text}" if self._talk[1:] else e.text for e in self._talk]
+        system, asked = (clipped(printable(t), tokens)[0] for t in (self._brief, "\n\n".join(talk)))
+        most = _TASK_REPLY_TOKENS if self._is_client_task else min(window // 4, 4096)
+        request = Request(system if asked else "", (), asked or system, most)
+        if not documents:
+            return request
+        question = events.HumanSpoke("user", "User", printable(self._history[-1].text))
+        room = RoomState.of([question, events.TurnOpened(1, "off", 0, Staging((), ""))])
+        tokens = min(window // 3, limits.MATERIAL_TOKENS)
+        without_tools = replace(traits, tool_style="separate_call")
+        files = await Evidence(self._home.finder).files(
+            room, documents, tokens, "en", viewer(listener), traits=without_tools
+        )
+        summarised = _ONLY_SUMMARIES * any(each.tables for each in documents)
+        for notice in filter(None, (files.notice, summarised)):
+            listener(Event("notice", notice))
+        return replace(request, shared=(files.text,) if files.text else ())
 
-async def _panel(room: Room, asked: Said, listener: Listener) -> str:
+
+def _with_files_named(history: Sequence[Said]) -> tuple[list[Said], list[SentFile]]:
+    """The messages, each ending with the names of its files, and the files, each named apart."""
+    messages: list[Said] = []
+    named: dict[SentFile, str] = {}
+    for said in history:
+        files = () if said.role in ("assistant", "tool", "function") else said.files
+        for file in (each for each in files if each not in named):
+            name = " ".join(printable(file.name).split())[-_NAME_CHARACTERS:] or "file"
+            suffix, taken = PurePosixPath(name).suffix, set(named.values())
+            numbered = (f"{name.removesuffix(suffix)}-{n}{suffix}" for n in count(len(named) + 1))
+            named[file] = next(e for e in chain([name], numbered) if e not in taken)
+        text = "\n".join([said.text, *(f"[{named[each]}]" for each in files)])
+        messages += [replace(said, text=text)] if text.strip() else []
+    return messages, [replace(file, name=name) for file, name in named.items()]
+
+
+def _as_notice(text: str) -> str:
+    return f"> {' '.join(text.split())}"
+
+
+async def _panel(room: Room, asked: Said, unread: Sequence[str], listener: Listener) -> str:
     writer = PanelText()
 
     def hear(event: Event) -> None:
@@ -139,9 +237,14 @@ async def _panel(room: Room, asked: Said, listener: Listener) -> str:
         listener(event)
 
     turn = await room.ask(asked.text, author=asked.name or "User", on_event=hear)
-    if turn.status == "held":
-        return f"*{turn.report['staging']['why']}*"
-    return writer.text if turn.replies or turn.report["artifacts"] else ""
+    why = turn.report["staging"]["why"] if turn.status == "held" else ""
+    if not (why or turn.replies or turn.report["artifacts"]):
+        return ""
+    if why and not unread:
+        return f"*{why}*"
+    for notice in filter(None, (why, *unread)):
+        hear(Event("notice", notice))
+    return writer.text
 
 
 class PanelText:
@@ -159,7 +262,7 @@ class PanelText:
         if event.kind in ("progress", "note", "lookup") or (is_draft and not is_shown):
             return ""
         if event.kind == "notice":
-            whole = f"> {' '.join(event.text.split())}"
+            whole = _as_notice(event.text)
         else:
             whole = event.text if event.kind == "artifact" else labelled(event.author, event.text)
         if is_draft and not whole.startswith(self._open):

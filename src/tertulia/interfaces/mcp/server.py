@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import aclosing, asynccontextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,15 +15,32 @@ from mcp.types import ToolAnnotations
 
 from tertulia.engine.home import Home
 from tertulia.engine.jobs import Job, Jobs
-from tertulia.engine.results import Event, Listener
+from tertulia.engine.results import Event, Listener, viewer
+from tertulia.engine.room import Room
+from tertulia.engine.sent_files import SentFile, as_data_url
 from tertulia.errors import NotFound, TertuliaError
+from tertulia.room.reports import lookup_report
+from tertulia.text.fitting import clipped
 
 # Clients commonly give up at 60.
 PATIENCE_SECONDS = 20.0
 _USUAL_TURNS = 12
+_RESULT_TOKENS = 1000
 
 Report = dict[str, Any]
 Call = Context[Any, Any]
+
+
+@dataclass(frozen=True)
+class File:
+    """A file's name, with its content as `text` or as `base64`."""
+
+    name: str
+    text: str | None = None
+    base64: str = ""
+
+
+Files = list[File | str] | None
 
 
 class Tools:
@@ -39,19 +56,21 @@ class Tools:
         context: Call,
         cast: str | None = None,
         room: str | None = None,
-        files: list[str] | None = None,
+        files: Files = None,
     ) -> Report:
         """Get short, differing opinions from a few advisers. They cannot see your workspace, so
-        give `files` (paths) or put what matters in the question. To follow up, give the `room`
-        of the last answer."""
+        give `files` (contents or public links, never paths) or put what matters in the question.
+        To follow up, give the `room` of the last answer."""
 
         async def work(listener: Listener) -> Report:
-            entered = await self._home.room(room, cast=cast, attach=files or ())
+            entered = await self._enter(room, cast, files, listener)
+            before = len(entered.state.turns)
             turn = await entered.ask(question, on_event=listener)
             if turn.status == "failed":
                 raise TertuliaError(turn.why)
             shown = _only(turn.report, "room", "status", "replies", "artifacts", "usage")
-            return shown | {"why": turn.why or turn.report["staging"]["why"]}
+            why = turn.why or turn.report["staging"]["why"]
+            return shown | {"why": why} | _lookups(entered, before)
 
         return await self._start(work, context)
 
@@ -61,21 +80,22 @@ class Tools:
         context: Call,
         cast: str | None = None,
         turns: int | None = None,
-        files: list[str] | None = None,
+        files: Files = None,
         room: str | None = None,
     ) -> Report:
-        """Have experts work a topic, or review `files` (paths), into a document of decisions,
-        dissent and next actions. It costs one or two calls a turn, and takes 12 by default."""
+        """Have experts work a topic, or review `files` (contents or public links, never paths),
+        into a document of decisions, dissent and next actions. It costs one or two calls a turn,
+        and takes 12 by default."""
 
         async def work(listener: Listener) -> Report:
-            entered = await self._home.room(room, cast=cast, attach=files or ())
+            entered = await self._enter(room, cast, files, listener)
             # Given again, a number of turns would extend a meeting that is only to be resumed.
             most = _USUAL_TURNS if turns is None and not entered.is_meeting else turns
-            return await entered.meet(topic, turns=most, on_event=listener)
+            before = len(entered.state.turns)
+            report = await entered.meet(topic, turns=most, on_event=listener)
+            return report | _lookups(entered, before)
 
-        return await self._start(
-            work, context, ("meet", topic, cast, turns, _file_versions(files)), room
-        )
+        return await self._start(work, context, ("meet", topic, cast, turns, _sent(files)), room)
 
     async def convene_council(
         self,
@@ -83,18 +103,20 @@ class Tools:
         context: Call,
         cast: str | None = None,
         founders: int = 3,
-        files: list[str] | None = None,
+        files: Files = None,
         room: str | None = None,
     ) -> Report:
         """Decide one question by blind proposals, blind critique and a fixed rule. It costs two
-        model calls a founder, and one more."""
+        model calls a founder, and one more. `files` are contents or public links, never paths."""
 
         async def work(listener: Listener) -> Report:
-            entered = await self._home.room(room, cast=cast, attach=files or ())
+            entered = await self._enter(room, cast, files, listener)
+            before = len(entered.state.turns)
             report = await entered.council(question, founders=founders, on_event=listener)
-            return _only(report, *(key for key in report if key != "record"))
+            shown = _only(report, *(key for key in report if key != "record"))
+            return shown | _lookups(entered, before)
 
-        asked = ("council", question, cast, founders, _file_versions(files))
+        asked = ("council", question, cast, founders, _sent(files))
         return await self._start(work, context, asked, room)
 
     async def review_transcript(
@@ -140,6 +162,15 @@ class Tools:
         await self._jobs.close()
         await self._home.close()
 
+    async def _enter(
+        self, room: str | None, cast: str | None, files: Files, listener: Listener
+    ) -> Room:
+        warnings: list[str] = []
+        given = [(await e.read(self._home.outside, warnings.append), None) for e in _sent(files)]
+        for warning in warnings:
+            listener(Event("notice", warning))
+        return await self._home.enter(room, cast, files=given, show=viewer(listener))
+
     def _run(self, key: str) -> Job[Event, Report]:
         try:
             return self._jobs.get(key)
@@ -174,9 +205,19 @@ def _is_complete(run: Job[Event, Report]) -> bool:
     return bool(report.get("winner") or report.get("ended") not in (None, "failed", "stopped"))
 
 
-def _file_versions(files: list[str] | None) -> tuple[object, ...]:
-    """Each file's path and time of change, so that an edited file makes a new request."""
-    return tuple((str(p), p.is_file() and p.stat().st_mtime_ns) for p in map(Path, files or ()))
+def _sent(files: Files) -> tuple[SentFile, ...]:
+    return tuple(
+        SentFile("", e) if isinstance(e, str) else SentFile(e.name, as_data_url(e.base64), e.text)
+        for e in files or ()
+    )
+
+
+def _lookups(room: Room, first_turn: int) -> Report:
+    """The shared ones, with long results cut, as they fill the caller's window."""
+    names = room.state.public_view().names
+    uses = [use for turn in room.state.turns[first_turn:] for use in turn.tool_uses]
+    cut = (replace(e, result=clipped(e.result, _RESULT_TOKENS)[0]) for e in uses if e.is_shared)
+    return {"lookups": [lookup_report(each, names) for each in cut]}
 
 
 def _only(report: Report, *keys: str) -> Report:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import mimetypes
 import secrets
 import time
 from collections.abc import AsyncIterator
@@ -15,6 +16,7 @@ from pydantic import BaseModel, Field
 from tertulia.engine.completions import Answer, ChatRequest, PanelText, Said, model_ids
 from tertulia.engine.jobs import Job
 from tertulia.engine.results import Event
+from tertulia.engine.sent_files import SentFile, as_data_url
 from tertulia.errors import InputError, NotFound, TertuliaError
 from tertulia.interfaces.web.access import OwnedHome, TheSite
 
@@ -25,6 +27,7 @@ _PULSE_SECONDS = 2.0
 _SECONDS_TO_BEGIN = 8.0
 # An SDK waits up to 8 s before it tries again. After this, nobody is coming back.
 _GRACE_SECONDS = 15
+_WORDS = ("text", "input_text", "output_text", "refusal")
 
 
 class ChatMessage(BaseModel):
@@ -36,7 +39,23 @@ class ChatMessage(BaseModel):
     def said(self) -> Said:
         parts = self.content if isinstance(self.content, list) else [{"text": self.content}]
         texts = [text for part in parts if isinstance(text := part.get("text"), str)]
-        return Said(self.role, "\n".join(texts), self.name)
+        files = [
+            _file(each) for each in parts if each.get("type", next(iter(each), "")) not in _WORDS
+        ]
+        return Said(self.role, "\n".join(texts), self.name, tuple(files))
+
+
+def _file(part: dict[str, Any]) -> SentFile:
+    match part:
+        case {"image_url": {"url": str(url)} | str(url)}:
+            return SentFile("picture", url)
+        case {"file": {"file_data": str(content)} as file}:
+            url = as_data_url(content)
+            suffix = mimetypes.guess_extension(url[5:200].partition(";")[0]) or ""
+            return SentFile(str(file.get("filename") or f"file{suffix}"), url)
+    remedy = "Send a picture as image_url, or a file's content as file_data."
+    kind = str(part.get("type", "untyped"))[:40]
+    return SentFile("attachment", fault=f"This “{kind}” part cannot be read. {remedy}")
 
 
 class Completion(BaseModel):
