@@ -109,7 +109,7 @@ async def as_format(home, case, model, arm):
     else:
         report = await room.council(case["messages"][0], founders=FOUNDERS)
         printed = council_text(room.state.councils[1], "en")
-        text = re.sub(r"(?m)^  ", "", re.split(r"\n\n(?=[^\n]* wins)", printed)[0])
+        text = re.sub(r"(?m)^  ", "", re.split(r"\n\n(?=\S)", printed)[0])
     usage = report["usage"]
     spent = {"calls": usage["calls"], "tokens": [usage["input_tokens"], usage["output_tokens"]]}
     return [{"text": text, "words": word_count(text), "waits": 0, **spent}]

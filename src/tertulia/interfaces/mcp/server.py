@@ -13,6 +13,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from tertulia.engine.attachments import read_attachments
 from tertulia.engine.home import Home
 from tertulia.engine.jobs import Job, Jobs
 from tertulia.engine.results import Event, Listener, viewer
@@ -59,7 +60,7 @@ class Tools:
         files: Files = None,
     ) -> Report:
         """Get short, differing opinions from a few advisers. They cannot see your workspace, so
-        give `files` (contents or public links, never paths) or put what matters in the question.
+        give `files` (paths, folders, globs, public links or contents) or put what matters in the question.
         To follow up, give the `room` of the last answer."""
 
         async def work(listener: Listener) -> Report:
@@ -83,7 +84,7 @@ class Tools:
         files: Files = None,
         room: str | None = None,
     ) -> Report:
-        """Have experts work a topic, or review `files` (contents or public links, never paths),
+        """Have experts work a topic, or review `files` (paths, links or contents),
         into a document of decisions, dissent and next actions. It costs one or two calls a turn,
         and takes 12 by default."""
 
@@ -95,7 +96,9 @@ class Tools:
             report = await entered.meet(topic, turns=most, on_event=listener)
             return report | _lookups(entered, before)
 
-        return await self._start(work, context, ("meet", topic, cast, turns, _sent(files)), room)
+        return await self._start(
+            work, context, ("meet", topic, cast, turns, tuple(files or ())), room
+        )
 
     async def convene_council(
         self,
@@ -107,7 +110,7 @@ class Tools:
         room: str | None = None,
     ) -> Report:
         """Decide one question by blind proposals, blind critique and a fixed rule. It costs two
-        model calls a founder, and one more. `files` are contents or public links, never paths."""
+        model calls a founder, and one more. `files` are paths, links or contents."""
 
         async def work(listener: Listener) -> Report:
             entered = await self._enter(room, cast, files, listener)
@@ -116,7 +119,7 @@ class Tools:
             shown = _only(report, *(key for key in report if key != "record"))
             return shown | _lookups(entered, before)
 
-        asked = ("council", question, cast, founders, _sent(files))
+        asked = ("council", question, cast, founders, tuple(files or ()))
         return await self._start(work, context, asked, room)
 
     async def review_transcript(
@@ -166,7 +169,11 @@ class Tools:
         self, room: str | None, cast: str | None, files: Files, listener: Listener
     ) -> Room:
         warnings: list[str] = []
-        given = [(await e.read(self._home.outside, warnings.append), None) for e in _sent(files)]
+        outside, named = self._home.outside, [each for each in files or () if isinstance(each, str)]
+        given = await read_attachments(named, outside, viewer(listener))
+        for each in (each for each in files or () if isinstance(each, File)):
+            sent = SentFile(each.name, as_data_url(each.base64), each.text)
+            given.append((await sent.read(outside, warnings.append), None))
         for warning in warnings:
             listener(Event("notice", warning))
         return await self._home.enter(room, cast, files=given, show=viewer(listener))
@@ -203,13 +210,6 @@ def _is_complete(run: Job[Event, Report]) -> bool:
         return False
     report = run.task.result()
     return bool(report.get("winner") or report.get("ended") not in (None, "failed", "stopped"))
-
-
-def _sent(files: Files) -> tuple[SentFile, ...]:
-    return tuple(
-        SentFile("", e) if isinstance(e, str) else SentFile(e.name, as_data_url(e.base64), e.text)
-        for e in files or ()
-    )
 
 
 def _lookups(room: Room, first_turn: int) -> Report:
