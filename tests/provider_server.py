@@ -7,7 +7,8 @@
         ...
         assert "Hello" in server.requests[1].user
 
-Like the strictest real servers, it answers 400 to a `name`, a blank message or roles out of order.
+Like the strictest real servers, it answers 400 to a `name`, a blank message, roles out of order,
+too many cache marks, or a usage request with no stream. `pages` holds what it says of its models.
 """
 
 import json
@@ -38,6 +39,8 @@ class Reply:
     usage: tuple | None = (10, 5)
     # Break the connection in place of ending the HTTP body.
     drop: bool = False
+    # The dollars charged, as OpenRouter reports them.
+    cost: float | None = None
 
 
 @dataclass
@@ -95,6 +98,8 @@ class ProviderServer:
         # Takes a Seen and returns a string, a Reply or a Body.
         self.respond = respond
         self.requests = []
+        # By path, a JSON object or a Body. Requests for these are kept apart, in `lookups`.
+        self.pages, self.lookups = {}, []
         self._script = deque()
         self._stopping = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Exchange)
@@ -117,6 +122,10 @@ class ProviderServer:
         self._http.server_close()
 
     def _answer(self, seen):
+        if "messages" not in seen.body:
+            self.lookups.append(seen)
+            page = self.pages.get(seen.path.partition("?")[0], Body(404, "404 page not found"))
+            return page if isinstance(page, Body | Reply) else Body(200, page)
         self.requests.append(seen)
         if not seen.path.partition("?")[0].endswith(("/v1/chat/completions", "/v1/messages")):
             return Body(404, "404 page not found")
@@ -135,7 +144,8 @@ class _Exchange(BaseHTTPRequestHandler):
 
     def do_POST(self):
         try:
-            body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            size = int(self.headers.get("content-length", 0))
+            body = json.loads(self.rfile.read(size)) if size else {}
         except (OSError, ValueError):
             # The client left while it was still sending.
             self.close_connection = True
@@ -149,6 +159,9 @@ class _Exchange(BaseHTTPRequestHandler):
                 self._send_stream(answer, _messages if seen.anthropic else _completions, seen)
         except OSError:
             seen.disconnected.set()
+
+    def do_GET(self):
+        self.do_POST()
 
     def log_message(self, *_):
         pass
@@ -171,7 +184,7 @@ class _Exchange(BaseHTTPRequestHandler):
     def _send_stream(self, reply, dialect, seen):
         self._begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
         steps = [reply.steps] if isinstance(reply.steps, str) else reply.steps
-        for step in dialect(steps, reply, seen.model):
+        for step in dialect(steps, reply, seen.body.get("model")):
             if step is HANG:
                 while not self.server.owner._stopping.is_set():
                     self._write(": still here\n\n")
@@ -216,6 +229,7 @@ def _completions(steps, reply, model):
         if reply.usage:
             read, written = reply.usage
             usage = {"prompt_tokens": read, "completion_tokens": written}
+            usage |= {} if reply.cost is None else {"cost": reply.cost}
             yield {**head, "choices": [], "usage": {**usage, "total_tokens": read + written}}
         yield "[DONE]"
 
@@ -256,6 +270,11 @@ def _complaint(seen):
         return "A message has a name."
     if any(not text.strip() for message in messages for text in _blocks(message["content"])):
         return "A message is blank."
+    blocks = [b for m in messages if isinstance(m["content"], list) for b in m["content"]]
+    if sum("cache_control" in block for block in blocks) > 4:
+        return "A maximum of 4 blocks with cache_control may be provided."
+    if "stream_options" in seen.body and not seen.body.get("stream"):
+        return "The 'stream_options' parameter is only allowed when 'stream' is enabled."
     if seen.anthropic and "max_tokens" not in seen.body:
         return "The output limit is missing."
     return None

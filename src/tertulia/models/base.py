@@ -21,6 +21,8 @@ class Usage:
     output_tokens: int = 0
     cached_tokens: int = 0
     cache_write_tokens: int = 0
+    # What the provider says that it charged.
+    dollars: float | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class Traits:
     sees_pictures: bool = True
     # How many items of a list, such as personas, it can write well in one answer.
     items_an_answer: int = 8
+    # Who gave the window and as what, such as "set 8192". It is "assumed" if nobody has.
+    window_source: str = ""
 
 
 ProgressSink = Callable[[Progress], None]
@@ -104,7 +108,7 @@ class ModelError(TertuliaError):
         # The same request may succeed later, after `wait` seconds if the server named a time.
         self.retryable = retryable
         self.wait = wait
-        # On overflow, the window that the server says it has.
+        # On overflow or a rate limit, the most tokens that the server says one call may take.
         self.window = window
 
 
@@ -149,6 +153,7 @@ class Model(Protocol):
     def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
         """Text and usage as they come (the last usage counts), then one `Finish`.
 
+        Empty text means that the model has begun to think.
         Closing the generator cancels the call. Every failure is a `ModelError`.
         """
 

@@ -2,16 +2,16 @@
 
 import asyncio
 import json
-from collections.abc import Callable
-from contextlib import aclosing
-from dataclasses import replace
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Self
 
 from tertulia.errors import TertuliaError
-from tertulia.models.base import Fault, Finish, Listener, Model, ModelError, Traits, Usage
+from tertulia.models.base import Chunk, Fault, Finish, Listener, Model, ModelError, Traits, Usage
 from tertulia.models.deadlines import CALL_SECONDS, CALL_VARIABLE, seconds_in
-from tertulia.models.request import Request
+from tertulia.models.request import LEAST_REPLY_TOKENS, Request
 from tertulia.models.tool_loop import call_with_tools
 from tertulia.room.events import CallMade, Event
 from tertulia.room.signals import Progress, Viewer
@@ -24,13 +24,40 @@ BACKOFF = (0.5, 2.0)
 LONGEST_WAIT = 60.0
 # A call is reported as slow after this share of its time limit: 15 seconds by default.
 _SHARE_BEFORE_SLOW = 0.05
-_LEAST_REPLY_TOKENS = 256
+# Under a budget, a reply that is no longer wanted is read on for its usage: 5 seconds by default.
+_SHARE_TO_READ_ON = 1 / 60
+# A call that ends so may have been worked on, though nothing came of it.
+_BILLED_FAULTS = (Fault.CUT, Fault.OVERDUE)
 # Providers' names in the GenAI tracing conventions, where they differ from ours.
 _PROVIDERS = {"gemini": "gcp.gemini", "local": "llama.cpp"}
 
 
 class OverBudget(TertuliaError):
     """The next call could cost more than is left."""
+
+
+@dataclass
+class _Received:
+    """What has come of one attempt."""
+
+    pieces: list[str] = field(default_factory=list)
+    usage: Usage | None = None
+    finish: Finish | None = None
+
+    def add(self, chunk: Chunk) -> None:
+        if isinstance(chunk, Usage):
+            self.usage = chunk
+        elif isinstance(chunk, Finish):
+            self.finish = chunk
+            self.pieces += [str(chunk.tool_calls.parts)] if chunk.tool_calls else []
+        else:
+            self.pieces.append(chunk)
+
+    async def read_on(self, chunks: AsyncIterator[Chunk], seconds: float) -> None:
+        with suppress(ModelError, TimeoutError):
+            async with asyncio.timeout(seconds):
+                async for chunk in chunks:
+                    self.add(chunk)
 
 
 class Caller:
@@ -116,64 +143,55 @@ class Caller:
         trace: Callable[[Attributes], None],
     ) -> Finish | None:
         listener.begin()
-        reported, heard, finish = None, [], None
+        got, cap = _Received(), model.output_cap(request)
         is_billed, cleaner = True, PrintableStream()
         slow = Progress(f"{model.spec} is slow to answer. You can wait, or stop and try another.")
-        wait = seconds_in(CALL_VARIABLE, CALL_SECONDS) * _SHARE_BEFORE_SLOW
-        warning = asyncio.get_running_loop().call_later(wait, self.show, slow)
+        limit = seconds_in(CALL_VARIABLE, CALL_SECONDS)
+        warning = asyncio.get_running_loop().call_later(limit * _SHARE_BEFORE_SLOW, self.show, slow)
         if model.spec.startswith("local:"):
             # The embedded model is always slow, and reports its own progress.
             warning.cancel()
         try:
             async with aclosing(model.stream(request)) as chunks:
                 async for chunk in chunks:
-                    if isinstance(chunk, Usage):
-                        reported = chunk
-                    elif isinstance(chunk, Finish):
-                        finish = chunk
-                        if chunk.tool_calls:
-                            heard.append(str(chunk.tool_calls.parts))
-                            request = replace(request, purpose="tools")
-                    else:
+                    got.add(chunk)
+                    if isinstance(chunk, str) and chunk:
                         warning.cancel()
-                        heard.append(chunk)
                         if (text := cleaner.feed(chunk)) and not await listener.hear(text):
+                            if self.left is not None and model.cost(Usage(0, cap)):
+                                await got.read_on(chunks, limit * _SHARE_TO_READ_ON)
                             return None
-        except ModelError:
-            is_billed = bool(heard or reported)
+        except ModelError as error:
+            is_billed = bool(got.pieces or got.usage) or error.fault in _BILLED_FAULTS
             raise
         finally:
             warning.cancel()
             if is_billed:
-                self._record(model, request, persona, reported, "".join(heard), finish is not None)
-                call = self.calls[-1]
+                call = self._record(model, request, persona, got, cap)
                 used = Usage(call.input_tokens, call.output_tokens, call.cached_tokens)
-                reason = "length" if finish and finish.hit_cap else "stop"
-                trace(_reply_attributes(used, request, "".join(heard), reason))
-        if finish is None:
+                reason = "length" if got.finish and got.finish.hit_cap else "stop"
+                trace(_reply_attributes(used, request, "".join(got.pieces), reason))
+        if got.finish is None:
             message = f"The reply from {model.spec} was cut off. Try again."
             raise ModelError(Fault.CUT, message, retryable=True)
-        return finish
+        return got.finish
 
     def _affordable(self, model: Model, request: Request) -> Request:
         """The request, with its output limited to what the budget can pay for."""
         if self.left is None:
             return request
         size, cap = request.prompt_tokens, model.output_cap(request)
-        # Writing to a cache may cost more than plain input.
-        inputs = [Usage(size), Usage(size, cache_write_tokens=size)]
-        reading = [cost for usage in inputs if (cost := model.cost(usage)) is not None]
-        in_full = model.cost(Usage(size, cap))
-        if not reading or in_full is None:
+        reading, in_full = _worst_cost(model, size, 0), _worst_cost(model, size, cap)
+        if reading is None or in_full is None:
             raise OverBudget(
                 f"The price of {model.spec} is unknown, so the budget cannot be kept. Give it with "
                 f"`tertulia models set {model.spec} --input-price X --output-price Y`."
             )
-        writing, spare = in_full - reading[0], self.left - max(reading)
+        writing, spare = in_full - reading, self.left - reading
         if writing <= spare or in_full == 0:
             return request
         limit = int(cap * spare / writing) if spare > 0 else 0
-        if limit < min(request.reply_tokens, cap if request.must_finish else _LEAST_REPLY_TOKENS):
+        if limit < min(request.reply_tokens, cap if request.must_finish else LEAST_REPLY_TOKENS):
             raise OverBudget(
                 f"The budget has ${max(self.left, 0):.4f} left, which may not cover the next "
                 "reply. Raise it with --budget, or in the room's settings."
@@ -181,21 +199,22 @@ class Caller:
         return replace(request, output_limit=limit)
 
     def _record(
-        self,
-        model: Model,
-        request: Request,
-        persona: str | None,
-        reported: Usage | None,
-        heard: str,
-        finished: bool,
-    ) -> None:
-        usage = reported or Usage(request.prompt_tokens)
-        estimated = not (reported and finished)
+        self, model: Model, request: Request, persona: str | None, got: _Received, cap: int
+    ) -> CallMade:
+        usage = got.usage or Usage(request.prompt_tokens)
+        estimated = not (got.usage and got.finish) and usage.dollars is None
         if estimated:
-            usage = replace(usage, output_tokens=max(usage.output_tokens, estimate_tokens(heard)))
+            seen = estimate_tokens("".join(got.pieces))
+            usage = replace(usage, output_tokens=max(usage.output_tokens, seen))
         cost = model.cost(usage)
+        # All that was written is known only if the reply ended and had no room to think.
+        is_all_seen = got.finish and cap <= request.reply_tokens and not request.output_limit
+        if estimated and self.left is not None and not is_all_seen:
+            cost = _worst_cost(model, usage.input_tokens, cap)
+        purpose = "tools" if got.finish and got.finish.tool_calls else request.purpose
         tokens = (usage.input_tokens, usage.output_tokens, usage.cached_tokens)
-        self.charge(CallMade(model.spec, persona, *tokens, cost, estimated, request.purpose))
+        self.charge(call := CallMade(model.spec, persona, *tokens, cost, estimated, purpose))
+        return call
 
     def charge(self, call: CallMade) -> None:
         if self.left is not None:
@@ -203,6 +222,12 @@ class Caller:
         self.calls.append(call)
         self._on_call(call)
         self.log(call)
+
+
+def _worst_cost(model: Model, read: int, written: int) -> float | None:
+    # Writing to a cache may cost more than plain input.
+    costs = (model.cost(Usage(read, written, cache_write_tokens=n)) for n in (0, read))
+    return max((cost for cost in costs if cost is not None), default=None)
 
 
 def _request_attributes(spec: str, request: Request) -> Attributes:

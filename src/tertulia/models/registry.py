@@ -45,8 +45,10 @@ class Registry:
         self._keys = path.with_name("keys.json")
         self._limiters: dict[str, CallLimiter] = {}
         self._models: dict[str, Model] = {}
+        # The options that each hosted model was built with.
+        self._options: dict[str, ModelOptions] = {}
         self._added: set[str] = set()
-        # Models whose key or server has changed. A turn may still be using one.
+        # Models whose key, server or options have changed. A turn may still be using one.
         self._retired: list[Model] = []
 
     @property
@@ -120,6 +122,10 @@ class Registry:
         update_config(self.path, (), {"allowed": sorted({*self.config.allowed, provider})})
 
     def get(self, spec: str) -> Model:
+        if spec in self._models and spec in self._options and spec not in self._added:
+            now = self.config.models.get(spec, ModelOptions())
+            if now != self._options[spec]:
+                self._retired.append(self._models.pop(spec))
         if spec not in self._models:
             provider, _, name = self.check(spec).partition(":")
             self._models[spec] = self._build(provider, name)
@@ -199,6 +205,7 @@ class Registry:
         from tertulia.models.hosted.model import HostedModel
 
         server, saved = self.config.servers.get(provider), read_keys(self._keys).get(provider)
+        self._options[f"{provider}:{name}"] = options
         limiter = self._limiters.setdefault(provider, CallLimiter(limit_for(provider)))
         return HostedModel(provider, name, options, server, saved, limiter)
 

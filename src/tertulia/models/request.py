@@ -12,6 +12,8 @@ from tertulia.text.length import estimate_tokens
 
 # What a chat template adds to a prompt, and about the most that a provider counts for a picture.
 _TEMPLATE_TOKENS, IMAGE_TOKENS = 16, 1600
+# A reply is not begun if fewer tokens than this can be paid for.
+LEAST_REPLY_TOKENS = 256
 # Cached, as most of a prompt's blocks were in the one before.
 _LONGEST_CACHED, _cached_tokens = 2000, lru_cache(maxsize=16_384)(estimate_tokens)
 
@@ -105,7 +107,7 @@ class Request:
     # The reply is to be JSON of this form. Not every server enforces that, so `ask` checks it.
     output: type[Form] | None = None
     # What this retry does without, after a refusal. If it works, the adapter remembers that.
-    given_up: Literal["tools", "output_schema", "pictures"] | None = None
+    given_up: Literal["tools", "output_schema", "schema_with_tools", "pictures"] | None = None
     # A llama.cpp grammar, stricter than `output`. Only the embedded adapter uses it.
     grammar: str = ""
     # The most output, thinking included, that the budget can pay for.

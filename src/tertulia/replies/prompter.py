@@ -101,7 +101,11 @@ class Prompter:
         traits = await caller.prepare(model)
         if traits.english_only and room.language is not Language.ENGLISH:
             caller.log(Noticed(_english_only(model)))
+        basis = traits.window_source or str(traits.window)
         window = min(traits.window, room.windows.get(model.spec, traits.window))
+        if room.window_bases.get(model.spec, basis) != basis:
+            caller.log(WindowLearned(model.spec, window := traits.window, basis))
+        is_learned = False
         turn = room.turns[-1]
         faults: list[Fault] = []
         documents = [*room.files_of(None), *(room.files_of(persona.card.id) if persona else ())]
@@ -125,13 +129,19 @@ class Prompter:
                 await perform(replace(prompt, request=request), traits)
                 break
             except ModelError as error:
-                if error.fault in faults or error.fault not in _MENDABLE_FAULTS:
+                if error.fault in faults or not (error.fault in _MENDABLE_FAULTS or error.window):
                     raise
                 faults.append(error.fault)
-                if error.fault is Fault.OVERFLOW:
+                if error.fault is Fault.OVERFLOW or error.window:
                     window = _smaller_window(request, error.window)
-        if Fault.OVERFLOW in faults:
-            caller.log(WindowLearned(model.spec, window))
+                if error.fault is Fault.OVERFLOW:
+                    # A guess is kept only where nothing better is known.
+                    is_learned = bool(error.window) or traits.window_source in ("", "assumed")
+                elif error.fault is Fault.EMPTY:
+                    # The model may have turned out to need room for thinking.
+                    window = min(window, (await caller.prepare(model)).window)
+        if is_learned:
+            caller.log(WindowLearned(model.spec, window, basis))
         for notice in filter(None, (*prompt.notices, pictures.notice(model.spec))):
             caller.log(Noticed(notice))
 

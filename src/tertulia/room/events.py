@@ -243,7 +243,7 @@ class CallMade:
     output_tokens: int
     cached_tokens: int
     cost: float | None
-    # A call that we cancel reports no usage.
+    # No usage was reported. Under a budget, the cost is then the most that it could be.
     estimated: bool
     # What it was for, if not a first try at what was asked.
     purpose: str = ""
@@ -255,6 +255,8 @@ class WindowLearned:
 
     model: str
     tokens: int
+    # What was known of the window then. The figure holds only until that changes.
+    basis: str = "assumed"
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,7 @@ class RoomState:
         self._council: Council | None = None
         self.spending = Spending()
         self.windows: dict[str, int] = {}
+        self.window_bases: dict[str, str] = {}
         self.damaged: list[int] = []
         self.lost_settings = False
         self.noticed: set[str] = set()
@@ -288,6 +289,7 @@ class RoomState:
     def _apply_trouble(self, event: events.WindowLearned | events.Damaged) -> None:
         if isinstance(event, events.WindowLearned):
             self.windows[event.model] = event.tokens
+            self.window_bases[event.model] = event.basis
         else:
             self.damaged.append(self.seq)
             self.lost_settings |= event.held_settings

@@ -10,12 +10,13 @@ from tests.provider_server import KEY, ProviderServer
 
 
 @pytest.fixture(autouse=True)
-def server(monkeypatch):
+def server(monkeypatch, tmp_path):
     """Every provider points here, so no test can reach a real one."""
     prefixes = (*(name.upper() for name in PROVIDERS), "GOOGLE", "TERTULIA")
     for variable in list(os.environ):
         if variable.startswith(prefixes) or variable.lower().endswith("_proxy"):
             monkeypatch.delenv(variable)
+    monkeypatch.setenv("TERTULIA_HOME", str(tmp_path / "home"))
     with ProviderServer() as server:
         for name, provider in PROVIDERS.items():
             url = server.origin if name == "anthropic" else server.url

@@ -508,7 +508,9 @@ class TestSetup:
             ("openai:gpt-4o", None, 128_000),
             ("openai:gpt-4o", 5_000, 5_000),
             ("openai:m", None, 32_768),
-            ("ollama:gpt-oss:20b", None, 4_096),
+            ("ollama:llama3.2", None, 4_096),
+            ("ollama:gpt-oss:20b", None, 3_072),
+            ("ollama:kimi-k2:cloud", None, 32_768),
         ],
     )
     async def test_windows(self, hosted, spec, option, window):

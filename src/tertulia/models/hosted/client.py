@@ -1,11 +1,12 @@
 """One streamed call through pydantic-ai. No other module imports it, and this one loads slowly."""
 
+import math
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
-from typing import cast
+from typing import Any, cast
 
 from openai import AsyncOpenAI, omit
-from openai.types.chat import ChatCompletionChunk
+from openai.types.chat import ChatCompletionChunk, ChatCompletionContentPartParam
 from openai.types.chat.chat_completion_chunk import ChoiceDelta
 from pydantic_ai import messages as parts
 from pydantic_ai.direct import model_request_stream
@@ -28,7 +29,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from tertulia.models.base import Chunk, Finish, ModelError, Usage, odds_in
 from tertulia.models.hosted import diagnosis
-from tertulia.models.hosted.dialect import LEVEL, SCHEMA, Call
+from tertulia.models.hosted.dialect import LEVEL, MARKS, SCHEMA, Call
 from tertulia.models.hosted.endpoint import Endpoint
 from tertulia.models.hosted.rejection import Rejection
 from tertulia.models.hosted.transport import TIMEOUT, Transport
@@ -41,12 +42,16 @@ _AT_CAP = ("length", "max_tokens", "model_context_window_exceeded")
 _REFUSALS = ("content_filter", "refusal", "safety", "prohibited_content", "recitation")
 _BREAKDOWNS = ("error", "abort", "insufficient_system_resource")
 
+# OpenAI finds a cached start only where the new request has a mark, so recent blocks keep theirs.
+_BREAKPOINTS = 20
+
 
 class ProviderClient:
     def __init__(self, endpoint: Endpoint, name: str) -> None:
         self._endpoint = endpoint
         self._anthropic = endpoint.provider.protocol == "messages"
         self._transport = Transport(endpoint)
+        self.fetch = self._transport.fetch
         build = _messages_model if self._anthropic else _completions_model
         self._model = build(endpoint, name, self._transport)
 
@@ -66,7 +71,7 @@ class ProviderClient:
                 model_settings=self._settings(call),
                 instrument=False,
             ) as response:
-                await _relay(response, emit)
+                await _relay(response, emit, has_cost=self._endpoint.is_openrouter)
         # The libraries raise all sorts on a malformed stream.
         except Exception as error:
             # A connection that breaks after the finish marker has lost only the usage.
@@ -88,7 +93,7 @@ class ProviderClient:
         first, *later = call.request.messages
         system = call.request.system if call.request.system.strip() else ""
         folded = f"{system}\n\n" if system and call.fold_system else ""
-        user = parts.UserPromptPart(_content([folded, *first.parts], marks_cache=self._anthropic))
+        user = parts.UserPromptPart(_content([folded, *first.parts], call.fields.get(MARKS)))
         apart = [parts.SystemPromptPart(system)] if system and not folded else []
         return [parts.ModelRequest([*apart, user]), *map(_later_message, later)]
 
@@ -96,6 +101,7 @@ class ProviderClient:
         fields = dict(call.fields)
         settings = cast(ModelSettings, {"thinking": fields.pop(LEVEL)} if LEVEL in fields else {})
         fields.pop(SCHEMA, None)
+        fields.pop(MARKS, None)
         if not self._anthropic:
             # As extra body, the fields go out as they are: the library drops and adds none.
             body = {"stream_options": omit, call.cap_field: call.cap, **fields}
@@ -139,9 +145,9 @@ def _parameters(call: Call) -> ModelRequestParameters:
     return ModelRequestParameters(function_tools=tools, output_mode="native", output_object=form)
 
 
-def _content(given: Sequence[Part], *, marks_cache: bool) -> str | list[parts.UserContent]:
+def _content(given: Sequence[Part], marks: object) -> str | list[parts.UserContent]:
     """Plain text where that will do, as every server takes it. No block is blank."""
-    if not marks_cache and not any(isinstance(part, Image) for part in given):
+    if not marks and not any(isinstance(part, Image) for part in given):
         return "".join(part for part in given if isinstance(part, str))
     blocks: list[parts.UserContent] = []
     pending = ""
@@ -151,8 +157,9 @@ def _content(given: Sequence[Part], *, marks_cache: bool) -> str | list[parts.Us
             pending = ""
         elif isinstance(part, Image):
             blocks.append(parts.BinaryContent(part.data, media_type=part.media_type))
-        elif isinstance(part, CacheMark) and marks_cache and blocks:
-            blocks.append(parts.CachePoint())
+        elif isinstance(part, CacheMark) and marks:
+            start = -_BREAKPOINTS if marks == "breakpoints" else -1
+            blocks[start:] = [e for block in blocks[start:] for e in (block, parts.CachePoint())]
     return blocks
 
 
@@ -170,15 +177,17 @@ def _tool_calls(reply: parts.ModelResponse) -> ModelMessage | None:
     return ModelMessage("assistant", tuple(calls), reply) if calls else None
 
 
-async def _relay(response: StreamedResponse, emit: Callable[[Chunk], None]) -> None:
+async def _relay(
+    response: StreamedResponse, emit: Callable[[Chunk], None], *, has_cost: bool
+) -> None:
     reported = Usage()
 
     def report_usage() -> None:
         nonlocal reported
         now = response.usage
-        usage = Usage(
-            now.input_tokens, now.output_tokens, now.cache_read_tokens, now.cache_write_tokens
-        )
+        counts = now.input_tokens, now.output_tokens, now.cache_read_tokens, now.cache_write_tokens
+        dollars = response.dollars if has_cost and isinstance(response, _TolerantStream) else None
+        usage = Usage(*counts, dollars)
         if usage not in (reported, Usage()):
             emit(reported := usage)
 
@@ -191,6 +200,8 @@ async def _relay(response: StreamedResponse, emit: Callable[[Chunk], None]) -> N
                     | parts.PartDeltaEvent(delta=parts.TextPartDelta(content_delta=text))
                 ) if text:
                     emit(text)
+                case parts.PartStartEvent(part=parts.ThinkingPart()):
+                    emit("")
     finally:
         report_usage()
 
@@ -201,7 +212,18 @@ def _finish_reason(response: StreamedResponse | None) -> str:
     return "refusal" if details.get("refusal") else str(details.get("finish_reason") or "").lower()
 
 
+def _dollars_in(usage: dict[str, Any]) -> float | None:
+    """OpenRouter's charge, and the provider's too where the account brings its own key."""
+    with suppress(LookupError, TypeError, ValueError):
+        own = usage["cost_details"]["upstream_inference_cost"] if usage.get("is_byok") else 0
+        if 0 <= (dollars := float(usage["cost"]) + float(own)) < math.inf:
+            return dollars
+    return None
+
+
 class _TolerantStream(OpenAIStreamedResponse):
+    dollars: float | None = None
+
     async def validate_chunks(self) -> AsyncIterator[ChatCompletionChunk]:
         async for chunk in super().validate_chunks():
             if str(chunk.object) == "error":
@@ -209,6 +231,8 @@ class _TolerantStream(OpenAIStreamedResponse):
             # Unused, and fatal when it is not a time in seconds.
             chunk.created = 0
             usage = chunk.usage
+            if usage:
+                self.dollars = _dollars_in(usage.model_extra or {})
             if usage and None in (usage.prompt_tokens, usage.completion_tokens):
                 chunk.usage = None
             for choice in chunk.choices or ():
@@ -221,6 +245,15 @@ class _TolerantModel(OpenAIChatModel):
     @property
     def streamed_response_cls(self) -> type[OpenAIStreamedResponse]:
         return _TolerantStream
+
+    async def _map_user_prompt_content_item(
+        self, item: parts.UserContent, content: list[ChatCompletionContentPartParam]
+    ) -> None:
+        by_breakpoint = self.profile.get("openai_supports_prompt_cache_breakpoints")
+        if isinstance(item, parts.CachePoint) and not by_breakpoint:
+            cast(dict[str, Any], content[-1])["cache_control"] = {"type": "ephemeral"}
+        else:
+            await super()._map_user_prompt_content_item(item, content)
 
 
 def _completions_model(endpoint: Endpoint, name: str, transport: Transport) -> Model:

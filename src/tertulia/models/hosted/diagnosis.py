@@ -42,6 +42,8 @@ _BY_STATUS = {
     429: Fault.RATE_LIMIT,
 }
 _LASTING_QUOTA = r"per[-_ ]?day|daily|limit: 0\b"
+_TOKEN_RATE = r"tokens per (min|hour|day)|\btp[mhd]\b"
+OTHER_API = r"only (supported|available) (in|on|through|via|with).{0,12}responses|not a chat model"
 _ANOTHER = "choose another model with --model"
 _EXCERPT_CHARACTERS = 240
 _HIDDEN = "[hidden]"
@@ -52,6 +54,10 @@ _RUN = 6
 
 
 def classify(rejection: Rejection) -> Fault:
+    if rejection.says(_TOKEN_RATE):
+        return Fault.RATE_LIMIT
+    if rejection.says(OTHER_API):
+        return Fault.SETUP
     for fault, pattern in _BY_WORDS.items():
         if rejection.says(pattern):
             return fault
@@ -63,8 +69,15 @@ def classify(rejection: Rejection) -> Fault:
 def diagnose(endpoint: Endpoint, rejection: Rejection) -> ModelError:
     fault = classify(rejection)
     lasting = fault is Fault.RATE_LIMIT and rejection.says(_LASTING_QUOTA)
-    retryable = fault in (Fault.RATE_LIMIT, Fault.UNAVAILABLE) and not lasting
-    if lasting:
+    most = rejection.tokens_a_minute
+    retryable = fault in (Fault.RATE_LIMIT, Fault.UNAVAILABLE) and not (lasting or most)
+    if most:
+        cause = f"the request is larger than the account's rate limit of {most:,} tokens a minute"
+        remedy = f"Shorten the message, lower --history, raise that limit, or {_ANOTHER}"
+    elif rejection.says(OTHER_API):
+        cause = "it is served only through the Responses API or another that Tertulia does not use"
+        remedy = "Choose a model that takes Chat Completions, with --model"
+    elif lasting:
         cause = "the quota is used up for today, or the plan has none for this model"
         remedy = f"Try tomorrow, raise the quota, or {_ANOTHER}"
     else:
@@ -74,7 +87,7 @@ def diagnose(endpoint: Endpoint, rejection: Rejection) -> ModelError:
         _message(endpoint, cause, rejection.message, remedy),
         retryable=retryable,
         wait=rejection.wait if retryable else None,
-        window=rejection.window if fault is Fault.OVERFLOW else None,
+        window=rejection.window if fault is Fault.OVERFLOW else most,
     )
 
 
@@ -120,8 +133,9 @@ def _explain(fault: Fault, endpoint: Endpoint, rejection: Rejection) -> tuple[st
         case Fault.BAD_KEY:
             return _explain_key(endpoint, rejection)
         case Fault.NO_CREDIT:
+            left = "too little credit for a reply" if rejection.affordable else "no credit left"
             return (
-                f"the account with {server} has no credit left",
+                f"the account with {server} has {left}",
                 f"Add credit or raise its spending limit, or {_ANOTHER}",
             )
         case Fault.UNKNOWN_MODEL:

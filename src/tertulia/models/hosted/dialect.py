@@ -6,19 +6,22 @@ from dataclasses import dataclass, field, replace
 
 from tertulia.models.base import ODDS_ASKED, Fault, ModelError
 from tertulia.models.config import ModelOptions
-from tertulia.models.hosted.diagnosis import classify
+from tertulia.models.hosted.diagnosis import OTHER_API, classify
 from tertulia.models.hosted.endpoint import Endpoint
+from tertulia.models.hosted.facts import Facts
 from tertulia.models.hosted.rejection import Rejection
-from tertulia.models.request import Request
+from tertulia.models.request import LEAST_REPLY_TOKENS, Request
 
 THINKING_ROOM = 4_096
 
 _THINKING = r"reasoning|think|effort"
-# Two fields that pydantic-ai spells for each provider: its `thinking` setting, and the schema.
-LEVEL, SCHEMA = "thinking_level", "output_schema"
+# Fields that are spelled for each provider: pydantic-ai's `thinking`, the schema and cache marks.
+LEVEL, SCHEMA, MARKS = "thinking_level", "output_schema", "cache_marks"
 # The fields that a call can do without, and the words in which servers object to them.
 _OPTIONAL = {
     "temperature": r"temperature",
+    "top_p": r"top_p",
+    MARKS: r"cache|breakpoint",
     "stream_options": r"stream_options|include_usage",
     "plugins": r"plugin",
     "logprobs": r"log.?prob",
@@ -33,6 +36,10 @@ _NO_SYSTEM_ROLE = (
     r"|developer instruction|roles must alternate|only user and assistant"
 )
 _NO_TOOLS = r"\btools?(?:\b|_)|function.?call"
+_NO_STREAM = (
+    r"verified to stream|\bstream(?:ing)?\b.{0,30}(?:not support|unsupported|not allowed)"
+    r"|not support stream(?:ing)?\b"
+)
 _NO_IMAGES = r"image|vision|multi.?modal"
 _CAP_TOO_HIGH = r"too large|at most|range|less than|maximum|exceed|<="
 
@@ -43,10 +50,12 @@ class Thinking:
 
     switch: dict[str, object] = field(default_factory=dict)
     remains: bool = True
+    # The switches to try in turn if that one is refused.
+    others: tuple[dict[str, object], ...] = ()
 
 
 def least_thinking(
-    vendor: str | None, name: str, profile: Mapping[str, object], *, listed: bool
+    vendor: str | None, name: str, profile: Mapping[str, object], facts: Facts, *, listed: bool
 ) -> Thinking:
     """How to make a model answer soonest. `listed` says that the vendor's price list has it."""
     thinks = profile.get("thinking_enabled_by_default")
@@ -62,8 +71,9 @@ def least_thinking(
             return Thinking({"reasoning_effort": "low"})
         case "deepseek" if "reasoner" not in name:
             return Thinking({"thinking": {"type": "disabled"}}, remains=False)
-        case "openrouter":
-            return Thinking({"reasoning": {"effort": "none"}})
+        case "openrouter" if facts.efforts:
+            least, *others = (dict[str, object](reasoning={"effort": e}) for e in facts.efforts)
+            return Thinking(least, others=tuple(others))
         case "ollama":
             return Thinking({"reasoning_effort": "low" if "gpt-oss" in name else "none"})
     return Thinking()
@@ -86,16 +96,27 @@ class Dialect:
         thinking: Thinking,
         window: int,
         profile: Mapping[str, object] = {},
+        sampling: Mapping[str, float] = {},
     ) -> None:
         self.window, self._spec = window, endpoint.spec
         self._thinking = thinking
+        # It is known to think, whatever it is told.
+        self.thinks = False
         self._output_limit: int | None = None
         self._refused = {"system"} if options.fold_system else set()
         if not profile.get("supports_json_schema_output"):
             self._refused.add(SCHEMA)
         if not profile.get("supports_tools", True):
             self._refused.add("tools")
-        self._fields = dict(thinking.switch)
+        self._fields: dict[str, object] = {**sampling, **thinking.switch}
+        if profile.get("openai_supports_prompt_cache_breakpoints"):
+            self._fields[MARKS] = "breakpoints"
+        # Gemini's routes, which lack this, cache without a mark and charge for storing with one.
+        elif endpoint.provider.protocol == "messages" or (
+            profile.get("openrouter_supports_cache_control")
+            and profile.get("openrouter_supports_trailing_cache_control")
+        ):
+            self._fields[MARKS] = "cache_control"
         if options.temperature is not None:
             self._fields["temperature"] = options.temperature
         if endpoint.vendor == "openrouter":
@@ -118,12 +139,18 @@ class Dialect:
     def takes_pictures(self) -> bool:
         return "pictures" not in self._refused
 
+    @property
+    def kept_for_thinking(self) -> int:
+        """The part of the window that no prompt may fill."""
+        return min(THINKING_ROOM, self.window // 4) if self.thinks else 0
+
     def output_cap(self, request: Request) -> int:
-        thinks = self._thinking.remains or not self._refused.isdisjoint(self._thinking.switch)
+        is_switched = self._refused.isdisjoint(self._thinking.switch)
+        thinks = self.thinks or self._thinking.remains or not is_switched
         # Three bytes a token is too many tokens for English, and about right for Chinese.
         text = request.system + request.user + str(request.later or "")
         prompt = len(text.encode(errors="replace")) // 3 + 32
-        spare = max(0, self.window - prompt - request.reply_tokens)
+        spare = max(self.kept_for_thinking, self.window - prompt - request.reply_tokens)
         cap = request.reply_tokens + (min(THINKING_ROOM, spare) if thinks else 0)
         return min(cap, self._output_limit or cap, request.output_limit or cap)
 
@@ -131,8 +158,12 @@ class Dialect:
         fields = {k: v for k, v in self._fields.items() if k not in self._refused}
         if request.temperature is not None and "temperature" not in self._refused:
             fields["temperature"] = request.temperature
-        if request.output and SCHEMA not in self._refused:
+        clashes = request.tools and "schema_with_tools" in self._refused
+        if request.output and SCHEMA not in self._refused and not clashes:
             fields[SCHEMA] = True
+        if "stream" in self._refused:
+            fields.pop("stream_options", None)
+            fields["stream"] = False
         if request.wants_odds and "logprobs" not in self._refused:
             fields |= {"logprobs": True, "top_logprobs": ODDS_ASKED}
         return Call(
@@ -156,10 +187,25 @@ class Dialect:
         fault = classify(rejection)
         if fault is Fault.OVERFLOW:
             return self._fit_window(sent, rejection)
+        if most := rejection.affordable:
+            return _within_credit(sent, most)
+        if rejection.says(OTHER_API):
+            return None
+        may_be_whole = "stream_options" in self._fields and "stream" not in sent.fields
+        if may_be_whole and rejection.says(_NO_STREAM):
+            self._refused.add("stream")
+            return self.call(sent.request, sent.cap)
+        return self._meet_objection(sent, rejection, fault)
+
+    def _meet_objection(self, sent: Call, rejection: Rejection, fault: Fault) -> Call | None:
         is_refusal = fault is Fault.SETUP or (fault, rejection.status) == (Fault.UNAVAILABLE, 501)
         # llama.cpp reports a template's objection as 500, and OpenRouter a lack of tools as 404.
         is_objection = is_refusal or (fault, rejection.status) == (Fault.UNAVAILABLE, 500)
+        is_pair = SCHEMA in sent.fields and sent.request.tools
         if is_objection or rejection.status == 404:
+            # Either may be welcome alone, so neither is given up for other calls.
+            if is_pair and rejection.says(f"{_NO_TOOLS}|{_OPTIONAL[SCHEMA]}"):
+                return self._without_schema(sent)
             self._check_abilities(sent.request, rejection)
         if not is_objection:
             return None
@@ -173,16 +219,35 @@ class Dialect:
             objections["system"] = _NO_SYSTEM_ROLE
         for name, words in objections.items():
             if rejection.says(words):
-                self._refused.add(name)
+                self._give_up(name, sent)
                 return self.call(sent.request, sent.cap)
         # Whatever the server's words, the prompt alone can ask for a form, or offer tools.
         if is_refusal and SCHEMA in sent.fields:
-            return self.call(replace(sent.request, output=None, given_up="output_schema"), sent.cap)
+            return self._without_schema(sent)
         if is_refusal and sent.request.tools:
             raise self._no_tools()
         if is_refusal and sent.request.has_images:
             raise self._no_pictures()
         return None
+
+    def _give_up(self, name: str, sent: Call) -> None:
+        """Stops sending a field, or moves on to the next least thinking."""
+        switch, others = self._thinking.switch, self._thinking.others
+        if name in switch and sent.fields[name] != switch[name]:
+            return  # A call made beside this one has moved on already.
+        if name in switch and others:
+            self._thinking = Thinking(others[0], others=others[1:])
+            self._fields |= others[0]
+        else:
+            self._refused.add(name)
+
+    def _without_schema(self, sent: Call) -> Call:
+        request = replace(
+            sent.request,
+            output=None,
+            given_up="schema_with_tools" if sent.request.tools else "output_schema",
+        )
+        return self.call(request, sent.cap)
 
     def _check_abilities(self, request: Request, rejection: Rejection) -> None:
         """Raises if the server says that it takes no tools, or no pictures."""
@@ -204,6 +269,12 @@ class Dialect:
             return None
         cap = window - prompt if window and prompt else sent.request.reply_tokens
         return replace(sent, cap=cap) if sent.request.reply_tokens <= cap < sent.cap else None
+
+
+def _within_credit(sent: Call, most: int) -> Call | None:
+    request = sent.request
+    least = min(request.reply_tokens, sent.cap if request.must_finish else LEAST_REPLY_TOKENS)
+    return replace(sent, cap=most) if least <= most < sent.cap else None
 
 
 def _stated_limit(sent: Call, rejection: Rejection) -> int | None:

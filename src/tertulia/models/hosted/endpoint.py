@@ -37,6 +37,10 @@ class Endpoint:
     def official(self) -> bool:
         return self.vendor is not None and self.url == self.provider.url
 
+    @property
+    def is_openrouter(self) -> bool:
+        return self.vendor == "openrouter" or self.url == PROVIDERS["openrouter"].url
+
 
 def find_provider(name: str, server: Server | None) -> Provider:
     if server:

@@ -11,6 +11,7 @@ from tertulia.models.config import ModelOptions, Server
 from tertulia.models.hosted import diagnosis, prices
 from tertulia.models.hosted.dialect import THINKING_ROOM, Dialect, least_thinking
 from tertulia.models.hosted.endpoint import Endpoint, find_provider, locate
+from tertulia.models.hosted.facts import Facts, ask_server, is_cloud
 from tertulia.models.hosted.providers import Provider
 from tertulia.models.hosted.rejection import Rejection
 from tertulia.models.keys import SavedKey
@@ -47,20 +48,34 @@ class HostedModel:
         self._vendor = None if server else provider
         self._provider = find_provider(provider, server)
         self._link: _Link | None = None
+        self._facts, self._window_source = Facts(), "assumed"
+        # The most that a call has been billed, as a multiple of its price as we know it.
+        self._markup = 1.0
+        self._has_answered = self._has_asked_again = False
         self._linking = asyncio.Lock()
         self._calls: set[asyncio.Task[None]] = set()
 
     async def prepare(self, progress: ProgressSink) -> Traits:
         link = await self._connect()
+        if self._vendor == "ollama" and self._has_answered and not self._has_asked_again:
+            # Ollama tells a model's window only once that is loaded.
+            self._has_asked_again = True
+            if self._window_source == "assumed":
+                facts = await ask_server(link.endpoint, self._name, link.client.fetch)
+                if facts.window:
+                    link.dialect.window, self._window_source = facts.window, f"told {facts.window}"
         leaks = self._provider.open_models or not link.endpoint.official
         return Traits(
-            window=link.dialect.window,
+            window=link.dialect.window - link.dialect.kept_for_thinking,
+            window_source=self._window_source,
             leaks_thoughts=leaks,
             tool_style="native" if link.dialect.takes_tools else "tag",
             sees_pictures=link.dialect.takes_pictures,
         )
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+        # The budget allowed for this cap, whatever is learned while the call waits its turn.
+        request = replace(request, output_limit=self.output_cap(request))
         link = await self._connect()
         # The call has a task of its own. Cancelling that unwinds the libraries' nested generators
         # from the socket outwards, and its deadline cannot fire in the reader's code.
@@ -75,6 +90,7 @@ class HostedModel:
         self._calls.add(call)
         try:
             while (chunk := await chunks.get()) is not None:
+                self._learn_from(chunk, link.dialect)
                 yield chunk
             if call.cancelled():
                 raise diagnosis.cut(link.endpoint)
@@ -90,15 +106,27 @@ class HostedModel:
         return self._link.dialect.output_cap(request)
 
     def cost(self, usage: Usage) -> float | None:
+        if usage.dollars is not None:
+            return usage.dollars
+        expected = self._expected_cost(usage)
+        return expected and expected * self._markup
+
+    def _learn_from(self, chunk: Chunk, dialect: Dialect) -> None:
+        self._has_answered = True
+        dialect.thinks |= chunk == ""
+        if isinstance(chunk, Usage) and chunk.dollars and (expected := self._expected_cost(chunk)):
+            self._markup = max(self._markup, chunk.dollars / expected)
+
+    def _expected_cost(self, usage: Usage) -> float | None:
         options = self._options
-        local = self._vendor == "ollama" and not self._name.endswith((":cloud", "-cloud"))
+        local = self._vendor == "ollama" and not (is_cloud(self._name) or self._facts.is_remote)
         if local or (self._vendor == "openrouter" and self._name.endswith(":free")):
             options = replace(
                 options,
                 input_price=options.input_price or 0,
                 output_price=options.output_price or 0,
             )
-        return prices.cost(self._provider.price_list, self._name, options, usage)
+        return prices.cost(self._provider.price_list, self._name, options, self._facts.rates, usage)
 
     async def close(self) -> None:
         link, self._link = self._link, None
@@ -111,23 +139,36 @@ class HostedModel:
             if self._link is None:
                 endpoint = locate(self.spec, self._vendor, self._provider, self._saved)
                 # The imports take seconds, which would freeze every other stream.
-                self._link = await asyncio.to_thread(self._build_link, endpoint)
+                client, listed = await asyncio.to_thread(self._load, endpoint)
+                try:
+                    self._facts = await ask_server(endpoint, self._name, client.fetch)
+                except asyncio.CancelledError:
+                    await client.close()
+                    raise
+                self._link = _Link(endpoint, self._dialect(endpoint, client, listed), client)
             return self._link
 
-    def _build_link(self, endpoint: Endpoint) -> _Link:
+    def _load(self, endpoint: Endpoint) -> tuple["ProviderClient", int | None]:
         from tertulia.models.hosted.client import ProviderClient
 
         listed = prices.listed_window(self._provider.price_list, self._name)
-        assumed = self._provider.window
-        if not endpoint.official:
-            assumed = min(assumed, Provider.window)
-        client = ProviderClient(endpoint, self._name)
+        return ProviderClient(endpoint, self._name), listed
+
+    def _dialect(self, endpoint: Endpoint, client: "ProviderClient", listed: int | None) -> Dialect:
+        facts, options, window = self._facts, self._options, self._provider.window
+        if self._vendor == "ollama" and (is_cloud(self._name) or facts.is_remote):
+            window = Provider.window
+        elif not endpoint.official:
+            window = min(window, Provider.window)
+        for source, size in (("listed", listed), ("told", facts.window), ("set", options.window)):
+            if size:
+                window, self._window_source = size, f"{source} {size}"
         thinking = least_thinking(
-            self._vendor, self._name, client.profile, listed=listed is not None
+            self._vendor, self._name, client.profile, facts, listed=listed is not None
         )
-        window = self._options.window or listed or assumed
-        dialect = Dialect(endpoint, self._options, thinking, window, client.profile)
-        return _Link(endpoint, dialect, client)
+        dialect = Dialect(endpoint, options, thinking, window, client.profile, facts.sampling)
+        dialect.thinks = facts.thinks or (self._vendor == "ollama" and "gpt-oss" in self._name)
+        return dialect
 
 
 async def _send_and_amend(link: _Link, request: Request, deliver: Callable[[Chunk], None]) -> None:

@@ -53,6 +53,16 @@ class Rejection(Exception):
         return self._count("n_prompt_tokens", _PROMPT)
 
     @property
+    def affordable(self) -> int | None:
+        """The output tokens that the account's credit would cover."""
+        return self._count("", (r"can only afford (\d+)",))
+
+    @property
+    def tokens_a_minute(self) -> int | None:
+        """A rate limit that this request passes by itself, so that waiting cannot help."""
+        return self._count("", (r"too large.{0,200}per min.{0,30}?limit:? (\d+)",))
+
+    @property
     def wait(self) -> float | None:
         """Seconds until the server wants to be asked again."""
         after = self._headers.get("retry-after", "")
