@@ -30,7 +30,7 @@ _OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:file|note|table|lookup)\b)", re.I)
 # The tags around a passage take about this share of its tokens.
 _WRAPPING = 0.15
 # Found passages differ with each question, so they are never cached, and fewer are sent.
-_MOST_FOUND_TOKENS = 12_000
+FOUND_TOKENS = 12_000
 _TURNS_OF_LOOKUPS, _EARLIER_LOOKUPS, _EARLIER_RESULT_TOKENS = 12, 12, 400
 _WEB = ("search", "fetch")
 _NAMES_LISTED = 5
@@ -109,7 +109,7 @@ class Evidence:
         if subject:
             earlier, question = question, subject
         tokens -= sum(map(_tokens_of, whole))
-        room_for_text = int(min(tokens, _MOST_FOUND_TOKENS) * (1 - _WRAPPING))
+        room_for_text = int(min(tokens, FOUND_TOKENS) * (1 - _WRAPPING))
         found = await self._finder.find(question, earlier, rest, room_for_text, progress)
         names = [each.name for each in rest[:_NAMES_LISTED]]
         partial = ", ".join(names) + f" and {len(rest) - len(names)} more" * (
@@ -148,7 +148,7 @@ def _fitting_whole(
     """All, if they fit. Otherwise the smallest, leaving space to search the rest."""
     if sum(sizes) <= tokens:
         return list(documents)
-    left, kept = tokens - min(tokens // 2, _MOST_FOUND_TOKENS), set()
+    left, kept = tokens - min(tokens // 2, FOUND_TOKENS), set()
     for at in sorted(range(len(sizes)), key=sizes.__getitem__):
         if (left := left - sizes[at]) >= 0:
             kept.add(at)

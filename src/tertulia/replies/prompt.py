@@ -9,7 +9,13 @@ from tertulia.models.base import Fault, ModelError, ProgressSink, Traits
 from tertulia.models.request import Request
 from tertulia.prompts import render, today
 from tertulia.replies.documents import current_documents
-from tertulia.replies.evidence import Evidence, council_records, shared_documents, shared_lookups
+from tertulia.replies.evidence import (
+    FOUND_TOKENS,
+    Evidence,
+    council_records,
+    shared_documents,
+    shared_lookups,
+)
 from tertulia.replies.history import Excerpt, History
 from tertulia.room.events import ArtifactWritten
 from tertulia.room.limits import MATERIAL_TOKENS
@@ -117,7 +123,7 @@ class PromptBuilder:
             room, documents, for_files, edition, progress, cue.subject, traits=traits
         )
         # What is found varies with the question, and the history's start must not move with it.
-        taken = for_files if files.found else min(for_files, estimate_tokens(files.standing))
+        taken = min(for_files, estimate_tokens(files.standing) + FOUND_TOKENS * bool(files.found))
         space -= taken
 
         ceiling = max(_LEAST_HISTORY_TOKENS, MATERIAL_TOKENS - taken)
