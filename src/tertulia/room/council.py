@@ -55,7 +55,7 @@ class Council:
         """Each with its critic. An author's word on its own proposal is left out."""
         return [
             (critic, each.critique)
-            for critic, ballot in self.works(council_events.Ballot)
+            for critic, ballot in sorted(self.works(council_events.Ballot), key=lambda e: e[0])
             for each in ballot.assessments
             if each.proposal == label and critic != self.authors.get(label)
         ]
