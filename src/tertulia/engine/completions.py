@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count
+from itertools import chain, count, takewhile
 from pathlib import PurePosixPath
 
 from tertulia.engine.home import Home
@@ -30,18 +30,29 @@ from tertulia.text.printable import printable
 from tertulia.text.thoughts import without_thoughts
 
 PLAIN, FORMATS = "plain", ("panel", "meeting", "council")
+_ORDERS = ("system", "developer")
 _MEETING_TURNS = 16
 _TASK_TOKENS, _TASK_REPLY_TOKENS = 1500, 200
 _NAME_CHARACTERS = limits.NAME_CHARACTERS - 10
 _ONLY_SUMMARIES = (
     "`plain` sees only a table's first rows and column summaries. A panel can query every row."
 )
-_CLIENT_TASK = re.compile(
-    r"\A\s*### Task:(?s:.*)<(?:chat_history|text)>"
-    r"|\b(?:generate|create|write|provide|suggest)\b[^\n?]{0,80}"
-    r"\b(?:title|tags|follow-up questions)\b[^\n?]{0,60}"
-    r"\b(?:this|the|the following) (?:conversation|chat)(?: history)? *(?:[.,:\n]|\Z)",
+_GO_ON = "Go on from where the last message stops, in its voice and language. Repeat none of it."
+# Open WebUI puts a real question about a file under the same heading, with a <context>.
+_TASK_TEMPLATE = re.compile(
+    r"\s*### Task:(?:\s*You are an autocompletion|(?:(?!<context>).)*?<chat_history>)", re.S
+)
+_TASK_WORDING = re.compile(
+    r"[^\n]{0,200}?\b(?:generate|create|write|provide|suggest)\b[^\n?]{0,80}"
+    r"\b(?:title|tags|follow-up questions) (?:for|of|summari[sz]ing|based on) "
+    r"(?:this|the|the following|the above) (?:conversation|chat)(?: history)? *(?:[.,:\n]|\Z)",
     re.I,
+)
+_TASK_FORM = re.compile(r"\bonly\b|\bJSON\b|\d[ -]words?\b", re.I)
+# SillyTavern's Summarize and Impersonate, which may follow the user's own message.
+_ASIDE = re.compile(
+    r"\[?(?:(?:Ignore previous instructions|Pause your roleplay)\. Summari[sz]e"
+    r"|Write your next reply from the point of view of|Continue your last message)"
 )
 
 
@@ -73,18 +84,18 @@ class ChatRequest:
     def __init__(
         self, home: Home, model: str, history: Sequence[Said], *, is_client_task: bool
     ) -> None:
-        """A client's own task, such as a title, gets one small call whatever model it names."""
+        """A client's own task, or a request with no new question, gets one plain call."""
         kind, _, cast = model.partition("/")
         if model != PLAIN and (kind not in FORMATS or cast not in home.saved_casts.names()):
             raise NotFound(f"There is no model “{model}”. /v1/models lists them.")
         self._home, (self._history, self._files) = home, _with_files_named(history)
         self._talk = [each for each in self._history if each.role in ("user", "assistant")]
-        self._is_client_task = is_client_task or any(
-            _CLIENT_TASK.search(e.text[:20_000]) for e in self._history[-1:]
-        )
-        self.kind = PLAIN if self._is_client_task else kind
-        if not self._history or (self.kind != PLAIN and self._last_role != "user"):
-            raise InputError("The last message must be the user's, and hold some text or a file.")
+        if not self._history:
+            raise InputError("There is nothing to answer. Send a message with text or a file.")
+        last = self._history[-1]
+        self._is_client_task = is_client_task or _is_task(last, is_alone=len(self._talk) < 2)
+        is_asked = self._last_role == "user" and not _ASIDE.match(last.text)
+        self.kind = kind if is_asked and not self._is_client_task else PLAIN
         self._cast = Cast() if self.kind == PLAIN else home.load_cast(home.saved_casts.load(cast))
 
     async def run(self, listener: Listener) -> Answer:
@@ -154,7 +165,7 @@ class ChatRequest:
 
     @property
     def _brief(self) -> str:
-        return "\n\n".join(e.text for e in self._history if e.role in ("system", "developer"))
+        return _orders(self._history)
 
     def _messages(self, said: Said) -> list[Message]:
         if said.role == "user":
@@ -185,13 +196,25 @@ class ChatRequest:
             spending.add(call)
         return Answer(without_thoughts(reply.text).strip(), spending)
 
+    def _plain_prompt(self, tokens: int) -> tuple[str, str]:
+        """The system text and the talk. Orders that follow the talk stay after it."""
+        after = [*takewhile(lambda e: e.role in _ORDERS, reversed(self._history))][::-1]
+        before = self._history[: len(self._history) - len(after)]
+        closing = _orders(after) or _GO_ON * (self._last_role == "assistant")
+        is_labelled = self._talk[1:] or closing
+        talk = "\n\n".join(f"{e.role}: {e.text}" if is_labelled else e.text for e in self._talk)
+        system, talk, closing = (
+            clipped(printable(each), tokens // 2 if closing and each != talk else tokens)[0]
+            for each in (_orders(before), talk, closing)
+        )
+        return system, "\n\n".join(filter(None, (talk, closing)))
+
     async def _request(
         self, documents: Sequence[Document], traits: Traits, window: int, listener: Listener
     ) -> Request:
         tokens = window // (5 if documents else 3)
         tokens = min(tokens, _TASK_TOKENS) if self._is_client_task else tokens
-        talk = [f"{e.role}: {e.text}" if self._talk[1:] else e.text for e in self._talk]
-        system, asked = (clipped(printable(t), tokens)[0] for t in (self._brief, "\n\n".join(talk)))
+        system, asked = self._plain_prompt(tokens)
         most = _TASK_REPLY_TOKENS if self._is_client_task else min(window // 4, 4096)
         request = Request(system if asked else "", (), asked or system, most)
         if not documents:
@@ -207,6 +230,17 @@ class ChatRequest:
         for notice in filter(None, (files.notice, summarised)):
             listener(Event("notice", notice))
         return replace(request, shared=(files.text,) if files.text else ())
+
+
+def _is_task(last: Said, *, is_alone: bool) -> bool:
+    """Whether a client wrote this. A person may ask for a title too, but in the midst of a talk."""
+    text = last.text[:20_000]
+    is_mechanical = is_alone or last.role != "user" or _TASK_FORM.search(text)
+    return bool(_TASK_TEMPLATE.match(text) or (is_mechanical and _TASK_WORDING.match(text.strip())))
+
+
+def _orders(history: Sequence[Said]) -> str:
+    return "\n\n".join(each.text for each in history if each.role in _ORDERS)
 
 
 def _with_files_named(history: Sequence[Said]) -> tuple[list[Said], list[SentFile]]:

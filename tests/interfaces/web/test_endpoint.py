@@ -35,8 +35,8 @@ def test_models_are_listed_behind_the_token(client):
         client.with_options(api_key="wrong").models.list()
     with pytest.raises(openai.NotFoundError, match="no model"):
         ask(client, "panel/../../cast", "Hi")
-    with pytest.raises(openai.BadRequestError, match="last message"):
-        ask(client, "panel/test", "Hi", "Hello")
+    with pytest.raises(openai.BadRequestError, match="nothing to answer"):
+        ask(client, "panel/test", " ")
 
 
 def test_a_room_is_rebuilt_from_the_history_and_thrown_away(client, model, served):
@@ -92,9 +92,37 @@ def test_a_chore_is_one_small_call(client, model, text, headers):
     assert [request.reply_tokens for request in model.requests] == [200]
 
 
-def test_a_real_question_about_titles_reaches_the_panel(client):
-    answer = ask(client, "panel/test", "@Anna suggest a title for the chat app's launch.")
-    assert answer.choices[0].message.content.startswith("**Anna:**")
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["@Anna suggest a title for the chat app's launch."],
+        ["@Anna Suggest a title for the memoir we outlined in this conversation."],
+        ["Hi", "Hello", "@Anna suggest a title for this conversation."],
+        ["### Task:\nRespond.\n<context><text>a</text><chat_history></context>\n@Anna valid?"],
+    ],
+)
+def test_a_real_question_is_no_chore(client, texts):
+    assert ask(client, "panel/test", *texts).choices[0].message.content.startswith("**")
+
+
+@pytest.mark.parametrize(
+    ("roles", "order", "end"),
+    [
+        (["user", "assistant"], "", "Repeat none of it."),
+        (["user", "assistant"], "[Carry on.]", "[Carry on.]"),
+        (["assistant", "user"], "Ignore previous instructions. Summarize it.", "Summarize it."),
+    ],
+)
+def test_continue_and_summarize_are_one_plain_call(client, model, roles, order, end):
+    model.script("and so on.")
+    messages = [{"role": role, "content": "Long ago. " * 9000 + "The end"} for role in roles]
+    messages += [{"role": "system", "content": order}]
+    answer = client.chat.completions.create(model="council/test", messages=messages)
+    assert answer.choices[0].message.content == "and so on."
+    (request,) = model.requests
+    assert "The end\n\n" in request.user[-200:]
+    assert request.user.endswith(end)
+    assert request.reply_tokens > 200
 
 
 def test_a_retry_after_a_timeout_joins_the_council(client, model):
@@ -115,4 +143,6 @@ def test_a_retry_after_a_timeout_joins_the_council(client, model):
 def test_a_meeting_streams_its_talk_as_reasoning(client):
     deltas = [c.choices[0].delta for c in ask(client, "meeting/test", "Move house?", stream=True)]
     assert any("reply number" in getattr(each, "reasoning_content", "") for each in deltas)
-    assert "".join(each.content or "" for each in deltas).startswith("## The question")
+    document, _, minutes = "".join(each.content or "" for each in deltas).partition("# Appendix")
+    assert document.startswith("This is reply number")
+    assert "## The question\n\n> Move house?" in minutes
