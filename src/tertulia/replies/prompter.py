@@ -5,6 +5,7 @@ import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from random import Random
 
 from tertulia.errors import explain
 from tertulia.material.recall.finder import Finder
@@ -197,8 +198,10 @@ def _english_only(model: Model) -> str:
 def in_scene(persona: Persona, room: RoomState, tokens: int) -> Persona:
     talk = "\n".join(line.text[:_CHARACTERS_SCANNED] for line in room.lines[-_LINES_SCANNED:])
     parts = [persona.profile]
+    dice = Random(f"{room.turns[-1].seed if room.turns else 0} {persona.card.id}")
     for lore in persona.lore:
-        if _applies(lore, talk) and (size := estimate_tokens(lore.text)) <= tokens:
+        is_drawn = dice.randrange(100) < lore.probability
+        if is_drawn and _applies(lore, talk) and (size := estimate_tokens(lore.text)) <= tokens:
             parts.append(lore.text)
             tokens -= size
     person = room.last_message.name if room.last_message else "the user"
@@ -211,7 +214,10 @@ def _applies(lore: Lore, talk: str) -> bool:
         word = rf"(?<![A-Za-z]){re.escape(key)}(?:e?s)?(?![A-Za-z])"
         return bool(key and re.search(word, talk, 0 if lore.case_sensitive else re.I))
 
-    return all(any(map(is_said, keys)) for keys in (lore.keys, lore.also) if keys)
+    if lore.keys and not any(map(is_said, lore.keys)):
+        return False
+    is_met = (all if lore.logic.endswith("all") else any)(map(is_said, lore.also))
+    return not lore.also or is_met != lore.logic.startswith("not")
 
 
 class NoteDeadline:

@@ -13,6 +13,8 @@ from tertulia.room.toolset import ToolName
 from tertulia.text.names import fold
 
 Style = Literal["advice", "fiction"]
+# In the order of SillyTavern's `selectiveLogic`.
+Logic = Literal["any", "not_all", "not_any", "all"]
 
 
 USER = "{{user}}"
@@ -20,12 +22,15 @@ USER = "{{user}}"
 
 @dataclass(frozen=True)
 class Lore:
-    """Shown to its persona while the talk has one of any `keys`, and one of any `also`."""
+    """Shown to its persona while the talk has one of any `keys`, and `also` meets `logic`."""
 
     text: str
     keys: tuple[str, ...] = ()
     also: tuple[str, ...] = ()
     case_sensitive: bool = False
+    logic: Logic = "any"
+    # The chance in a hundred that it is shown in a turn in which it applies.
+    probability: int = 100
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, get_args
 
 from tertulia.errors import InputError
 from tertulia.room import limits
 from tertulia.room.card import Card
-from tertulia.room.cast import Cast, Lore, Persona, Style, persona_id
+from tertulia.room.cast import Cast, Logic, Lore, Persona, Style, persona_id
 from tertulia.room.toolset import checked_tools
 from tertulia.text.names import fold
 
@@ -193,12 +193,18 @@ def _prose(value: object) -> str:
 
 
 def _lore(entry: object) -> Lore:
-    known = {"text", "keys", "also", "case_sensitive"}
+    known = {"text", "keys", "also", "case_sensitive", "logic", "probability"}
     if not isinstance(entry, dict) or not {"text"} <= entry.keys() <= known:
-        raise InputError("Each entry has a text, and may have keys, also and case_sensitive.")
+        raise InputError(
+            "Each entry has a text, and may have keys, also, case_sensitive, logic and probability."
+        )
+    if (logic := entry.get("logic", "any")) not in get_args(Logic):
+        raise InputError('An entry\'s logic is "any", "all", "not_any" or "not_all".')
+    if type(chance := entry.get("probability", 100)) is not int or not 0 <= chance <= 100:
+        raise InputError("An entry's probability is a whole number from 0 to 100.")
     keys, also = (tuple(map(_prose, _list(entry.get(name)))) for name in ("keys", "also"))
     text = _text(entry.get("text"), limits.PROFILE_CHARACTERS)
-    return Lore(text, keys, also, entry.get("case_sensitive") is True)
+    return Lore(text, keys, also, entry.get("case_sensitive") is True, logic, chance)
 
 
 def _list(value: object) -> list[object]:

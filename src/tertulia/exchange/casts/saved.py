@@ -12,7 +12,7 @@ from tertulia.errors import InputError, NotFound
 from tertulia.exchange.casts.built_in import built_in_casts, load_cast
 from tertulia.exchange.casts.reader import read_form
 from tertulia.files import write_private
-from tertulia.room.cast import Cast, Persona
+from tertulia.room.cast import Cast, Lore, Persona
 from tertulia.text.printable import printable
 
 # Short enough for a file name in any script.
@@ -75,9 +75,14 @@ def cast_table(cast: Cast) -> dict[str, Any]:
 
 
 def persona_table(persona: Persona) -> dict[str, Any]:
-    card, lore = persona.card, [_lean(vars(each)) for each in persona.lore]
+    card, lore = persona.card, [lore_table(each) for each in persona.lore]
     public = {"name": card.name, "card": card.lane, "aliases": card.aliases}
     return _lean(public | vars(persona) | public | {"lore": lore})
+
+
+def lore_table(lore: Lore) -> dict[str, Any]:
+    unusual = {key: v for key, v in vars(lore).items() if v != getattr(Lore, key, None)}
+    return {key: list(v) if isinstance(v, tuple) else v for key, v in unusual.items()}
 
 
 def _lean(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 from random import Random
-from typing import Any
+from typing import Any, get_args
 
 from tertulia.errors import InputError
+from tertulia.exchange.casts.saved import lore_table
 from tertulia.room import limits
-from tertulia.room.cast import USER
+from tertulia.room.cast import USER, Logic, Lore
 from tertulia.text.printable import printable
 
 _OLDER = {
@@ -26,9 +27,16 @@ _PROFILE = {
     "scenario": "Scenario: ",
     "system_prompt": "",
     "post_history_instructions": "",
+    "depth_prompt": "",
     "mes_example": "Examples of how you talk, which did not happen in this chat:\n",
 }
-_TEXTS = ("name", *_PROFILE, "first_mes", "creator_notes", "creator", "character_version")
+_TEXTS = (
+    *("name", *(key for key in _PROFILE if key != "depth_prompt"), "first_mes"),
+    *("creator_notes", "creator", "character_version"),
+)
+_LOGICS: tuple[Logic, ...] = get_args(Logic)
+# Settings of a lorebook entry that have no effect here.
+_IGNORED = ("group", "sticky", "cooldown", "delay", "delay_until_recursion")
 # Persona fields that a card lacks. A model or a tool is never taken from a card.
 _OURS = ("card", "aliases", "positions", "red_lines", "ceiling")
 _EXAMPLE_CHARACTERS = 2000
@@ -98,26 +106,43 @@ def card_data(data: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, An
     """The card's original `data`, changed only where the persona has been edited."""
     new = dict(data) | {"name": table["name"]}
     was = table_from_card(data, table["name"])
-    if table.get("profile") != was.get("profile"):
+    # A saved cast may hold nothing from the card's extensions, and that is no edit.
+    bare = table_from_card(_without_extensions(data), table["name"])
+    if table.get("profile") not in (was.get("profile"), bare.get("profile")):
         new |= _edited_fields(table.get("profile", ""), _sections(data, table["name"]))
+    if "depth_prompt" in new.keys() - data.keys():
+        note = _note(data) | {"prompt": new.pop("depth_prompt")}
+        new["extensions"] = _table(data["extensions"]) | {"depth_prompt": note}
     if table.get("greeting") != was.get("greeting"):
         new["first_mes"] = table.get("greeting", "")
-    if table.get("lore") != was.get("lore"):
+    if table.get("lore") not in (was.get("lore"), bare.get("lore")):
         entries = [_entry(order, each) for order, each in enumerate(table.get("lore", ()))]
         book: dict[str, Any] = {"extensions": {}} | _table(data.get("character_book"))
         new["character_book"] = book | {"entries": entries}
     now = table_from_card(new, table["name"])
     if ours := {key: table.get(key) for key in _OURS if table.get(key) != now.get(key)}:
-        extensions = _table(data["extensions"])
+        extensions = _table(new["extensions"])
         new["extensions"] = extensions | {"tertulia": _table(extensions.get("tertulia")) | ours}
     return new
 
 
+def _without_extensions(data: Mapping[str, Any]) -> dict[str, Any]:
+    entries = _list(_table(data.get("character_book")).get("entries"))
+    book: dict[str, Any] = {"entries": [_table(each) | {"extensions": {}} for each in entries]}
+    return {**data, "extensions": {}} | ({"character_book": book} if entries else {})
+
+
 def _sections(data: Mapping[str, Any], name: str) -> dict[str, str]:
     called = " ".join(_text(data.get("nickname")).split()) or name
-    texts = {key: _expanded(_text(data[key]), called).strip() for key in _PROFILE}
+    given = {**data, "depth_prompt": _note(data).get("prompt")}
+    texts = {key: _expanded(_text(given[key]), called).strip() for key in _PROFILE}
     examples = re.sub(r"(?i)\s*<start>\s*", "\n\n", texts["mes_example"]).strip()
     return texts | {"mes_example": examples[:_EXAMPLE_CHARACTERS].strip()}
+
+
+def _note(data: Mapping[str, Any]) -> dict[str, Any]:
+    """SillyTavern's Character's Note."""
+    return _table(_table(data["extensions"]).get("depth_prompt"))
 
 
 def _edited_fields(profile: str, sections: Mapping[str, str]) -> dict[str, str]:
@@ -137,7 +162,11 @@ def departures(data: Mapping[str, Any]) -> list[str]:
     notes = []
     if data["system_prompt"] or data["post_history_instructions"]:
         notes.append("Its system prompt goes into its own profile. The room's rules still hold.")
-    entries = map(_table, _list(_table(data.get("character_book")).get("entries")))
+    if _text(_note(data).get("prompt")).strip():
+        notes.append("Its note (depth_prompt) goes into its profile, not at a depth in the chat.")
+    entries = [*map(_table, _list(_table(data.get("character_book")).get("entries")))]
+    if used := [key for key in _IGNORED if any(_settings(each).get(key) for each in entries)]:
+        notes.append(f"These settings of its lore are kept, but ignored: {', '.join(used)}.")
     if any(key.startswith("/") for each in entries for key in _keys(each.get("keys"))):
         notes.append("Its lore keys are matched as plain words, never as regular expressions.")
     if _table(data["extensions"]).keys() & {"regex_scripts", "risuai"}:
@@ -145,13 +174,27 @@ def departures(data: Mapping[str, Any]) -> list[str]:
     return notes
 
 
+def _settings(entry: Mapping[str, Any]) -> dict[str, Any]:
+    """SillyTavern keeps an entry's settings in its extensions, and other apps in the entry."""
+    return {**entry} | {k: v for k, v in _table(entry.get("extensions")).items() if v is not None}
+
+
 def _lore(entry: Mapping[str, Any], text: str) -> dict[str, Any]:
-    fields: dict[str, Any] = {"text": text[: limits.PROFILE_CHARACTERS]}
-    if not entry.get("constant"):
-        fields["keys"] = _keys(entry.get("keys") or entry.get("key"))
-        fields["also"] = _keys(entry.get("secondary_keys")) if entry.get("selective") else []
-        fields["case_sensitive"] = entry.get("case_sensitive") is True
-    return {key: value for key, value in fields.items() if value}
+    given = _settings(entry)
+    chance = given.get("probability") if given.get("useProbability") is not False else None
+    keys = [] if entry.get("constant") else _keys(entry.get("keys") or entry.get("key"))
+    second = entry.get("secondary_keys") or entry.get("keysecondary")
+    also = _keys(second) if keys and entry.get("selective") else []
+    logics = {str(number): logic for number, logic in enumerate(_LOGICS) if also}
+    lore = Lore(
+        text[: limits.PROFILE_CHARACTERS],
+        tuple(keys),
+        tuple(also),
+        bool(keys) and given.get("case_sensitive") is True,
+        logics.get(str(given.get("selectiveLogic")), "any"),
+        round(max(0, min(100, chance))) if isinstance(chance, int | float) else 100,
+    )
+    return lore_table(lore)
 
 
 def _entry(order: int, lore: Mapping[str, Any]) -> dict[str, Any]:
@@ -164,7 +207,12 @@ def _entry(order: int, lore: Mapping[str, Any]) -> dict[str, Any]:
         "selective": bool(lore.get("also")),
         "case_sensitive": lore.get("case_sensitive", False),
         "insertion_order": order,
-        "extensions": {},
+        "extensions": {
+            "selectiveLogic": _LOGICS.index(lore.get("logic", "any")),
+            "probability": lore.get("probability", 100),
+            "useProbability": True,
+            "case_sensitive": lore.get("case_sensitive"),
+        },
     }
 
 
