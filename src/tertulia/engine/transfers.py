@@ -14,7 +14,8 @@ from tertulia.engine.room import Room
 from tertulia.errors import InputError
 from tertulia.exchange.archive import Archive, read_archive
 from tertulia.exchange.export import ExportFormat, export
-from tertulia.exchange.transcripts.reading import read_transcript
+from tertulia.exchange.transcripts.message import Message
+from tertulia.exchange.transcripts.reading import NO_CHOICES, Choices, speakers_note, transcript_in
 from tertulia.exchange.transcripts.rooms import cast_of, history_of
 from tertulia.room import events, limits
 from tertulia.room.settings import Settings
@@ -31,6 +32,8 @@ class Arrival:
     notes: list[str]
     # If a transcript has several people, their names: the user may be any of them, or none.
     people: list[str]
+    # Who speaks in it, in the order of their first messages.
+    speakers: list[str]
 
 
 async def transcript_of(room: Room, export_format: ExportFormat) -> str:
@@ -54,6 +57,7 @@ async def import_room(
     name: str | None = None,
     cast: str | None = None,
     model: str | None = None,
+    choices: Choices = NO_CHOICES,
 ) -> Arrival:
     """Makes a room from an archive or a transcript. No room is overwritten."""
     settings = home.new_settings({"model": model, "seed": random.randrange(2**31)})
@@ -66,8 +70,10 @@ async def import_room(
         for file in archive.cards:
             await asyncio.to_thread(home.original_cards.keep, file)
     else:
-        log = await asyncio.to_thread(_transcript_log, home, text, source, cast, settings)
-        title, create, notes = PurePath(source).stem, partial(home.store.create, first=log), []
+        found = await asyncio.to_thread(transcript_in, text, source, choices)
+        log = await asyncio.to_thread(_transcript_log, home, found.messages, source, cast, settings)
+        title, create = found.title or PurePath(source).stem, partial(home.store.create, first=log)
+        notes = [speakers_note(found), *found.notes]
     title = " ".join(printable(title).split())
     room = await home.open(taken := await _create(create, name, title))
     if name is None and not taken.startswith(title):
@@ -87,14 +93,14 @@ async def import_room(
         notes.append(
             f"You go on as {name}, the only person in it. If you are not, change your name."
         )
-    return Arrival(taken, room.id, len(state.lines), [*room.warnings, *notes], people)
+    speakers = [*dict.fromkeys(line.name for line in state.lines)]
+    return Arrival(taken, room.id, len(state.lines), [*room.warnings, *notes], people, speakers)
 
 
 def _transcript_log(
-    home: Home, text: str, source: str, cast: str | None, settings: Settings
+    home: Home, messages: list[Message], source: str, cast: str | None, settings: Settings
 ) -> list[events.Event]:
     """The log for a transcript. If it has several people, none is taken for the importer."""
-    messages = read_transcript(text, source)
     for number, message in enumerate(messages, 1):
         _check_length(message.text, f"Message {number} of {source}")
     log = history_of(messages, home.load_cast(cast or cast_of(messages), settings.model), settings)

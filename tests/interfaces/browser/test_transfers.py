@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.exchange.test_cards import FILES
+from tests.exchange.test_histories import MANY, zipped
 from tests.interfaces.browser.visits import ask, enter, new_room, press, replies
 
 
@@ -23,6 +24,14 @@ def test_a_card_is_imported_edited_and_seated_with_its_picture(page, served, vis
     expect(replies(guest)).to_have_text(["Wipe your boots, Sam."])
     expect(face := guest.locator(".message .monogram img")).to_have_js_property("naturalWidth", 400)
     assert b"hara" not in guest.request.get(face.get_attribute("src")).body()
+
+
+def test_one_conversation_of_an_export_is_chosen(page):
+    upload(page, "Import", "export.zip", zipped({"conversations.json": MANY}))
+    expect(dialog := page.get_by_role("dialog")).to_contain_text("2. “Hire twice”")
+    dialog.get_by_label("Choose one by its number").fill("twice")
+    dialog.get_by_role("button", name="Import").click()
+    expect(replies(page)).to_have_text(["Yes."])
 
 
 def test_a_transcript_becomes_a_room(page):

@@ -1,11 +1,12 @@
 """One message of a transcript, wherever it came from."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from tertulia.errors import InputError
 from tertulia.room.limits import NAME_CHARACTERS
+from tertulia.room.meeting_events import Move
 from tertulia.text.names import fold
 from tertulia.text.printable import printable
 
@@ -34,6 +35,23 @@ class Message:
             )
         name = name or ("User" if role == "human" else "Assistant")
         return cls(name, printable(text).strip(), role)
+
+
+@dataclass(frozen=True)
+class Declared(Message):
+    """An expert's message in a meeting, with the move that it declared."""
+
+    move: Move = "answer"
+
+
+@dataclass(frozen=True)
+class Transcript:
+    messages: list[Message]
+    title: str = ""
+    # What was left out or assumed.
+    notes: list[str] = field(default_factory=list)
+    # Its speakers were worked out from plain text, and may be wrong.
+    is_guessed: bool = False
 
 
 def role_called(name: str) -> Role:

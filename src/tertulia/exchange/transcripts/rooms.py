@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby, takewhile
 
 from tertulia.errors import InputError
-from tertulia.exchange.transcripts.message import Message
+from tertulia.exchange.transcripts.message import Declared, Message
 from tertulia.room import events, limits
 from tertulia.room.card import Card
 from tertulia.room.cast import Cast, Persona, human_id, persona_id
@@ -18,7 +18,14 @@ _IMPORTED = "This turn comes from a transcript."
 
 
 def messages_of(room: RoomState) -> list[Message]:
-    return [Message(line.name, line.text, line.role) for line in room.lines]
+    held = room.meeting
+    moves = {seq: held.contributions[n - 1].move for seq, n in held.turn_of.items()} if held else {}
+    return [
+        Declared(line.name, line.text, line.role, moves[line.seq])
+        if line.seq in moves
+        else Message(line.name, line.text, line.role)
+        for line in room.lines
+    ]
 
 
 def spoken(messages: Sequence[Message]) -> list[events.Event]:

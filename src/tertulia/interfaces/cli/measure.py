@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 from tertulia.errors import InputError, TertuliaError
 from tertulia.files import read_text
 from tertulia.interfaces.cli.flags import NO_JUDGE, Json, JudgeFlags, Repeated, open_home
-from tertulia.interfaces.cli.streams import print_file, print_json, read_if_file
+from tertulia.interfaces.cli.streams import print_file, print_json, read_talk_if_file
 from tertulia.review.transcript import measure_transcript
 
 experiment = App(name="experiment", help="Give new rooms one of two settings at random.")
@@ -19,6 +19,9 @@ async def review(
     /,
     *,
     page_format: Annotated[Literal["text", "html"], Parameter(name="--format")] = "text",
+    conversation: str | None = None,
+    speakers: str | None = None,
+    people: str | None = None,
     json: Json = False,
     flags: JudgeFlags = NO_JUDGE,
 ) -> None:
@@ -30,21 +33,33 @@ async def review(
         A room, a file, or - for stdin.
     page_format
         For the terminal, or a page with plots that needs no other file.
+    conversation
+        Which one of an export's conversations: its number, or words of its title.
+    speakers
+        The speakers of a text transcript, joined by commas, if they were misread.
+    people
+        The speakers who are human, joined by commas.
     """
     from dataclasses import asdict
 
     from tertulia.evaluation import measuring
-    from tertulia.exchange.transcripts.reading import read_transcript
+    from tertulia.exchange.transcripts.reading import Choices, speakers_note, transcript_in
     from tertulia.exchange.transcripts.rooms import messages_of
     from tertulia.interfaces.cli.screen import Screen
     from tertulia.interfaces.cli.sheets import print_sheets
     from tertulia.review.page import review_page
     from tertulia.review.report import figure_sheets, finding_sheets, review_report
 
-    screen, text = Screen(), read_if_file(source)
+    screen, text = Screen(), read_talk_if_file(source)
     async with open_home() as home:
         room = await home.open(source) if text is None else None
-        messages = messages_of(room.state) if room else read_transcript(text or "", source)
+        if room:
+            messages = messages_of(room.state)
+        else:
+            found = transcript_in(text or "", source, Choices(conversation, speakers, people))
+            messages = found.messages
+            for note in [speakers_note(found)] * found.is_guessed + found.notes:
+                screen.note(note)
         seen, judging = await measure_transcript(messages, screen), flags.judging(screen)
         room_id = room.id if room else None
         judged = [await measuring.judge_sheet(home, messages, room_id, judging)] if judging else []
@@ -103,7 +118,7 @@ async def ab(
     screen, shared = Screen(), {"model": model} if model else {}
     arms = shared | read_arm(a), shared | read_arm(b)
     async with open_home() as home:
-        given = [comparisons.Source(each, read_if_file(each)) for each in sources]
+        given = [comparisons.Source(each, read_talk_if_file(each)) for each in sources]
         cases, budget = (
             await comparisons.cases_in(home, given, cast) if given else [],
             flags.new_budget(screen),

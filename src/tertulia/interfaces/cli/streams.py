@@ -39,12 +39,29 @@ def read_if_file(argument: str) -> str | None:
     """Reads the file that an argument names, or stdin for "-". None means it names a room."""
     if argument == "-":
         return read_all()
+    return read_text(Path(argument)) if _names_a_file(argument) else None
+
+
+def read_talk(argument: str) -> str:
+    """Reads a transcript's file, or stdin for "-". It may be a ZIP."""
+    from tertulia.exchange.transcripts.unpacking import transcript_text
+
+    if argument == "-":
+        return transcript_text(read_bounded(sys.stdin.buffer, _SOURCE), _SOURCE)
+    return transcript_text(Path(argument), argument)
+
+
+def read_talk_if_file(argument: str) -> str | None:
+    return read_talk(argument) if argument == "-" or _names_a_file(argument) else None
+
+
+def _names_a_file(argument: str) -> bool:
     path = Path(argument)
     # Unlike pathlib's, these say no to a name that is too long.
     is_there = os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
-    is_meant = re.fullmatch(r"\.(?:jsonl?|csv|tsv|txt|md|log|html)", path.suffix, re.I)
+    is_meant = re.fullmatch(r"\.(?:jsonl?|csv|tsv|txt|md|log|html|zip)", path.suffix, re.I)
     # A room is named after its first message, which may end in a file's name.
-    return read_text(path) if is_there or (is_meant and " " not in argument) else None
+    return is_there or bool(is_meant and " " not in argument)
 
 
 def read_lines() -> Iterator[str]:

@@ -8,7 +8,8 @@ from tertulia.engine import transfers
 from tertulia.errors import NotFound
 from tertulia.exchange.casts.cards.containers import CardFormat, media_type
 from tertulia.exchange.casts.cards.originals import Imported
-from tertulia.files import decode
+from tertulia.exchange.transcripts.reading import Choices
+from tertulia.exchange.transcripts.unpacking import transcript_text
 from tertulia.interfaces.web.access import Looking, OwnedHome, TheSite
 from tertulia.interfaces.web.bodies import RAW_BODY, Text, download
 
@@ -17,11 +18,17 @@ router = APIRouter(prefix="/api", tags=["transfers"])
 
 @router.post("/imports", status_code=201, openapi_extra=RAW_BODY)
 async def import_room(
-    live_home: OwnedHome, request: Request, name: Text = "import"
+    live_home: OwnedHome,
+    request: Request,
+    name: Text = "import",
+    conversation: Text | None = None,
+    speakers: Text | None = None,
+    people: Text | None = None,
 ) -> transfers.Arrival:
     """Make a room from the transcript or archive in the body. `name` is its file's name."""
-    text = await asyncio.to_thread(decode, await request.body(), name)
-    return await transfers.import_room(live_home.home, text, name)
+    text = await asyncio.to_thread(transcript_text, await request.body(), name)
+    choices = Choices(conversation, speakers, people)
+    return await transfers.import_room(live_home.home, text, name, choices=choices)
 
 
 @router.post("/cards", status_code=201, openapi_extra=RAW_BODY)
