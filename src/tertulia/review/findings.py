@@ -1,7 +1,8 @@
 """What the figures mean, with the turns that show it and the setting to change."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tertulia.exchange.sheets import quoted
 from tertulia.review.measures import WALL_WORDS, Measured, Measures
@@ -13,6 +14,18 @@ _UNIFORM_BELOW = 0.25
 _REDUNDANT_FROM = 0.2
 _AMENDMENTS_A_PROPOSAL = 2
 _DOMINANT_FROM = 0.6
+# How far above an even share of the turns is too many, once there are enough to tell.
+_OVER_A_SHARE, _TURNS_TO_SHARE = 0.15, 8
+_CHANGES = 3
+_GRAVEST_FIRST = (
+    *("caving", "circling", "dominance", "unchallenged", "redundancy", "amendments"),
+    *("walls", "rotation", "uniform"),
+)
+_FOR_A_MEETING = {
+    "circling": "Steer the meeting to settle or park the point, or ask for its document.",
+    "redundancy": "Give the meeting fewer turns, or seat experts whose lanes differ more.",
+    "rotation": "Narrow each expert's lane, so that a point belongs to one of them.",
+}
 
 
 @dataclass(frozen=True)
@@ -26,7 +39,15 @@ class Finding:
 
 
 def findings(seen: Measures) -> list[Finding]:
-    return [*_of_substance(seen), *_of_length(seen), *_of_speaking_order(seen)]
+    found = [*_of_substance(seen), *_of_length(seen), *_of_speaking_order(seen)]
+    remedies = _FOR_A_MEETING if seen.is_meeting else {}
+    return [replace(each, remedy=remedies.get(each.kind, each.remedy)) for each in found]
+
+
+def changes(found: Iterable[Finding]) -> list[str]:
+    """The few remedies to try first."""
+    ranked = sorted(found, key=lambda each: _GRAVEST_FIRST.index(each.kind))
+    return [each.remedy for each in ranked[:_CHANGES]]
 
 
 def _finding(kind: str, text: str, remedy: str, turns: Iterable[Measured]) -> Finding:
@@ -62,6 +83,14 @@ def _of_substance(seen: Measures) -> Iterator[Finding]:
             "Turn on --echo-check, and hear fewer voices a turn with --attendance staged.",
             [worst] if source is None else [seen.messages[source], worst],
         )
+    is_long = len(seen.turns) >= _TURNS_TO_SHARE
+    if seen.is_meeting and is_long and all(each.move != "challenge" for each in seen.turns):
+        yield _finding(
+            "unchallenged",
+            f"Nobody challenged anything in {len(seen.turns)} turns.",
+            "Seat an expert whose lane is what could go wrong, and give the others positions.",
+            seen.turns,
+        )
     if seen.caved:
         yield _finding(
             "caving",
@@ -96,12 +125,24 @@ def _of_speaking_order(seen: Measures) -> Iterator[Finding]:
             "Use --producer local with --attendance staged, which chooses speakers by their lane.",
             seen.turns,
         )
-    voices = {each.message.author for each in seen.turns}
-    name, (_, share) = next(iter(seen.shares.items()))
-    if name in voices and len(voices) > 2 and share >= _DOMINANT_FROM:
+    voices = Counter(each.message.author for each in seen.turns)
+    if len(voices) < 3:
+        return
+    (name, most), *_, (quietest, least) = voices.most_common()
+    writer, (_, share) = next(iter(seen.shares.items()))
+    if voices.total() >= _TURNS_TO_SHARE and most / voices.total() >= (
+        1 / len(voices) + _OVER_A_SHARE
+    ):
         yield _finding(
             "dominance",
-            f"{name} wrote {share:.0%} of the text.",
-            "Give that persona a lower ceiling, or use --quiet with its name.",
+            f"{name} took {most} of {voices.total()} turns, and {quietest} took {least}.",
+            f"Narrow {name}'s lane in the cast, and call on {quietest} by name.",
             (each for each in seen.turns if each.message.author == name),
+        )
+    elif writer in voices and share >= _DOMINANT_FROM:
+        yield _finding(
+            "dominance",
+            f"{writer} wrote {share:.0%} of the text.",
+            f"Give {writer} a lower ceiling in the cast.",
+            (each for each in seen.turns if each.message.author == writer),
         )

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from statistics import fmean, pstdev
 
-from tertulia.exchange.transcripts.message import Message
+from tertulia.exchange.transcripts.message import Declared, Message
 from tertulia.languages.assent import gives_reason
 from tertulia.languages.leaning import gives_grounds, pushes_back
 from tertulia.languages.repetition import gives_way
@@ -46,7 +46,9 @@ class Measures:
             for at, (message, move) in enumerate(zip(messages, moves, strict=True))
         ]
         personas = [each for each in self.messages if each.message.role == "persona"]
-        self.turns = personas or self.messages
+        # A moderator's words are no turn of the meeting.
+        declared = [each for each in personas if isinstance(each.message, Declared)]
+        self.turns, self.is_meeting = declared or personas or self.messages, bool(declared)
         lengths = [len(each.message.text) for each in self.turns]
         self.mean_chars = fmean(lengths)
         self.length_spread = pstdev(lengths) / (self.mean_chars or 1)

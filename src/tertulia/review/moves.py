@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
-from tertulia.exchange.transcripts.message import Message
+from tertulia.exchange.transcripts.message import Declared, Message
 from tertulia.languages import assent, moves
 from tertulia.languages.repetition import likeness_of_terms
 from tertulia.text.language import Language, language_of
@@ -25,6 +25,12 @@ def moves_of(messages: Sequence[Message], short_turns: ShortTurns) -> Iterator[M
     points: deque[set[str]] = deque(maxlen=_POINTS_REMEMBERED)
     previous = ""
     for message in messages:
+        if isinstance(message, Declared):
+            previous = message.text
+            yield (
+                "statement" if message.move == "answer" or message.move == "pass" else message.move
+            )
+            continue
         label, text = moves.named_move(message.text[:_CHARACTERS_READ])
         sentences = split_sentences(text)
         is_short = word_count(text) <= _SHORT_WORDS and len(sentences) <= 2

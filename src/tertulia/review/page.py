@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from tertulia.exchange.sheets import Sheet
 from tertulia.pages import render_page
-from tertulia.review.findings import findings
+from tertulia.review.findings import changes, findings
 from tertulia.review.measures import Measured, Measures
 from tertulia.review.report import figure_sheets
 
@@ -46,6 +46,7 @@ def review_html(
     return render_page(
         "review/review.html.j2",
         findings=[replace(each, remedy=worded(each.remedy)) for each in findings(seen)],
+        changes=[*map(worded, changes(findings(seen)))],
         sheets=[*figure_sheets(seen), *more],
         lengths=bars(lambda turn: len(turn.message.text)),
         repeats=bars(lambda turn: 100 * (turn.repetition.share or 0)),

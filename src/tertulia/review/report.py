@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any, get_args
 
 from tertulia.exchange.sheets import Sheet
-from tertulia.review.findings import findings
+from tertulia.review.findings import changes, findings
 from tertulia.review.measures import WALL_WORDS, Measures
 from tertulia.review.moves import Move
 
@@ -33,6 +33,7 @@ def review_report(seen: Measures) -> dict[str, Any]:
         "caving": {"replies": len(seen.pressed), "caved": len(seen.caved)},
         "circling_from": seen.circling_from,
         "findings": [asdict(each) for each in findings(seen)],
+        "changes": changes(findings(seen)),
     }
 
 
@@ -60,8 +61,13 @@ def figure_sheets(seen: Measures) -> list[Sheet]:
 
 
 def finding_sheets(seen: Measures) -> list[Sheet]:
-    found = [Sheet(each.text, notes=[*each.quotes, each.remedy]) for each in findings(seen)]
-    return found or [Sheet("Nothing stands out.")]
+    if not (found := findings(seen)):
+        return [Sheet("Nothing stands out.")]
+    first = changes(found)
+    return [
+        *(Sheet(e.text, notes=[*e.quotes, *[e.remedy] * (e.remedy not in first)]) for e in found),
+        Sheet("What to change", notes=[f"{n}. {each}" for n, each in enumerate(first, 1)]),
+    ]
 
 
 def _ratio(half: Counter[Move]) -> str:
