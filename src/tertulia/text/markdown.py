@@ -15,12 +15,23 @@ def as_literal(text: str) -> str:
 
 def as_quotation(text: str) -> str:
     """A block quote, which no open code fence can leave, with HTML and images made text."""
-    if _has_html_or_image(text):
-        tokens = MarkdownIt("commonmark", {"html": False}).parse(text)
-        code = {i for t in tokens if t.type == "fence" and t.map for i in range(*t.map)}
-        lines = [line if i in code else _defused(line) for i, line in enumerate(text.split("\n"))]
-        text = "\n".join(lines)
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+    return "\n".join(f"> {line}".rstrip() for line in _inert(text).split("\n"))
+
+
+def as_part(text: str) -> str:
+    """A part of a longer file, with HTML and images made text and any open code fence closed."""
+    text = _inert(text)
+    last = _MARKDOWN.parse(f"{text}\n\nend")[-1]
+    return f"{text}\n{last.markup}" if last.type == "fence" else text
+
+
+def _inert(text: str) -> str:
+    if not _has_html_or_image(text):
+        return text
+    tokens = MarkdownIt("commonmark", {"html": False}).parse(text)
+    code = {i for t in tokens if t.type == "fence" and t.map for i in range(*t.map)}
+    lines = enumerate(text.split("\n"))
+    return "\n".join(line if i in code else _defused(line) for i, line in lines)
 
 
 def _has_html_or_image(text: str) -> bool:

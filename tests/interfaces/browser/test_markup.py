@@ -68,3 +68,11 @@ def test_markup_stays_text_wherever_it_is_shown(visitors, served, model):
         page.goto(path)
         expect_as_text(page.get_by_role("main"), "Name")
     expect(page.get_by_label("Who it is")).to_have_value(marked("Profile"))
+
+
+def test_formulas_are_drawn(page, model):
+    aligned = r"$$\begin{aligned}a&=\frac{1}{2}\\b&=\sqrt{x^2+1}\end{aligned}$$"
+    table = "| a | b |\n|-|-|\n| 1<br>2 | $5 to $9 |"
+    ask(page, f"costs 3*4*5, so \\(x_1\\)\n\\[\nm\n=\np - c\n\\]\n{aligned}\n\n{table}")
+    expect(page.locator(".own math")).to_have_count(3)
+    expect(page.locator(".own .prose")).to_contain_text("costs 3*4*5")

@@ -8,7 +8,9 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-_STYLED = re.compile(r"(```.*?(?:```|\Z))|`([^`\n]+)`|\*\*(\S(?:[^\n]*?\S)?)\*\*", re.S)
+_STYLED = re.compile(
+    r"(```.*?(?:```|\Z))|`([^`\n]+)`|(?!(?<=[A-Za-z0-9)])\*\*\d)\*\*(\S(?:[^\n]*?\S)?)\*\*", re.S
+)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 
