@@ -69,6 +69,7 @@ def isolated(tmp_path, monkeypatch, request):
         if name in _SETTINGS or name.endswith(("_API_KEY", "_BASE_URL")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("TERTULIA_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("TERTULIA_LOCAL_PORTS", "none")
     monkeypatch.setattr(caller, "BACKOFF", (0, 0))
 
 

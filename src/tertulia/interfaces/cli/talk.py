@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from tertulia.errors import InputError
 from tertulia.files import read_text
+from tertulia.interfaces.cli.first_run import offer_models
 from tertulia.interfaces.cli.flags import (
     NO_ROOM_FLAGS,
     Json,
@@ -58,6 +59,7 @@ async def ask(
     async with open_home() as home:
         if flags.room and not message:
             await home.open(flags.room)
+        await offer_models(home, flags, json=json)
         session = Session(room := await flags.enter(home), flags.author, json=json)
         if message:
             turn = await session.say(message)
@@ -79,11 +81,13 @@ async def chat(*, json: Json = False, flags: RoomFlags = NO_ROOM_FLAGS) -> int:
     from tertulia.interfaces.cli.session import Session
 
     checked_author(flags.author)
-    async with open_home() as home, flags.entered(home) as room:
-        status = await converse(session := Session(room, flags.author, json=json))
-        if not json and (flags.room or room.state.turns):
-            _hint(session, "To come back: tertulia chat")
-        return status
+    async with open_home() as home:
+        await offer_models(home, flags, json=json)
+        async with flags.entered(home) as room:
+            status = await converse(session := Session(room, flags.author, json=json))
+            if not json and (flags.room or room.state.turns):
+                _hint(session, "To come back: tertulia chat")
+            return status
 
 
 async def stage(
