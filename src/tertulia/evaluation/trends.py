@@ -29,6 +29,8 @@ def exchange_of(outcome: Outcome) -> Exchange:
 
 
 def trend_sheets(outcomes: Sequence[Outcome], scores: Mapping[Exchange, Scores]) -> list[Sheet]:
+    # A turn that took no call was imported from a transcript, and says nothing of these rooms.
+    outcomes = [each for each in outcomes if each.turn.spending.calls]
     if not outcomes:
         return [Sheet("Trends", notes=["There are no turns yet."])]
     judged = {id(each): scores.get(exchange_of(each)) for each in outcomes} if scores else {}

@@ -1,10 +1,13 @@
 """A council, from its question to its export."""
 
+import json
+
 from playwright.sync_api import expect
 
 from tests.founders import honest, role_of, round_of
 from tests.interfaces.browser.test_look import audit
-from tests.interfaces.browser.visits import choose, downloaded, press
+from tests.interfaces.browser.visits import ask, button, choose, downloaded, enter, press, replies
+from tests.provider_server import ProviderServer, error
 from tests.scripted import HANG
 
 
@@ -49,3 +52,70 @@ def test_a_council_is_called_watched_stopped_finished_replayed_and_exported(
     expect(page.locator(".heat tbody tr:visible")).to_have_count(1)
     press(page, "Replay")
     expect(page.locator(".heat tbody tr:visible")).not_to_have_count(1)
+
+
+def test_a_verdict_opens_with_its_answer_and_is_written_up_and_reopened(page, model, served, room):
+    def respond(request):
+        answer = {
+            "recommendation": "**Rent** now.",
+            "agreed": "Cash.",
+            "split": "",
+            "unique": "Tax.",
+        }
+        if round_of(request.user) == "revision":
+            return json.dumps(json.loads(honest(request.user)) | answer)
+        return honest(request.user)
+
+    model.respond = respond
+    served.owner.post(f"/api{room}/councils", json={"question": "And winter?"})
+    page.locator(".council-card").click()
+    opening = page.locator(".record > section").first
+    expect(opening.locator("h2")).to_have_text(
+        ["Recommendation", "Where all agreed", "What only one saw"]
+    )
+    expect(opening.locator("strong")).to_have_text("Rent")
+    expect(button(page, "Reopen with new facts")).to_be_visible()
+    paid = len(model.requests)
+
+    page.goto(room)
+    choose(page, "Room menu", "Ask the council")
+    page.get_by_label("Question", exact=True).fill("And winter? ")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("has decided this already")).to_be_visible()
+    press(page, "Call the council")
+    expect(opening).to_contain_text("Tax.")
+    assert page.url.endswith("/councils/1")
+    assert len(model.requests) == paid
+
+    press(page, "Write it up and review it")
+    expect(page.locator(".sheet-of-work")).to_contain_text("Sign the lease.")
+    press(page, "Reopen with new facts")
+    assert len(model.requests) == paid + 2
+    page.get_by_label("New facts", exact=True).fill("The rent has doubled.")
+    press(page, "Call the council")
+    expect(page.locator(".record header h1")).to_contain_text("The rent has doubled.")
+    assert page.url.endswith("/councils/2")
+
+
+def test_a_mistyped_model_is_mended_for_a_council_and_in_chat(
+    page, model, served, room, monkeypatch
+):
+    model.respond = lambda request: honest(request.user)
+    names = [each["name"] for each in served.owner.get(f"/api{room}").json()["room"]["personas"]]
+    with ProviderServer(lambda _: error(404, "The model does not exist.")) as provider:
+        monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
+        terms = {"question": "And winter?", "models": dict.fromkeys(names, "openai:typo")}
+        served.owner.post(f"/api{room}/councils", json=terms)
+        page.locator(".council-card").click()
+        press(page, "Change the models")
+        for name in names[1:]:
+            page.get_by_label(f"{name}'s model").fill("")
+        press(page.get_by_role("dialog"), "Finish it")
+        expect(page.locator(".bar", has_text="The council has decided")).to_be_visible()
+
+        ask(enter(page, room), f"@{names[0]} why?")
+        model.respond = lambda request: "Because cash is short."
+        press(page, "Change the model")
+        page.get_by_label(f"{names[0]}'s model").fill("")
+        press(page, "Save")
+        expect(replies(page).last).to_have_text("Because cash is short.")

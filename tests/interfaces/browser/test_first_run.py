@@ -134,3 +134,28 @@ def test_the_real_small_model_answers(page, served):
     room = served.owner.get(page.url.replace("/rooms/", "/api/rooms/")).json()
     assert {item["fault"] for item in room["items"] if item["kind"] == "failure"} <= {"empty"}
     assert room["room"]["spending"]["output_tokens"] > 0
+
+
+def test_what_the_person_has_is_offered_first_and_takes_one_click(page, served, monkeypatch):
+    with ProviderServer() as ollama, ProviderServer() as paid:
+        ollama.pages["/api/tags"] = {"models": [{"name": "qwen3:14b"}]}
+        monkeypatch.setenv("OLLAMA_HOST", ollama.origin)
+        monkeypatch.setenv("TERTULIA_LOCAL_PORTS", f"ollama={ollama.origin.rpartition(':')[2]}")
+        monkeypatch.setenv("OPENAI_BASE_URL", paid.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "key-of-the-test")
+        page.reload()
+        offers = page.locator(".choices .card").first.get_by_role("button")
+        expect(offers).to_have_text(["Use qwen3:14b", "Use gpt-5.5"])
+        offers.first.click()
+        expect(button(page, "Open the room")).to_be_visible()
+        assert served.home.models.default == "ollama:qwen3:14b"
+
+        served.home.models.set_default(DEFAULT_MODEL)
+        press(page, "Open the room")
+        expect(page.locator(".room-bar")).to_contain_text(DEFAULT_MODEL)
+        press(page, "Get a better one")
+        expect(button(page, "Use qwen3:14b")).to_be_visible()
+        press(page, "Use qwen3:14b")
+        expect(page.locator(".room-bar")).to_contain_text("ollama:qwen3:14b")
+        expect(button(page, "Get a better one")).to_be_hidden()
+        assert paid.requests + paid.lookups == []

@@ -27,3 +27,6 @@ def test_a_point_of_the_plot_opens_its_council(page, served, model, tmp_path):
     audit(page)
     page.get_by_label("Version 1:").click()
     expect(page.locator(".verdict")).to_be_visible()
+    page.locator(".rooms li").first.get_by_role("button").click()
+    page.get_by_role("menuitem", name="Delete").click()
+    expect(page.get_by_role("dialog")).to_contain_text("which will lose its link to it")

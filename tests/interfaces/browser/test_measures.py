@@ -8,7 +8,7 @@ from tertulia.evaluation.ab import comparisons
 from tertulia.models.budget import Budget
 from tertulia.room.signals import unwatched
 from tests.interfaces.browser.test_look import audit
-from tests.interfaces.browser.visits import ask, press
+from tests.interfaces.browser.visits import ask, button, press
 
 
 def test_a_room_and_a_file_are_reviewed(page, room):
@@ -36,15 +36,22 @@ def test_a_person_judges_pairs_blind(page, served):
 
     served.run(compare(served.home))
     page.goto("/measure")
+    expect(page.get_by_text("Judge these blind")).to_be_visible()
+    expect(page.get_by_role("cell", name="Speakers")).to_be_hidden()
     page.get_by_text("Judge these blind").click()
     expect(page.get_by_text("The first is better")).to_be_visible()
     expect(page.locator("main")).not_to_contain_text("producer=")
     audit(page)
-    with page.expect_response("**/api/pairs*"):
-        press(page, "The first is better")
+    button(page, "The first is better").dblclick(delay=200)
+    expect(page.get_by_text("1 to go")).to_be_visible()
+    press(page, "Undo my last vote")
+    expect(page.get_by_text("2 to go")).to_be_visible()
+    press(page, "The second is better")
+    expect(page.get_by_text("1 to go")).to_be_visible()
     press(page, "About the same")
     expect(page.get_by_text("You have judged every pair.")).to_be_visible()
-    expect(page.get_by_text("Win rate (person)")).to_be_visible()
+    expect(page.get_by_role("cell", name="Win rate (person)")).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text("there is no win rate")
 
 
 def test_memory_is_edited_and_erased(page, served):

@@ -1,8 +1,9 @@
 """The live rooms of one home, for a program that stays up and serves many people."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from time import monotonic, time
 from typing import Any, Self
@@ -16,6 +17,7 @@ from tertulia.engine.live.read_ahead import ReadAhead
 from tertulia.engine.people import checked_author
 from tertulia.errors import InputError, NotFound, TertuliaError
 from tertulia.exchange.casts.reader import read_form
+from tertulia.formats.council import convening as councils
 from tertulia.formats.meeting import convening as meetings
 from tertulia.room import events, limits
 from tertulia.room.cast import Cast
@@ -137,6 +139,21 @@ class LiveHome:
             live.run()
         await self.name_after(live, live.state.lines[0].seq)
         return live
+
+    async def call_council(self, live: LiveRoom, terms: councils.Terms) -> int:
+        """Calls a council, and returns its number. One just like the latest is not called again."""
+        terms = replace(terms, question=councils.checked_question(terms.question))
+        await live.files_read()
+        async with live.acting:
+            council = await councils.take_up(live.room, terms, self.home.models)
+            live.run()
+        await self.name_after(live, council.began)
+        return council.number
+
+    async def set_models(self, live: LiveRoom, models: Mapping[str, str]) -> None:
+        """Gives personas, by name, models of their own. With "", one goes back to the room's."""
+        async with live.acting:
+            await councils.assign_models(live.room, (), models, self.home.models)
 
     async def erase(self, live: LiveRoom) -> None:
         async with self._loading:

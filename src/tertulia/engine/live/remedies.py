@@ -3,9 +3,10 @@
 import re
 
 _IN_SETTINGS = "in Room settings"
+_WITH_A_MODEL = r"with --model(?: or `tertulia models use SPEC`)?"
 _ON_A_PAGE = {
     r"with --\w+, or in the room's settings": _IN_SETTINGS,
-    r"with --model(?: or `tertulia models use SPEC`)?": _IN_SETTINGS,
+    _WITH_A_MODEL: _IN_SETTINGS,
     r"give --model to send the room elsewhere": f"choose another model {_IN_SETTINGS}",
     r"give --model, --budget and --brief again": f"fill them in again {_IN_SETTINGS}",
     r"([Rr]aise|lower) --(budget|history)": rf"\1 the \2 {_IN_SETTINGS}",
@@ -16,6 +17,7 @@ _ON_A_PAGE = {
     r"then run `tertulia models check \S+`": "then check it in Settings",
     r"Name the variable that holds the key in this server's settings": "Enter one in Settings",
     r"Give (?:one|the ones to seat) with --cast": "Import it in a terminal, with --cast",
+    r"with --conversation, by its number": "by its number",
     r"with `tertulia tools search`": _IN_SETTINGS,
     r"Give another with `tertulia tools search \S+`": "Enter another",
     # A review's findings.
@@ -25,7 +27,6 @@ _ON_A_PAGE = {
     r"with --attendance staged": f"under “Who answers” {_IN_SETTINGS}",
     r"Turn on --ground, give": "Give",
     r"raise --challenge": "raise the Challenge dial",
-    r"use --quiet with its name": "choose “Answer only when asked” in its menu",
 }
 
 
@@ -38,3 +39,8 @@ def for_a_page(message: str) -> str:
 def outside_a_room(message: str) -> str:
     """Rewords a message for a page that has no room, and so no room settings to point to."""
     return for_a_page(message).replace(f" {_IN_SETTINGS}", "")
+
+
+def for_a_council(message: str) -> str:
+    """On a council's page, each founder's model has a field of its own."""
+    return for_a_page(re.sub(_WITH_A_MODEL, "under “Change the models”", message))

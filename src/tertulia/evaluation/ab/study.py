@@ -48,6 +48,10 @@ class Pair:
     # A model would not answer this turn, so it is left out.
     is_skipped: bool = False
 
+    @property
+    def awaits_vote(self) -> bool:
+        return None not in self.sides and self.voted is None
+
 
 @dataclass(frozen=True)
 class BlindPair:
@@ -91,15 +95,16 @@ class Studies:
             )
             for key, pair in (await self.pairs(study)).items()
             for a, b in [pair.sides]
-            if a and b and pair.voted is None
+            if a and b and pair.awaits_vote
         ]
 
-    async def vote(self, study: Study, key: str, vote: Vote) -> None:
+    async def vote(self, study: Study, key: str, vote: Vote | None) -> None:
+        """With None, a vote is taken back."""
         pair = await self._pairs.get(place := f"{study.secret} {key}")
         if not pair or None in pair.sides:
             raise NotFound("There is no such pair. Its room may have been deleted.")
-        for_the_right = {"left": 0.0, "right": 1.0, "tie": 0.5}[vote]
-        voted = 1 - for_the_right if _is_swapped(study, key) else for_the_right
+        for_the_right = float(not _is_swapped(study, key))
+        voted = {"left": 1 - for_the_right, "right": for_the_right, "tie": 0.5, None: None}[vote]
         await self._pairs.change(place, lambda old: old and replace(old, voted=voted), pair.room)
 
 

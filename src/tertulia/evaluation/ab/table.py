@@ -33,6 +33,8 @@ _MEASURES: dict[str, tuple[str, str, Callable[[Side], float | None]]] = {
     "voice": ("Voice (judge, 1 to 5)", ".1f", lambda side: side.scores.get("voice")),
     "redundancy": ("Redundancy (0 to 1)", ".2f", lambda side: side.redundancy),
 }
+# The most by which the sides can differ, for the measures that have a scale.
+_SPANS = {"win_rate": 1.0, "person_win_rate": 1.0, "redundancy": 1.0, "concision": 4, "voice": 4}
 
 
 @dataclass(frozen=True)
@@ -72,11 +74,17 @@ def rows_of(study: Study, pairs: Sequence[Pair]) -> list[Row]:
             len(values),
             fmean(a for a, _ in values),
             fmean(b for _, b in values),
-            mean_of([b - a for a, b in values], risk),
+            _within(mean_of([b - a for a, b in values], risk), _SPANS.get(key[0], math.inf)),
         )
         for key, values in known.items()
         if values
     ]
+
+
+def _within(interval: Interval, span: float) -> Interval:
+    if interval.low is None or interval.high is None:
+        return interval
+    return Interval(interval.mean, max(interval.low, -span), min(interval.high, span))
 
 
 def _wins(chance: float | None) -> tuple[float | None, float | None]:
@@ -139,8 +147,13 @@ def study_sheet(study: Study, pairs: Sequence[Pair]) -> Sheet:
     notes = [
         f"A is {worded(study.arms[0])}. B is {worded(study.arms[1])}.",
         f"Over {report['pairs']} pairs of turns: {report['verdict']}.",
-        study.exam.summary if study.exam else "No judge was asked, so there is no win rate.",
     ]
+    if study.exam:
+        notes.append(study.exam.summary)
+    if "person_win_rate" in report["measures"]:
+        notes.append("“Win rate (person)” comes from your own votes, not from a judge.")
+    elif not study.exam:
+        notes.append("No judge was asked, so there is no win rate.")
     if (share := report["explained_by_length"]) is not None:
         notes.append(f"Length alone explains {share:.0%} of the variance in its preference.")
     if skipped := sum(pair.is_skipped for pair in pairs):

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Callable
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
@@ -11,7 +12,7 @@ from markupsafe import Markup
 from tertulia.formats.council.counting import critic_score, shown
 from tertulia.formats.council.criteria import formula
 from tertulia.formats.council.findings import absences, findings
-from tertulia.formats.council.verdict import count_of, decision, dissent, poll_of
+from tertulia.formats.council.verdict import count_of, decision, dissent, poll_of, synthesis_of
 from tertulia.languages.catalogues import translator
 from tertulia.pages import render_page
 from tertulia.room.council import Council
@@ -22,7 +23,9 @@ _SHADES = 6
 ASSETS = Path(__file__).with_name("assets")
 
 
-def record_html(council: Council, language: str, *, is_owner: bool = True) -> str:
+def record_html(
+    council: Council, language: str, *, is_owner: bool = True, worded: Callable[[str], str] = str
+) -> str:
     """The record's markup. A guest is shown no model, cause of failure or raw output."""
     count, rule = count_of(council), council.call.rule
     scores = {
@@ -45,9 +48,10 @@ def record_html(council: Council, language: str, *, is_owner: bool = True) -> st
         ],
         labels={author: label for label, author in council.authors.items()},
         count=count,
+        synthesis=synthesis_of(council),
         decided=decision(council),
         findings=findings(count, language, council) if count else [],
-        absences=absences(council, language, with_causes=is_owner),
+        absences=map(worded, absences(council, language, with_causes=is_owner)),
         dissent=dissent(poll_of(council), count, council) if count else [],
         formula=formula(rule.criteria),
         scores=scores,

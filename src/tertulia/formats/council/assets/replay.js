@@ -22,7 +22,9 @@ export function replay(root) {
     play.textContent = play.dataset.play;
   }
 
-  play.addEventListener("click", () => {
+  play.addEventListener("click", ({ detail }) => {
+    // The second click of a double click would undo the first.
+    if (detail > 1) return;
     if (timer) return stop();
     if (slider.value === slider.max) slider.value = 0;
     play.textContent = play.dataset.pause;

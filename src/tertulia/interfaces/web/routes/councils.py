@@ -2,12 +2,13 @@
 
 import asyncio
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fastapi import APIRouter, Response
 
 from tertulia.engine.live.items import Lookup, lookups
+from tertulia.engine.live.remedies import for_a_council
 from tertulia.formats.council import convening as councils
 from tertulia.formats.council.cost import Outlook
 from tertulia.formats.council.criteria import DEFAULT_CRITERIA
@@ -33,6 +34,17 @@ class NewCouncil(Body):
         return councils.Terms(**self.model_dump())
 
 
+class CouncilSitting(Body):
+    """`models` are by founder's name. With `implement`, the decision is also written up."""
+
+    models: dict[str, Text] = {}  # noqa: RUF012
+    implement: bool = False
+
+
+class NewRound(Body):
+    facts: str
+
+
 @dataclass(frozen=True)
 class Called:
     number: int
@@ -47,17 +59,15 @@ class RecordView:
 
 @router.post("", status_code=201)
 async def convene_council(live_home: OwnedHome, live: OwnedRoom, new: NewCouncil) -> Called:
-    await live.files_read()
-    async with live.acting:
-        council = await councils.convene(live.room, new.terms, live_home.home.models)
-        live.run()
-    await live_home.name_after(live, council.began)
-    return Called(council.number)
+    """Call a council. The same terms and material as the latest's give that one, for nothing."""
+    return Called(await live_home.call_council(live, new.terms))
 
 
 @router.post("/estimate")
 async def estimate_council(live_home: OwnedHome, live: OwnedRoom, new: NewCouncil) -> Outlook:
-    return councils.estimate(live.room, new.terms, live_home.home.models)
+    terms, models = replace(new.terms, question=new.question.strip()), live_home.home.models
+    held = councils.already_asked(live.room, terms, models)
+    return councils.estimate(live.room, terms, models, held)
 
 
 @router.get("/{number}")
@@ -73,7 +83,9 @@ async def view_council(member: Looking, number: int) -> RecordView:
     made = lookups(room.state, turn.tool_uses) if turn and not member.guest else []
     # A copy, as the council may go on while its record is drawn.
     council, language = deepcopy(councils.council_of(room, number)), room.state.language
-    html = await asyncio.to_thread(record_html, council, language, is_owner=not member.guest)
+    html = await asyncio.to_thread(
+        record_html, council, language, is_owner=not member.guest, worded=for_a_council
+    )
     return RecordView(html, made)
 
 
@@ -90,8 +102,25 @@ async def export_council(
 
 
 @router.post("/{number}/sittings", status_code=204)
-async def resume_council(live: OwnedRoom, number: int) -> None:
+async def resume_council(
+    live_home: OwnedHome, live: OwnedRoom, number: int, sitting: CouncilSitting | None = None
+) -> None:
     """Resume a council. It asks only for what is missing."""
+    councils.council_of(live.room, number)
+    if sitting and sitting.models:
+        await live_home.set_models(live, sitting.models)
     async with live.acting:
+        council = councils.council_of(live.room, number)
+        if sitting and sitting.implement and not council.call.implement:
+            await councils.implement(live.room, council)
         await councils.resume(live.room, councils.council_of(live.room, number))
         live.run()
+
+
+@router.post("/{number}/rounds", status_code=201)
+async def reopen_council(
+    live_home: OwnedHome, live: OwnedRoom, number: int, new: NewRound
+) -> Called:
+    """Put the question to the same founders again, with new facts, as a new council."""
+    terms = councils.reopened(councils.council_of(live.room, number), new.facts)
+    return Called(await live_home.call_council(live, terms))

@@ -33,6 +33,8 @@ class Overview:
     comparisons: list[Sheet]
     experiments: list[Sheet]
     trends: list[Sheet]
+    # How many pairs await a person's vote, by comparison.
+    waiting: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,12 @@ async def review_file(_: OwnedHome, request: Request, name: str = "The file") ->
 @router.get("/measures")
 async def show_measures(live_home: OwnedHome) -> Overview:
     home = live_home.home
-    compared = [study_sheet(*each) for each in await comparisons.results(home)]
+    results = await comparisons.results(home)
     return Overview(
-        compared, await measuring.experiment_results(home), await measuring.trends(home)
+        [study_sheet(*each) for each in results],
+        await measuring.experiment_results(home),
+        await measuring.trends(home),
+        {study.name: sum(each.awaits_vote for each in pairs) for study, pairs in results},
     )
 
 
@@ -105,6 +110,12 @@ async def next_pair(live_home: OwnedHome, comparison: Text) -> NextPair:
 async def vote(live_home: OwnedHome, ballot: Ballot) -> None:
     kept = Studies(live_home.home.store)
     await kept.vote(await kept.named(ballot.comparison), ballot.key, ballot.vote)
+
+
+@router.delete("/votes", status_code=204)
+async def take_vote_back(live_home: OwnedHome, comparison: Text, key: Text) -> None:
+    kept = Studies(live_home.home.store)
+    await kept.vote(await kept.named(comparison), key, None)
 
 
 def _shown(seen: Measures, name: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from fastapi import APIRouter
 from tertulia.interfaces.web.access import OwnedHome
 from tertulia.interfaces.web.bodies import Body
 from tertulia.interfaces.web.routes.jobs import JobView
+from tertulia.models.discovery import Offer, discover
 from tertulia.models.registry import EMBEDDED, is_on_disk
 
 router = APIRouter(prefix="/api/models", tags=["models"])
@@ -63,6 +64,12 @@ async def list_models(live_home: OwnedHome) -> Models:
     ]
     job = JobView.of(live_home.model_check) if live_home.model_check else None
     return Models(models.default, bool(models.fixed), embedded, providers, job)
+
+
+@router.get("/found")
+async def find_models(live_home: OwnedHome) -> list[Offer]:
+    """List what local servers and keys in the environment offer, best first. No key is used."""
+    return await discover(live_home.home.models)
 
 
 @router.put("/default", status_code=202)

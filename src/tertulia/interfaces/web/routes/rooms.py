@@ -54,7 +54,10 @@ class Newcomer(Body):
 
 
 class PersonaChanges(Body):
-    presence: Presence
+    """Only the fields that are given change. A model of "" is the room's."""
+
+    presence: Presence | None = None
+    model: Text | None = None
 
 
 @router.get("")
@@ -116,8 +119,14 @@ async def add_persona(live_home: OwnedHome, live: OwnedRoom, newcomer: Newcomer)
 
 
 @router.patch("/{room}/personas/{persona}", status_code=204)
-async def change_persona(live: OwnedRoom, persona: str, changes: PersonaChanges) -> None:
-    await live.room.set_presence(live.room.card(persona).name, changes.presence)
+async def change_persona(
+    live_home: OwnedHome, live: OwnedRoom, persona: str, changes: PersonaChanges
+) -> None:
+    name = live.room.card(persona).name
+    if changes.model is not None:
+        await live_home.set_models(live, {name: changes.model})
+    if changes.presence is not None:
+        await live.room.set_presence(name, changes.presence)
 
 
 @router.delete("/{room}/personas/{persona}", status_code=204)

@@ -2,6 +2,7 @@
 
 import { api } from "./api.js";
 import { councilPage } from "./council/page.js";
+import { guardButtons } from "./kit/controls.js";
 import { fill, h } from "./kit/dom.js";
 import { guardForms } from "./kit/keys.js";
 import { locale, t } from "./kit/words.js";
@@ -76,4 +77,5 @@ async function show(path) {
 document.documentElement.lang = locale;
 document.getElementById("app").append(main);
 guardForms();
+guardButtons();
 startRouter(show);

@@ -16,6 +16,9 @@ import { Feed } from "../room/feed.js";
 import { dots } from "../room/live.js";
 import { lookup, lookupLine } from "../room/lookups.js";
 import { Session } from "../room/session.js";
+import { askForFacts, askForModels } from "./convening.js";
+
+const UNFINISHED = ["failed", "stopped", "held"];
 
 export async function councilPage({ signal, sidebar }, id, number) {
   const session = new Session(id);
@@ -67,7 +70,7 @@ export async function councilPage({ signal, sidebar }, id, number) {
     bar(session, sidebar, council, path),
     news,
     h(".scroller", { tabindex: 0, role: "region", "aria-label": t("council") }, record, work),
-    h(".foot", approval(session)),
+    h(".foot", approval(session), session.isOwner && nextSteps(session, council, path)),
   );
   const listener = {
     update: (update) => session.apply(update),
@@ -115,6 +118,23 @@ function drawDrafts(record, { live }, { status }) {
   }
 }
 
+function nextSteps(session, council, path) {
+  const element = h(".buttons.council-next");
+  const offer = (key, action) => button(t(key), action, { kind: "plain.small", "data-key": key });
+  const draw = whenChanged((status, implement) =>
+    refill(
+      element,
+      UNFINISHED.includes(status) && offer("council.models", () => askForModels(session, council())),
+      status === "answered" && [
+        !implement && offer("council.write_up", () => api.post(`${path}/sittings`, { implement: true })),
+        offer("council.reopen", () => askForFacts(session, council())),
+      ],
+    ),
+  );
+  session.watch(() => draw(council().status, council().implement));
+  return element;
+}
+
 function bar(session, sidebar, council, path) {
   const detail = h("p.hint.clipped", { role: "status" });
   const control = h("div");
@@ -124,7 +144,7 @@ function bar(session, sidebar, council, path) {
     refill(
       control,
       status === "sitting" && button(t("council.stop"), () => session.stop(), look),
-      ["failed", "stopped", "held"].includes(status) &&
+      UNFINISHED.includes(status) &&
         session.isOwner &&
         button(t("council.resume"), resume, look),
     );

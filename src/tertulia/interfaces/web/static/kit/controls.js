@@ -15,6 +15,20 @@ function once(action) {
   };
 }
 
+/**
+ * A button may turn into its opposite, or give its place to another, between the clicks of a double
+ * click. So only the first counts, and a key that is held down presses once.
+ */
+export function guardButtons() {
+  const ignore = (event) => {
+    if (!event.target.closest?.("button")) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  addEventListener("click", (event) => event.detail > 1 && ignore(event), true);
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignore(event), true);
+}
+
 export function button(label, action, { kind = "plain", glyph, ...attributes } = {}) {
   const own = { type: "button", onclick: once(action), ...attributes };
   return h(`button.${kind}`, own, glyph && icon(glyph), h("span", label));

@@ -8,7 +8,7 @@ import { t } from "./words.js";
 export function setProse(element, html) {
   element.innerHTML = html;
   element.dir = "auto";
-  for (const link of element.querySelectorAll("a")) link.target = "_blank";
+  for (const link of element.querySelectorAll("a:not([href^='#'])")) link.target = "_blank";
   // What scrolls sideways must be reachable by keyboard.
   for (const wide of element.querySelectorAll("pre, table")) wide.tabIndex = 0;
   for (const block of element.querySelectorAll("pre")) {

@@ -10,10 +10,19 @@ import { t } from "../kit/words.js";
 import { page, title } from "../pages/frame.js";
 
 export async function measurePage({ sidebar }) {
-  const { comparisons, experiments, trends } = await api.get("/measures");
+  const { comparisons, experiments, trends, waiting } = await api.get("/measures");
   const section = (name, ...content) => h(".stack", h("h2.eyebrow", t(`measure.${name}`)), content);
   const judge = ({ title: name }) =>
     h("p", h("a.button.plain.small", { href: url`/measure/pairs?of=${name}` }, t("pairs.judge")));
+  // The figures would tell a judge which side is which.
+  const comparison = (sheet) =>
+    waiting[sheet.title]
+      ? sheetView(
+          { ...sheet, rows: [], notes: [] },
+          judge(sheet),
+          h("details", h("summary", t("pairs.reveal")), sheetView(sheet)),
+        )
+      : sheetView(sheet);
   const command = (text) => h("p.hint", t("measure.none"), " ", h("code", text));
   return page(
     sidebar,
@@ -21,7 +30,7 @@ export async function measurePage({ sidebar }) {
     section("file", fileReview()),
     section(
       "comparisons",
-      comparisons.map((sheet) => sheetView(sheet, judge(sheet))),
+      comparisons.map(comparison),
       !comparisons.length && command("tertulia ab ROOM --a producer=off --b producer=local"),
     ),
     section(

@@ -11,15 +11,24 @@ import { page, title } from "../pages/frame.js";
 export async function pairsPage({ sidebar }) {
   const comparison = new URLSearchParams(location.search).get("of") ?? "";
   const body = h(".stack");
+  const voted = [];
+
+  async function takeBack() {
+    await api.delete(url`/votes?comparison=${comparison}&key=${voted.at(-1)}`);
+    voted.pop();
+    await draw();
+  }
 
   async function draw() {
     const pair = await api.get(url`/pairs?comparison=${comparison}`);
-    if (pair.result) return refill(body, h("p", t("pairs.done")), sheetView(pair.result));
+    const undo = voted.length > 0 && h("div", button(t("pairs.undo"), takeBack, { kind: "quiet", "data-key": "undo" }));
+    if (pair.result) return refill(body, h("p", t("pairs.done")), sheetView(pair.result), undo);
     const choice = (vote) =>
       button(
         t(`pairs.${vote}`),
         async () => {
           await api.post("/votes", { comparison, key: pair.key, vote });
+          voted.push(pair.key);
           await draw();
         },
         { "data-key": vote },
@@ -32,6 +41,7 @@ export async function pairsPage({ sidebar }) {
       bubbles(pair.context),
       h(".sides", side("left"), side("right")),
       h(".row", ["left", "tie", "right"].map(choice)),
+      undo,
     );
   }
 

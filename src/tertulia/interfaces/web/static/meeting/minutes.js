@@ -1,27 +1,66 @@
 // The document that grows beside a meeting's talk.
 
-import { download } from "../api.js";
-import { button } from "../kit/controls.js";
-import { h, refill, whenChanged } from "../kit/dom.js";
+import { api, download } from "../api.js";
+import { button, problem } from "../kit/controls.js";
+import { fill, h, refill, whenChanged } from "../kit/dom.js";
+import { reporting } from "../kit/notices.js";
+import { prose } from "../kit/prose.js";
 import { t } from "../kit/words.js";
 import { askToExtend, resume } from "./convening.js";
 import { plot } from "./plot.js";
 
 const PAUSED = ["stopped", "budget", "failed"];
+const RAN_OUT = ["turn_limit", "budget"];
 
 export function minutesView(ui) {
   const element = h(".view.stack.minutes");
-  const draw = whenChanged((meeting) =>
+  const [top, written, ledger] = [h("div"), h("article.written"), h(".stack.ledger")];
+  fill(element, top, written, ledger);
+  const draw = whenChanged((meeting) => {
+    const { ended, report, outdated } = meeting;
+    refill(top, standing(meeting, ui.session));
     refill(
-      element,
-      standing(meeting, ui.session),
+      ledger,
+      RAN_OUT.includes(ended) && h("p.callout", t(`minutes.ran_out.${ended}`)),
+      outdated && h("p.callout", t("minutes.outdated")),
+      report && h("h2.appendix", t("minutes.appendix")),
       plot(meeting),
       meeting.sections.map((each) => section(each, meeting, ui)),
       ui.session.isOwner && h(".buttons", ["md", "html"].map((each) => exportAs(each, ui))),
-    ),
-  );
-  ui.session.watch(() => draw(ui.session.room.meeting));
+    );
+  });
+  let asked = 0;
+  const drawWritten = whenChanged(async (report) => {
+    const mine = ++asked;
+    written.hidden = !report;
+    if (!report) return;
+    const content = await api.get(`${ui.session.path}/artifacts/${report.join("/")}`).then(
+      ({ html }) => prose(html),
+      (error) => problem(error.message),
+    );
+    if (mine === asked) fill(written, content);
+  });
+  ui.session.watch(() => {
+    draw(ui.session.room.meeting);
+    drawWritten(ui.session.room.meeting.report);
+  });
   return { element };
+}
+
+/** Has each link to a turn, anywhere in `element`, open that turn. */
+export function followTurnLinks(element, ui) {
+  element.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href^='#turn-']");
+    if (!link) return;
+    event.preventDefault();
+    const message = ui.session.room.meeting?.turns[Number(link.hash.split("-")[1]) - 1]?.id;
+    if (message) reporting(reveal)(message, ui);
+  });
+}
+
+function reveal(message, { transcript, pane }) {
+  pane.retreat();
+  return transcript.reveal(message);
 }
 
 /** What the owner can do next: pause it, resume it or extend it. */
@@ -33,13 +72,13 @@ export function meetingControl(session) {
   return button(t("meeting.extend"), () => askToExtend(session), look);
 }
 
-function standing({ phase, ended, turns, turn_limit: limit }, session) {
+function standing({ phase, ended, turns_used: turns, turn_limit: limit }, session) {
   return h(
     ".row",
     h(
       ".grow",
       h("strong", ended ? t(`ended.${ended}`) : t(`phase.${phase ?? "diverge"}`)),
-      h("p.hint", t("meeting.progress", { turns: turns.length, limit })),
+      h("p.hint", t("meeting.progress", { turns, limit })),
     ),
     session.isOwner && meetingControl(session),
   );
@@ -65,13 +104,9 @@ function section({ key, title, entries }, meeting, ui) {
   );
 }
 
-function turnLink(turn, message, label, { transcript, pane }) {
-  const reveal = () => {
-    pane.retreat();
-    return transcript.reveal(message);
-  };
+function turnLink(turn, message, label, ui) {
   const look = { kind: "quiet.small", "data-key": `${label}-${turn}` };
-  return message && button(t("meeting.turn", { turn }), reveal, look);
+  return message && button(t("meeting.turn", { turn }), () => reveal(message, ui), look);
 }
 
 function exportAs(format, { session }) {

@@ -15,7 +15,7 @@ export function plot({ turns, turn_limit: limit }) {
   chart.setAttribute("aria-hidden", "true");
   counts.forEach((each, index) => {
     const points = each.map((count, turn) => [
-      MARGIN + (turn / limit) * (WIDTH - 2 * MARGIN),
+      MARGIN + (turn / Math.max(limit, turns.length)) * (WIDTH - 2 * MARGIN),
       HEIGHT - MARGIN - (count / top) * (HEIGHT - 2 * MARGIN),
     ]);
     const line = chart.appendChild(document.createElementNS(SVG, "polyline"));

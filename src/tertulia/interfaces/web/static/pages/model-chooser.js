@@ -9,15 +9,27 @@ import { t } from "../kit/words.js";
 
 const OWN_SERVER = "";
 
+/** They are drawn together, so that no offer appears under a pointer that meant another. */
+export async function modelChoices() {
+  const [models, found] = await Promise.all([api.get("/models"), api.get("/models/found")]);
+  return { ...models, found };
+}
+
+/** `models` is what `modelChoices` gives. */
 export function modelChooser(models, signal, onchosen) {
   const work = h(".stack", { tabindex: -1 });
-  const choices = h("fieldset.choices", embeddedCard(models, choose), providerCard(models, choose));
+  const choices = h(
+    "fieldset.choices",
+    models.found.length > 0 && foundCard(models, choose),
+    embeddedCard(models, choose),
+    providerCard(models, choose),
+  );
 
   async function choose(choice) {
-    await follow(await api.put("/models/default", choice));
+    await follow(await api.put("/models/default", choice), choice.model);
   }
 
-  async function follow(job) {
+  async function follow(job, model) {
     const cancelled = new AbortController();
     const bar = h("div");
     const cancel = button(t("cancel"), async () => {
@@ -30,7 +42,7 @@ export function modelChooser(models, signal, onchosen) {
       const done = await finished(job, AbortSignal.any([signal, cancelled.signal]), (progress) =>
         fill(bar, progressView(progress ?? { label: t("model.checking") })),
       );
-      if (done) onchosen();
+      if (done) onchosen(model);
     } finally {
       choices.disabled = false;
       fill(work);
@@ -66,14 +78,26 @@ function card(heading, text, body) {
   return h("section.card.stack", h(".title", h("h2", heading), h("p.hint", text)), body);
 }
 
-function embeddedCard({ embedded, default: current }, choose) {
+function foundCard({ found }, choose) {
+  const offers = found.map(({ model, title, url: address, key_variable: variable }, at) => {
+    const name = model.slice(model.indexOf(":") + 1);
+    const cost = variable ? t("found.key", { title, variable }) : t("found.local", { title });
+    return form(
+      () => choose({ model, url: address }),
+      h(".row", h("p.hint.grow", cost), submitButton(t("found.use", { name }), at ? "plain" : "primary")),
+    );
+  });
+  return h("section.card.stack.found", h(".title", h("h2", t("found"))), offers);
+}
+
+function embeddedCard({ embedded, found, default: current }, choose) {
   const options = embedded.map(({ model, downloaded }) => [
     model,
     downloaded ? t("model.downloaded", { model }) : model,
   ]);
   const first = embedded.find(({ model }) => model === current) ?? embedded[0];
   const size = select(options, first.model, { name: "model", onchange: relabel });
-  const submit = submitButton("");
+  const submit = submitButton("", found.length ? "plain" : "primary");
 
   function relabel() {
     submit.textContent = t(

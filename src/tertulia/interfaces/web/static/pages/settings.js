@@ -8,14 +8,14 @@ import { reporting, toast } from "../kit/notices.js";
 import { t } from "../kit/words.js";
 import { page, title } from "./frame.js";
 import { memoryEditor } from "./memory.js";
-import { modelChooser } from "./model-chooser.js";
+import { modelChoices, modelChooser } from "./model-chooser.js";
 import { preferences } from "./preferences.js";
 
 export async function settingsPage({ signal, sidebar }) {
   const section = h(".stack");
 
   async function draw() {
-    const models = await api.get("/models");
+    const models = await modelChoices();
     const onchosen = reporting(async () => {
       await draw();
       toast(t(models.fixed ? "settings.chosen.fixed" : "settings.chosen"));

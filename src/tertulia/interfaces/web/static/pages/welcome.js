@@ -1,15 +1,14 @@
 // The first run: choosing what the voices will run on.
 
-import { api } from "../api.js";
 import { h } from "../kit/dom.js";
 import { t } from "../kit/words.js";
 import { navigate } from "../router.js";
 import { page, title } from "./frame.js";
-import { modelChooser } from "./model-chooser.js";
+import { modelChoices, modelChooser } from "./model-chooser.js";
 import { languageField } from "./preferences.js";
 
 export async function welcomePage({ signal, sidebar }) {
-  const models = await api.get("/models");
+  const models = await modelChoices();
   const content = page(
     sidebar,
     title(t("welcome"), t("welcome.lede")),

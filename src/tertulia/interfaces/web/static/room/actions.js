@@ -1,8 +1,9 @@
 // What the owner can do to a room as a whole, from the list or from inside it.
 
 import { api, download, url } from "../api.js";
-import { chooseFiles } from "../kit/controls.js";
-import { askForText, confirmLoss } from "../kit/dialogs.js";
+import { chooseFiles, field } from "../kit/controls.js";
+import { askForText, confirmLoss, formDialog } from "../kit/dialogs.js";
+import { h } from "../kit/dom.js";
 import { remember } from "../kit/memory.js";
 import { reporting, showNotices } from "../kit/notices.js";
 import { t } from "../kit/words.js";
@@ -12,12 +13,29 @@ export function unsentKey(roomId) {
   return `unsent.${roomId}`;
 }
 
+async function importFile(file, conversation = "") {
+  const path = url`/imports?name=${file.name}&conversation=${conversation}`;
+  const { id, notes } = await api.post(path, file);
+  showNotices({ notices: notes });
+  navigate(url`/rooms/${id}`);
+}
+
 export function chooseImport() {
   chooseFiles(
     reporting(async ([file]) => {
-      const { id, notes } = await api.post(url`/imports?name=${file.name}`, file);
-      showNotices({ notices: notes });
-      navigate(url`/rooms/${id}`);
+      try {
+        await importFile(file);
+      } catch (error) {
+        // An export with many conversations is refused with a numbered list of them.
+        const [question, ...listed] = error.message.split("\n");
+        if (!listed[0]?.startsWith("1. ")) throw error;
+        const input = h("input", { required: true, autofocus: true, autocomplete: "off" });
+        formDialog(
+          { title: t("import"), verb: t("import"), submit: () => importFile(file, input.value) },
+          field(question, input),
+          ...listed.map((line) => h("div", line)),
+        );
+      }
     }),
   );
 }
@@ -36,10 +54,12 @@ export function roomActions(room, sidebar) {
       },
     });
 
-  const erase = () =>
+  async function erase() {
+    const labs = await api.get("/labs");
+    const lab = labs.find(({ experiments }) => experiments.some((each) => each.room === room.id));
     confirmLoss({
       title: t("delete.title", room),
-      text: t("room.delete"),
+      text: [lab && t("room.delete.lab", lab.sheet), t("room.delete")].filter(Boolean).join(" "),
       verb: t("delete"),
       async submit() {
         await api.delete(path);
@@ -48,6 +68,7 @@ export function roomActions(room, sidebar) {
         else await sidebar.refresh();
       },
     });
+  }
 
   const exportAs = (format) => ({
     label: t(`export.${format}`),

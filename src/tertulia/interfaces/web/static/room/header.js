@@ -12,6 +12,7 @@ import { preferences } from "../pages/preferences.js";
 import { roomActions } from "./actions.js";
 import { spent } from "./cost.js";
 import { openInvites, showOwnLink } from "./invites.js";
+import { askForBetterModel } from "./models.js";
 import { askForName, openRoomSettings } from "./settings.js";
 
 const FACES_SHOWN = 4;
@@ -20,6 +21,7 @@ export function header(ui) {
   const { session, sidebar, pane } = ui;
   const name = h("h1.clipped", { dir: "auto" });
   const detail = h("p.hint.clipped");
+  const better = button(t("model.better"), () => askForBetterModel(session), { kind: "better" });
   const company = h(".faces.company", { role: "img" });
   const toggle = iconButton("dials", t("pane"), () => pane.toggle());
   pane.controlWith(toggle);
@@ -38,8 +40,10 @@ export function header(ui) {
     const { room, live } = session;
     drawName(room.name);
     drawCompany(room.people.filter(({ id }) => live.present.includes(id)).map((one) => one.name));
+    const models = new Set(room.personas.map(({ model }) => model ?? room.settings?.model));
+    better.hidden = !room.settings?.small;
     detail.textContent = session.isOwner
-      ? `${spent(room.spending, room.settings.budget)} · ${room.settings.model}`
+      ? `${spent(room.spending, room.settings.budget)} · ${[...models].join(", ")}`
       : t("guest_as", room.you);
     if (arrived.some(({ kind }) => kind === "outcome")) sidebar?.refresh();
   });
@@ -47,7 +51,7 @@ export function header(ui) {
   return h(
     ".bar.room-bar",
     sidebar ? sidebar.opener() : h("img", { src: "/static/mark.svg", alt: "Tertulia" }),
-    h(".grow", name, detail),
+    h(".grow", name, h(".speaking", detail, better)),
     company,
     session.isOwner &&
       button(t("invite"), () => openInvites(session), {

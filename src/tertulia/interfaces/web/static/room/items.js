@@ -12,6 +12,7 @@ import { prose } from "../kit/prose.js";
 import { translated } from "../kit/server-words.js";
 import { moment, t } from "../kit/words.js";
 import { navigate } from "../router.js";
+import { askForOwnModel } from "./models.js";
 
 // The producer takes these words as an order, in the room's language and not the page's.
 const GO_ON = { en: "go on", zh: "继续" };
@@ -151,15 +152,19 @@ export function seatFailure(item, { isLatest, seat }, { session }) {
   const again = () => session.turn("call", [item.author]);
   // When the whole turn failed, its own marker offers the retry.
   const isAlone = session.items.findLast(({ kind }) => kind === "outcome")?.status === "answered";
+  const persona = session.room.personas[seat];
+  const mend = () =>
+    askForOwnModel(session.room.personas[seat], session, isAlone ? again : () => session.turn("retry"));
+  const offers = [
+    isAlone && persona && button(t("ask_again", item), again, { kind: "plain.small", glyph: "retry" }),
+    persona?.model && button(t("own_model"), mend, { kind: "plain.small" }),
+  ];
   return h(
     ".failure",
     { "data-latest": isLatest },
     icon("alert"),
     h("p", h("strong", t("seat_failed", item)), " ", translated(item.text)),
-    isLatest &&
-      isAlone &&
-      seat >= 0 &&
-      h(".buttons", button(t("ask_again", item), again, { kind: "plain.small", glyph: "retry" })),
+    isLatest && offers.some(Boolean) && h(".buttons", offers),
   );
 }
 

@@ -38,7 +38,8 @@ function answered(item, { isLatest, rating }, { session, pane }) {
   if (!isLatest) return h(".buttons.afterwards", { hidden: !rating }, helped);
   if (session.room.last_council) return h(".buttons.afterwards", helped);
   if (session.room.meeting) {
-    return h(".buttons.afterwards", helped, session.isOwner && meetingControl(session));
+    const budget = session.room.meeting.ended === "budget" && settingsButton(session);
+    return h(".buttons.afterwards", helped, session.isOwner && meetingControl(session), budget);
   }
   return h(
     ".buttons.afterwards",

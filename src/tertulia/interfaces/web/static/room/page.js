@@ -3,6 +3,7 @@
 import { api } from "../api.js";
 import { fill, h } from "../kit/dom.js";
 import { t } from "../kit/words.js";
+import { followTurnLinks } from "../meeting/minutes.js";
 import { doorway, title } from "../pages/frame.js";
 import { navigate } from "../router.js";
 import { approval } from "./approval.js";
@@ -51,6 +52,7 @@ export async function roomPage({ signal, sidebar }, id) {
   );
   const room = h(".room", stage, ui.pane.element);
   ui.uploads.acceptDrops(room);
+  followTurnLinks(room, ui);
 
   const listener = {
     update(update) {

@@ -60,7 +60,9 @@ export class Pane {
         this.#bringForward("table");
       }
       const written = arrived.findLast(({ kind }) => kind === "artifact");
-      if (written && !this.#drawer.isOverlay) this.showArtifact(written.number, written.version);
+      if (!written || this.#drawer.isOverlay) return;
+      if (written.number === session.room.meeting?.report?.[0]) this.#show("minutes");
+      else this.showArtifact(written.number, written.version);
     });
   }
 

@@ -10,6 +10,7 @@ import { t } from "../kit/words.js";
 import { castTitle } from "../pages/cast-card.js";
 import { dials } from "./dials.js";
 import { showOwnLink } from "./invites.js";
+import { askForOwnModel } from "./models.js";
 
 export function tableView(ui) {
   const { session } = ui;
@@ -78,6 +79,7 @@ function personaRow(persona, seat, ui) {
       action: become(isQuiet ? "active" : "quiet"),
     },
     { label: t("attach.for", persona), glyph: "lock", action: attach },
+    { label: t("own_model"), glyph: "settings", action: () => askForOwnModel(persona, session) },
     { label: t("persona.leave"), glyph: "close", action: () => api.delete(path), danger: true },
   ];
   return h(
@@ -91,7 +93,7 @@ function personaRow(persona, seat, ui) {
     ),
     session.isOwner &&
       h(".tools", mute, menuButton(t("more_for", persona), actions, { "data-key": persona.id })),
-    h("p.hint", persona.card),
+    h("p.hint", persona.card, persona.model && [" · ", h("code", persona.model)]),
   );
 }
 
