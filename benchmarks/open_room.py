@@ -15,6 +15,7 @@ import httpx2
 
 from tertulia.engine.home import Home
 from tertulia.engine.live.live_home import LiveHome
+from tertulia.interfaces.cli.main import collect_garbage_less
 from tertulia.interfaces.web.access import Site
 from tertulia.interfaces.web.credentials import Credentials
 from tertulia.interfaces.web.server import Server, listen
@@ -79,4 +80,5 @@ async def main():
 
 
 if __name__ == "__main__":
+    collect_garbage_less()
     asyncio.run(main())

@@ -120,6 +120,8 @@ class Request:
     wants_odds: bool = False
     # Overrides the model's own temperature, where it takes one.
     temperature: float | None = None
+    # The system prompt holds nothing that a person wrote of themselves, so it may be kept on disk.
+    is_system_public: bool = False
     # What the call is for, in the cost report. Empty for a first try at a reply.
     purpose: str = ""
 

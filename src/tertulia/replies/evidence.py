@@ -177,7 +177,7 @@ def _tables(room: RoomState, documents: Sequence[Document], tokens: int, traits:
     every = {each.name: each for each in (*room.files_of(None), *documents)}
     if not (tables := [each for each in named_tables(every.values()) if each[0].name in names]):
         return ""
-    texts = fit_all([f"{table.outline}\n{table.summary}" for _, table in tables], tokens)
+    texts = fit_all([table.description for _, table in tables], tokens)
     shown = [
         (html.escape(document.name), html.escape(table.name), as_evidence(text))
         for (document, table), text in zip(tables, texts, strict=True)

@@ -163,7 +163,13 @@ class PromptBuilder:
         )
         reply_tokens = min(reply_room, cue.reply_tokens or reply_room)
         request = Request(
-            system, tuple(filter(None, shared)), cue.text, reply_tokens, seed, cue.opening
+            system,
+            tuple(filter(None, shared)),
+            cue.text,
+            reply_tokens,
+            seed,
+            cue.opening,
+            is_system_public=not (room.brief or room.meeting),
         )
         notices = (
             files.notice,

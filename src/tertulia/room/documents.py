@@ -26,6 +26,11 @@ class Table:
     # All of its rows, as Parquet in base64.
     parquet: str = field(repr=False)
 
+    @property
+    def description(self) -> str:
+        outline = self.outline.splitlines()
+        return "\n".join([*outline, *(e for e in self.summary.splitlines() if e not in outline)])
+
 
 @dataclass(frozen=True)
 class Picture:

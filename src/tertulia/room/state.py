@@ -264,7 +264,10 @@ class RoomState:
             self.timeline.append(entry)
         self._apply_to_meeting(entry.event)
         self._apply_to_council(entry)
+        # The commonest come first, as a long room has thousands of them.
         match event := entry.event:
+            case events.PersonaSpoke() | events.ArtifactWritten():
+                self._apply_persona(event)
             case events.CastSet() | events.SettingsSet() | events.PresenceSet() | events.Enrolled():
                 self._apply_setup(event)
             case events.Attached() | events.Detached():
@@ -279,8 +282,6 @@ class RoomState:
                 self._apply_person(event)
             case events.HumanSpoke() | events.TurnRequested():
                 self._apply_human(event)
-            case events.PersonaSpoke() | events.ArtifactWritten():
-                self._apply_persona(event)
             case events.NoteWritten() | events.DissentInvited() | events.Conferred():
                 self._apply_conferring(event)
             case _:
@@ -324,6 +325,8 @@ class RoomState:
 
     def _apply_to_council(self, entry: events.Entry) -> None:
         event = entry.event
+        if not (self.councils or isinstance(event, CouncilCalled)):
+            return
         if isinstance(event, CouncilCalled):
             self.councils[event.council] = Council(event, self.seq)
             self.humans.setdefault(event.author, event.name)

@@ -1,5 +1,6 @@
 """The `tertulia` command, and how it ends: 0 done, 1 the run failed, 2 bad input."""
 
+import gc
 import io
 import os
 import sys
@@ -85,7 +86,13 @@ def run(arguments: list[str]) -> int:
         return _fail(f"Something went wrong ({cause}). Set TERTULIA_DEBUG=1 to see where.", 1)
 
 
+def collect_garbage_less() -> None:
+    """Imports and a long room's log make many objects that all stay, so looking often is waste."""
+    gc.set_threshold(200_000)
+
+
 def main() -> NoReturn:
+    collect_garbage_less()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

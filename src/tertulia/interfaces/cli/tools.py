@@ -35,7 +35,8 @@ async def list_tools(*, json: Json = False) -> None:
         print_json({"search": chosen, "trusted_hosts": hosts, "servers": listed, "file": file})
         return
     if service:
-        print(f"Search: {service}, in rooms with --web.")
+        where = "new rooms, and those" if config.has_saved_search else "rooms"
+        print(f"Search: {service}, in {where} with --web.")
     else:
         print("Search: off. Choose a service with `tertulia tools search`.")
     print(f"Trusted private hosts: {', '.join(hosts) or 'none'}.")
@@ -79,7 +80,7 @@ async def search(
     found = await searching.search(chosen, "weather")
     config.set_search(chosen)
     outcome = "answers" if found else "answers, but found nothing for “weather”"
-    print(f"{chosen} {outcome}. Rooms with --web will send their searches there.")
+    print(f"{chosen} {outcome}. New rooms will search there, unless given --no-web.")
 
 
 @app.command

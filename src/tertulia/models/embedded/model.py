@@ -6,6 +6,7 @@ import secrets
 import signal
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager
+from itertools import takewhile
 from typing import Any
 
 from tertulia.models.base import (
@@ -20,6 +21,7 @@ from tertulia.models.base import (
     odds_in,
 )
 from tertulia.models.config import ModelOptions
+from tertulia.models.embedded.prefixes import load_prefix, prefix_folder
 from tertulia.models.embedded.process import WorkerDiedError, WorkerProcess
 from tertulia.models.embedded.server import LlamaServer, ServerError, ServerGoneError
 from tertulia.models.embedded.sources import HubSource, locate
@@ -39,6 +41,8 @@ SAMPLING: dict[str, Any] = {
 }
 
 DEFAULT_WINDOW = 4096
+# Its cache takes a third as much memory for each token.
+_WINDOWS = {"smollm3-3b": 12_288}
 _SMALL_BELOW_PARAMETERS = 4_000_000_000
 _RANDOM_SEED = 2**32 - 1  # llama.cpp takes this one to mean "any".
 
@@ -49,6 +53,8 @@ class EmbeddedModel:
         self._starting = asyncio.Lock()
         self._worker: WorkerProcess | None = None
         self._loaded: tuple[LlamaServer, Traits] | None = None
+        # Names the weights that have been loaded, until they have read a system prompt.
+        self._cold = ""
 
     @property
     def spec(self) -> str:
@@ -63,6 +69,11 @@ class EmbeddedModel:
         with self._explaining_failures():
             prompt = await server.prompt_tokens(request, fold_system=self._options.fold_system)
             self._check_fit(len(prompt) + request.reply_tokens, traits.window)
+            if self._cold and request.is_system_public:
+                identity, self._cold = self._cold, ""
+                await load_prefix(
+                    server, identity, await self._system_part(server, request, prompt)
+                )
             space_is_given = request.opening.endswith(" ")
             odds: tuple[tuple[str, float], ...] = ()
             async with aclosing(
@@ -80,6 +91,15 @@ class EmbeddedModel:
                         yield Finish(event["stop_type"] == "limit", odds)
                         return
             raise ServerGoneError
+
+    async def _system_part(
+        self, server: LlamaServer, request: Request, prompt: list[int]
+    ) -> list[int]:
+        """The tokens that come before anything that a person wrote."""
+        bare = Request(request.system, (), "", 1)
+        others = await server.prompt_tokens(bare, fold_system=self._options.fold_system)
+        pairs = takewhile(lambda pair: pair[0] == pair[1], zip(prompt, others, strict=False))
+        return [token for token, _ in pairs]
 
     def output_cap(self, request: Request) -> int:
         return request.reply_tokens
@@ -100,10 +120,10 @@ class EmbeddedModel:
             if self._loaded and self._worker and self._worker.is_alive:
                 return self._loaded
             self._unload()
-            window = self._options.window or DEFAULT_WINDOW
+            window = self._options.window or _WINDOWS.get(self._name, DEFAULT_WINDOW)
             worker = self._worker = WorkerProcess("tertulia.models.embedded.worker")
             key = secrets.token_urlsafe(32)
-            order = {"name": self._name, "window": window, "key": key}
+            order = {"name": self._name, "window": window, "key": key, "prefixes": prefix_folder()}
             try:
                 with self._explaining_failures():
                     server = LlamaServer(await worker.start(order, progress), key)
@@ -120,7 +140,7 @@ class EmbeddedModel:
                 items_an_answer=1 if is_small else Traits.items_an_answer,
                 english_only="smollm2" in self._name.lower(),
             )
-            self._loaded = server, traits
+            self._loaded, self._cold = (server, traits), f"{self._name} {facts.size}"
             return self._loaded
 
     def _completion(self, request: Request, prompt: list[int], traits: Traits) -> dict[str, Any]:

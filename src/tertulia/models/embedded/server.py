@@ -24,6 +24,8 @@ class ServerGoneError(Exception):
 class Facts:
     window: int
     parameters: int
+    # In bytes.
+    size: int
 
 
 class LlamaServer:
@@ -33,7 +35,7 @@ class LlamaServer:
     async def facts(self) -> Facts:
         (model,) = (await self._ask("/v1/models"))["data"]
         meta = model["meta"]
-        return Facts(min(meta["n_ctx"], meta["n_ctx_train"]), meta["n_params"])
+        return Facts(min(meta["n_ctx"], meta["n_ctx_train"]), meta["n_params"], meta["size"])
 
     async def prompt_tokens(self, request: Request, *, fold_system: bool) -> list[int]:
         """The request in the model's chat template. Only the template can yield control tokens."""
@@ -78,6 +80,12 @@ class LlamaServer:
                             yield _checked(json.loads(line.removeprefix(b"data: ")))
         except httpx2.TransportError as error:
             raise ServerGoneError from error
+
+    async def save(self, name: str) -> None:
+        await self._ask("/slots/0?action=save", {"filename": name})
+
+    async def restore(self, name: str) -> None:
+        await self._ask("/slots/0?action=restore", {"filename": name})
 
     async def _frame(self, **turns: str) -> str:
         body = {

@@ -18,7 +18,9 @@ _running: list[object] = []
 def _serve(order: dict[str, Any], progress: ProgressSink) -> str:
     llama = _import_llama()
     path = _model_file(order["name"], progress)
-    server = llama.Server(_parameters(llama, path, order["window"], order["key"]))
+    parameters = _parameters(llama, path, order["window"], order["key"])
+    parameters.slot_save_path = order["prefixes"]
+    server = llama.Server(parameters)
     _running.append(server)
     return str(server.listening_address)
 
@@ -58,6 +60,8 @@ def _parameters(llama: Any, path: Path, window: int, key: str) -> Any:
     # A GPU build puts every layer that fits on its device, and its own defaults suit that.
     if not any("GPU" in device["type"].name for device in llama.get_device_info()):
         parameters.n_batch = parameters.n_ubatch = _BATCH_TOKENS
+        # Weights are repacked for the processor, so a mapped file would be in memory twice.
+        parameters.load_mode = llama.llama_load_mode.LLAMA_LOAD_MODE_NONE
         # On a CPU, flash attention writes a third slower once the context is long.
         parameters.flash_attn_type = llama.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     threads = usable_cores()
