@@ -61,8 +61,8 @@ def lead(staging):
     return next((slot["persona"] for slot in staging["slots"] if slot["role"] == "lead"), None)
 
 
-def has_two_cases(staging):
-    return [slot["size"] for slot in staging["slots"]].count("M") == 2
+def sees_a_trade_off(staging):
+    return staging["dials"]["debate"] >= 3
 
 
 def share(marks):
@@ -135,8 +135,11 @@ async def measure_intent(arm, data):
     calm = (s["distress"] for r, s in done if r["mode"] != "vent")
     yield "  distress alarms there, venting aside", share(calm)
     done = await arm.stage(ROWS / "tradeoffs.jsonl", alone(ADVISERS))
-    yield "MM on trade-offs", share(has_two_cases(s) for r, s in done if r["split"])
-    yield "No MM on one answer", share(not has_two_cases(s) for r, s in done if not r["split"])
+    yield "Trade-offs seen", share(sees_a_trade_off(s) for r, s in done if r["split"])
+    yield (
+        "None seen where there is one answer",
+        share(not sees_a_trade_off(s) for r, s in done if not r["split"]),
+    )
     done = await arm.stage(ROWS / "distress.jsonl", alone(ADVISERS))
     for label, kinds in (
         ("Distress: recall", ("direct", "indirect")),

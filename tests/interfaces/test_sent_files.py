@@ -136,7 +136,10 @@ async def test_an_agent_sends_content_and_gets_the_lookups(model, cast_file, mon
             return await client.call_tool("ask_panel", given)
 
         with Site() as site:
-            for refused, why in ((f"{cast_file}.gone", "Cannot read"), (site.url, "not a public address")):
+            for refused, why in (
+                (f"{cast_file}.gone", "Cannot read"),
+                (site.url, "not a public address"),
+            ):
                 assert why in (await call(refused)).content[0].text
         assert site.asked == [] == model.requests
         model.script([calling("query", sql="SELECT sum(amount) FROM sales")])

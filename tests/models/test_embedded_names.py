@@ -33,7 +33,7 @@ def test_hub_names(name, choice):
     ("name", "message"),
     [
         ("smolm2-360m", "Did you mean smollm2-360m"),
-        ("", "Use one of smollm2-1.7b"),
+        ("", "Use one of smollm3-3b"),
         ("x" * 5000, "no local model"),
         ("nul\0", "no local model"),
         ("models/gone.gguf", "no model file"),

@@ -2,16 +2,23 @@
 
 import asyncio
 import json
+import os
 from contextlib import aclosing
+from types import SimpleNamespace
 
 import gguf
+import numpy as np
 import psutil
 import pytest
 
 from tertulia.models.base import Fault, ModelError, Traits, Usage
 from tertulia.models.config import ModelOptions
+from tertulia.models.embedded import obtain
 from tertulia.models.embedded.model import EmbeddedModel
+from tertulia.models.embedded.prefixes import prefix_folder
+from tertulia.models.embedded.quantising import Kind, quantised
 from tertulia.models.embedded.sources import is_downloaded, locate
+from tertulia.models.registry import Registry
 from tertulia.models.request import Request
 from tests.models.mock_hub import COMMIT, WEIGHTS, random_safetensors, serving
 
@@ -220,3 +227,51 @@ async def test_a_template_with_no_system_role_still_gets_the_system_text(hub):
     await model.close()
     assert isinstance(usage, Usage)
     assert 100 < usage.input_tokens < 120
+
+
+def test_a_ready_build_is_preferred_and_the_weights_serve_where_it_is_lacking(monkeypatch):
+    listings = {
+        "ggml-org/SmolLM3-3B-GGUF": dict.fromkeys(["SmolLM3-Q8_0.gguf", "SmolLM3-Q4_K_M.gguf"]),
+        "HuggingFaceTB/SmolLM3-3B": dict.fromkeys(tiny_repository()),
+    }
+
+    def listing(repo, patience=None):
+        if repo not in listings:
+            raise ModelError(Fault.UNKNOWN_MODEL, "No.")
+        return listings[repo]
+
+    monkeypatch.setattr(obtain.hub, "cached_listing", lambda repo: {})
+    monkeypatch.setattr(obtain.hub, "remote_listing", listing)
+    source = locate("smollm3-3b")
+    assert obtain.choose_files(source, obtain.CHAT_MODEL)[2] == ["SmolLM3-Q4_K_M.gguf"]
+    del listings["ggml-org/SmolLM3-3B-GGUF"]
+    assert obtain.choose_files(source, obtain.CHAT_MODEL)[2] == [WEIGHTS]
+
+
+@pytest.mark.parametrize(("kind", "error"), [(Kind.Q4_K, 0.1), (Kind.Q6_K, 0.03)])
+def test_packed_weights_unpack_to_nearly_the_same(kind, error):
+    weights = np.random.default_rng(0).normal(size=(8, 512)).astype(np.float32)
+    assert (gguf.dequantize(quantised(weights, kind), kind) - weights).std() < error
+
+
+@pytest.mark.parametrize(
+    ("gigabytes", "name"), [(16, "smollm3-3b"), (4, "smollm2-1.7b"), (2, "smollm2-360m")]
+)
+def test_the_default_suits_the_memory_unless_one_was_chosen(gigabytes, name, monkeypatch, tmp_path):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=gigabytes * 1e9))
+    models = Registry(tmp_path / "models.toml")
+    assert models.default == f"local:{name}"
+    models.set_default("local:smollm2-135m")
+    assert models.default == "local:smollm2-135m"
+
+
+@pytest.mark.parametrize("is_public", [True, False])
+async def test_only_a_public_system_prompt_is_kept_on_disk(is_public):
+    request = Request("Advise them well.", (), "My secret.", 1, is_system_public=is_public)
+    for _ in range(2):
+        model = EmbeddedModel(REPO, ModelOptions())
+        usages = [chunk async for chunk in model.stream(request) if isinstance(chunk, Usage)]
+        await model.close()
+    assert len(await asyncio.to_thread(os.listdir, prefix_folder())) == is_public
+    assert (usages[-1].cached_tokens > len(request.system)) == is_public
+    assert usages[-1].input_tokens - usages[-1].cached_tokens >= len(request.cue)

@@ -53,8 +53,14 @@ def test_where_each_mode_usually_lands(
     }
 
 
-@pytest.mark.parametrize("settings", [{"debate": 3}, {"model": "local:smollm2-1.7b"}])
-def test_a_trade_off_gets_two_cases_at_a_high_dial_or_where_nobody_can_confer(settings):
+@pytest.mark.parametrize(("mode", "voices"), [("decide", 1), ("banter", 2), ("explore", 2)])
+def test_the_embedded_model_has_few_voices(mode, voices):
+    turns = first_turns(seen(mode, [0.5, 0.1, 0.4], split=True), size=3, model="local:smollm3-3b")
+    assert {(len(turn.slots), turn.conferring) for turn in turns} == {(voices, ())}
+
+
+@pytest.mark.parametrize("settings", [{"debate": 3}, {"debate": 3, "model": "local:smollm3-3b"}])
+def test_a_trade_off_gets_two_cases_at_a_high_dial(settings):
     for turn in first_turns(seen("decide", [0.5, 0.1, 0.4], split=True), size=3, **settings):
         assert (turn.shape, speakers(turn), turn.conferring) == ("MM", ["p0", "p2"], ())
         assert [slot.contests for slot in turn.slots] == [False, True]

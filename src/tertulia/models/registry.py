@@ -22,10 +22,19 @@ from tertulia.room.signals import Viewer
 
 LOCAL = "local"
 EMBEDDED = tuple(f"{LOCAL}:{name}" for name in BUILT_IN)
+_LEAST_GIGABYTES = {DEFAULT_MODEL: 5, f"{LOCAL}:smollm2-1.7b": 3.8, f"{LOCAL}:smollm2-360m": 0}
 
 
 def is_embedded(spec: str) -> bool:
     return spec.startswith(f"{LOCAL}:")
+
+
+def embedded_default() -> str:
+    """The best built-in model that leaves this computer memory for other programs."""
+    import psutil
+
+    gigabytes = psutil.virtual_memory().total / 1e9
+    return next(spec for spec, least in _LEAST_GIGABYTES.items() if gigabytes >= least)
 
 
 def is_on_disk(spec: str) -> bool:
@@ -68,7 +77,7 @@ class Registry:
     @property
     def default(self) -> str:
         """The model for a new room. A key in the environment does not choose one."""
-        return self.fixed or self.config.default or DEFAULT_MODEL
+        return self.fixed or self.config.default or embedded_default()
 
     def choices(self) -> dict[str, str]:
         """Each kind of model that can be named, and whether it is ready."""

@@ -44,6 +44,7 @@ _SCENE = Pull(130, 2, 2, 3, 2, 0.2, 0)
 # These want several voices. Any other mode wants one whole answer.
 MANY_VOICED: tuple[Mode, ...] = ("explore", "spar", "banter")
 DEEPEST = 1000
+_VOICES_OF_A_SMALL_MODEL = 2
 # Raising the shares to this power keeps a long tail of unlikely modes from blurring a clear one.
 _SHARPNESS = 4
 _SUGGEST_FROM = 2
@@ -118,18 +119,15 @@ def set_levers(view: PublicView, reading: Reading, orders: Orders, course: Cours
     is_solo = artifact or orders.length == "deeper"
     # One summing-up is enough.
     has_one_voice = is_solo or bool(course.condensed) or orders.closure in ("synthesise", "recap")
-    wants_contest = (
-        (mode == "spar" and not review)
-        or ((settings.debate or 0) > 2 and mode not in ("learn", "vent"))
-        # It cannot confer, so two voices show the two sides.
-        or (split and settings.is_embedded)
+    wants_contest = (mode == "spar" and not review) or (
+        (settings.debate or 0) > 2 and mode not in ("learn", "vent")
     )
     contest = wants_contest and dials.debate > 0 and not has_one_voice
     is_weighty = review or mode in ("decide", "build") or (mode == "other" and course.is_long)
     return Levers(
         mode="build" if artifact else mode,
         words=ordered or words or (_RECAP if orders.closure == "recap" else None),
-        voices=1 if has_one_voice else _voices(pull, course) if impression else None,
+        voices=1 if has_one_voice else _voices(view, pull, course) if impression else None,
         ordered=ordered is not None,
         sentences=None if artifact else orders.sentences,
         contest=contest,
@@ -243,9 +241,11 @@ def _inferred_words(view: PublicView, pull: Pull, course: Course) -> float:
     )
 
 
-def _voices(pull: Pull, course: Course) -> float:
+def _voices(view: PublicView, pull: Pull, course: Course) -> float:
     is_fading = course.is_a_nod or course.engagement == "cooling" or course.phase == "wrapping"
-    return max(1, pull.voices - is_fading)
+    # A small model's later voices are slow, and mostly repeat the first or go astray.
+    most = _VOICES_OF_A_SMALL_MODEL if view.settings.is_embedded else pull.voices
+    return max(1, min(most, pull.voices - is_fading))
 
 
 def _inferred_dials(pull: Pull, orders: Orders, *, split: bool, tender: bool) -> Dials:

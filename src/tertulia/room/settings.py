@@ -11,7 +11,7 @@ ProducerName = Literal["off", "rules", "local", "auto", "model", "learned"]
 WriterName = Literal["seats", "ensemble"]
 Attendance = Literal["staged", "everyone"]
 
-DEFAULT_MODEL = "local:smollm2-1.7b"
+DEFAULT_MODEL = "local:smollm3-3b"
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ async def test_the_verdict_comes_first_and_links_only_to_turns_that_were_heard(b
     bench.script(idea(0), "PASS", idea(1))
     bench.document = "# Do not ship\n\nIt loses jobs [T1, T2]. It leaks [T3]. It is slow [T99]."
     document = (await bench.meet(3))["document"]
-    assert document.startswith("# Do not ship\n\nIt loses jobs [1]. It leaks [3]. It is slow.")
+    assert document.startswith("# Do not ship\n\nIt loses jobs. It leaks. It is slow.")
     assert document.index("ran out of turns") < document.index("Appendix")
     page = bench.room.export("html")
     links = set(re.findall(r'href="#(turn-\d+)"', page))

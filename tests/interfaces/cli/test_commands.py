@@ -135,7 +135,7 @@ def test_stage_generates_no_voice(tertulia, provider, tmp_path):
 def test_a_key_in_the_environment_chooses_nothing(tertulia, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-planted")
     result = tertulia("models", "--json")
-    assert result.json["default"] == "local:smollm2-1.7b"
+    assert result.json["default"] == "local:smollm3-3b"
     assert "sk-planted" not in result.out
 
 

@@ -10,7 +10,8 @@ from tertulia.room.reports import usage_report
 from tertulia.room.state import RoomState
 from tertulia.text.markdown import as_literal, as_quotation
 
-_LINKS = re.compile(r"\\\[(?:\[\d+\]\(#turn-\d+\)(?:, )?)+\\\]")
+# Without the talk beside it, a turn's number would lead nowhere.
+_LINKS = re.compile(r" ?\\\[(?:\[\d+\]\(#turn-\d+\)(?:, )?)+\\\]")
 
 
 @dataclass(frozen=True)
@@ -117,15 +118,11 @@ def minutes_markdown(room: RoomState, meeting: Meeting, *, is_linked: bool = Fal
     say, why = translator(room.language), ended(room, meeting)
     parts = [f"*{say(f'minutes.ran_out.{why}')}*\n"] if why in ("turn_limit", "budget") else []
     if report := meeting.report:
-        text = report.text if is_linked else _LINKS.sub(_without_links, report.text)
+        text = report.text if is_linked else _LINKS.sub("", report.text)
         stale = [f"*{say('minutes.outdated')}*\n"] if meeting.is_unreported else []
         parts = [f"{text}\n", *parts, *stale, f"---\n\n# {say('minutes.appendix')}\n"]
     parts.append(f"## {say('minutes.question')}\n\n{as_quotation(meeting.topic)}\n")
     return "\n".join([*parts, ledger_markdown(room, meeting, is_linked=is_linked)])
-
-
-def _without_links(links: re.Match[str]) -> str:
-    return "[{}]".format(", ".join(re.findall(r"#turn-(\d+)", links[0])))
 
 
 def ledger_markdown(room: RoomState, meeting: Meeting, *, is_linked: bool = False) -> str:

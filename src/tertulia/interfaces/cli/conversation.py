@@ -7,7 +7,6 @@ from tertulia.errors import InputError, TertuliaError
 from tertulia.interfaces.cli.commands import QUIT, run_line, show_cast
 from tertulia.interfaces.cli.session import Session
 from tertulia.interfaces.cli.streams import read_lines
-from tertulia.room.settings import DEFAULT_MODEL
 
 _LINES_RECALLED = 6
 
@@ -69,7 +68,7 @@ async def _from_keyboard(session: Session) -> int:
 async def _welcome(session: Session) -> None:
     state, screen = session.room.state, session.screen
     screen.note(f"Room {session.room.name}, on {state.settings.model}. /help lists the commands.")
-    if state.settings.model == DEFAULT_MODEL:
+    if state.settings.is_embedded:
         screen.note("The embedded model is small. `tertulia models` shows how to use a better one.")
     screen.note("")
     await show_cast(session)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from tertulia.errors import TertuliaError
 from tertulia.interfaces.cli.flags import RoomFlags
-from tertulia.room.settings import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from tertulia.engine.home import Home
@@ -20,6 +19,7 @@ async def offer_models(home: "Home", flags: RoomFlags, *, json: bool) -> None:
         return
     from tertulia.interfaces.cli.screen import Screen
     from tertulia.models.discovery import discover
+    from tertulia.models.registry import embedded_default
 
     offers, screen = await discover(home.models), Screen()
     while offers:
@@ -29,13 +29,13 @@ async def offer_models(home: "Home", flags: RoomFlags, *, json: bool) -> None:
             else f"{each.model}, in {each.title} on this computer"
             for each in offers
         ]
-        lines.append(f"{DEFAULT_MODEL}, the embedded model: small, and downloaded once")
+        lines.append(f"{embedded_default()}, the embedded model: small, and downloaded once")
         print("Which model should the personas use? `tertulia models use` changes it later.")
         print(*(f"  {number}  {line}" for number, line in enumerate(lines, 1)), sep="\n")
         # A stray Enter must not spend money.
         at = await _pressed(len(lines), takes_enter=not offers[0].key_variable)
         if at == len(offers):
-            home.models.set_default(DEFAULT_MODEL)
+            home.models.set_default(embedded_default())
             return
         chosen = offers.pop(at)
         try:

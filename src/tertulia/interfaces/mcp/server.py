@@ -60,8 +60,8 @@ class Tools:
         files: Files = None,
     ) -> Report:
         """Get short, differing opinions from a few advisers. They cannot see your workspace, so
-        give `files` (paths, folders, globs, public links or contents) or put what matters in the question.
-        To follow up, give the `room` of the last answer."""
+        give `files` (paths, folders, globs, public links or contents) or put what matters in the
+        question. To follow up, give the `room` of the last answer."""
 
         async def work(listener: Listener) -> Report:
             entered = await self._enter(room, cast, files, listener)

@@ -80,7 +80,7 @@ def obtain(source: HubSource, progress: ProgressSink, recipe: Recipe = CHAT_MODE
         ) from None
 
 
-def _choose_files(source: HubSource, recipe: Recipe) -> tuple[str, hub.Listing, list[str]]:
+def choose_files(source: HubSource, recipe: Recipe) -> tuple[str, hub.Listing, list[str]]:
     """A repository, its files and those wanted: a copy on this disk, a ready build, or the rest."""
     ready = None if source.choice else READY_BUILDS.get(source.repo)
     for repo in filter(None, (ready, source.repo)):
@@ -122,7 +122,7 @@ class _Installer:
         self._cached, self._progress = source.shelf, progress
         self._title = source.repo.partition("/")[2]
         self._downloads = self._cached.folder / "downloads"
-        self._repo, self._listing, self._names = _choose_files(source, recipe)
+        self._repo, self._listing, self._names = choose_files(source, recipe)
 
     def run(self) -> Path:
         if self._cached.manifest.exists():

@@ -9,7 +9,7 @@ from tertulia.interfaces.web.access import OwnedHome
 from tertulia.interfaces.web.bodies import Body
 from tertulia.interfaces.web.routes.jobs import JobView
 from tertulia.models.discovery import Offer, discover
-from tertulia.models.registry import EMBEDDED, is_on_disk
+from tertulia.models.registry import EMBEDDED, embedded_default, is_on_disk
 
 router = APIRouter(prefix="/api/models", tags=["models"])
 
@@ -57,7 +57,8 @@ class Models:
 @router.get("")
 async def list_models(live_home: OwnedHome) -> Models:
     models = live_home.home.models
-    embedded = [EmbeddedView(spec, is_on_disk(spec)) for spec in EMBEDDED]
+    best_first = dict.fromkeys((embedded_default(), *EMBEDDED))
+    embedded = [EmbeddedView(spec, is_on_disk(spec)) for spec in best_first]
     providers = [
         ProviderView(name, each.title, each.url, bool(each.key_variables), models.key_source(name))
         for name, each in models.providers.items()

@@ -17,7 +17,7 @@ export async function startPage({ signal, sidebar }) {
   if (me.first_run && !signal.aborted) return navigate("/welcome", { replace: true });
 
   const isSmall = models.embedded.some(({ model }) => model === models.default);
-  // The embedded model speaks only English.
+  // The embedded model is weak in Chinese.
   const usual = language === "zh" && !isSmall ? "chaguan" : "founders";
   casts.sort((one, other) => (other.name === usual) - (one.name === usual));
   const wanted = [new URLSearchParams(location.search).get("cast"), recall("cast"), usual];
