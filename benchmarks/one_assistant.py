@@ -95,7 +95,8 @@ async def as_panel(home, case, model, producer):
 
 def asked_in(case):
     """The first message, with its file for one who is given no attachment."""
-    return "\n\n".join(filter(None, (case["messages"][0], case.get("file"))))
+    file = f"\n\n[Attached: plan.md]\n{case['file']}" if "file" in case else ""
+    return case["messages"][0] + file
 
 
 async def as_format(home, case, model, arm):

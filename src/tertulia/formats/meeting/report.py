@@ -120,7 +120,10 @@ def minutes_markdown(room: RoomState, meeting: Meeting, *, is_linked: bool = Fal
     if report := meeting.report:
         text = report.text if is_linked else _LINKS.sub("", report.text)
         stale = [f"*{say('minutes.outdated')}*\n"] if meeting.is_unreported else []
-        parts = [f"{text}\n", *parts, *stale, f"---\n\n# {say('minutes.appendix')}\n"]
+        appendix = f"---\n\n# {say('minutes.appendix')}\n"
+        # That it ran out bears on the verdict only if something is left undecided.
+        rest = [*parts, appendix] if meeting.minutes.undecided else [appendix, *parts]
+        parts = [f"{text}\n", *stale, *rest]
     parts.append(f"## {say('minutes.question')}\n\n{as_quotation(meeting.topic)}\n")
     return "\n".join([*parts, ledger_markdown(room, meeting, is_linked=is_linked)])
 

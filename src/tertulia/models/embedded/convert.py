@@ -88,11 +88,19 @@ class Converter:
         with target.open("rb+") as file:
             os.fsync(file.fileno())
 
+    @property
+    def share(self) -> float:
+        return 0.3 if self._is_four_bit else 0.54
+
+    @property
+    def _is_four_bit(self) -> bool:
+        """Four bits cost the smaller models too much of what they know."""
+        return self._architecture is gguf.MODEL_ARCH.SMOLLM3 and has_four_bits()
+
     def _kind_of(self, name: str, tensor: NDArray[Any]) -> Kind:
         if tensor.ndim == 1:
             return Kind.F32
-        # Four bits cost the smaller models too much of what they know.
-        if self._architecture is gguf.MODEL_ARCH.LLAMA or not has_four_bits():
+        if not self._is_four_bit:
             return Kind.Q8_0
         return Kind.Q6_K if name.endswith(("token_embd.weight", "attn_v.weight")) else Kind.Q4_K
 

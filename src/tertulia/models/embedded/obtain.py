@@ -26,6 +26,10 @@ _SPARE_BYTES = 50_000_000
 
 
 class Writer(Protocol):
+    @property
+    def share(self) -> float:
+        """About how large its file is, beside the weights that it is made from."""
+
     def write(
         self, shards: list[Path], target: Path, name: str, advance: Callable[[int], None]
     ) -> None: ...
@@ -39,7 +43,6 @@ class Recipe:
     description_files: tuple[str, ...]
     converter: Callable[[Mapping[str, Path]], Writer]
     converted_name: str
-    converted_share: float
     # What else to try when the files cannot be converted.
     remedy: str
     # Seconds to wait for the hub's first answer, if less than usual.
@@ -53,7 +56,6 @@ CHAT_MODEL = Recipe(
     DESCRIPTION_FILES,
     Converter,
     "model.gguf",
-    converted_share=0.54,  # Q8_0 takes 8.5 bits for a weight of 16.
     remedy="Use a GGUF build of the model",
 )
 
@@ -148,7 +150,7 @@ class _Installer:
         try:
             described = (*recipe.description_files, *{TEMPLATE_FILE} & self._listing.keys())
             converter = recipe.converter({name: self._fetch(name) for name in described})
-            shards = self._fetch_weights(extra_bytes=int(size * recipe.converted_share))
+            shards = self._fetch_weights(extra_bytes=int(size * converter.share))
             bar = _Bar(f"Converting {self._title}", size, self._progress)
             converter.write(shards, draft, self._title, bar.advance)
             bar.show(size)

@@ -30,6 +30,9 @@ class Converter:
         if (self._config.get("model_type"), self._config.get("hidden_act")) != ("bert", "gelu"):
             raise UnsupportedError("its architecture is not plain BERT")
 
+    # 8 bits for a weight of 32.
+    share = 0.26
+
     def write(
         self, shards: list[Path], target: Path, name: str, advance: Callable[[int], None]
     ) -> None:

@@ -24,7 +24,6 @@ _ENCODER = Recipe(
     DESCRIPTION_FILES,
     Converter,
     "model.onnx",
-    converted_share=0.26,  # 8 bits for a weight of 32.
     remedy="Upgrade Tertulia",
     # A message is waiting, and can be answered without an encoder.
     patience=5,
