@@ -99,7 +99,12 @@ async def test_first_use_announces_downloads_converts_and_tidies(hub, capfd):
     news = []
     assert not is_downloaded(REPO)
     small = Traits(
-        window=2048, small=True, tool_style="separate_call", items_an_answer=1, sees_pictures=False
+        window=2048,
+        small=True,
+        tool_style="separate_call",
+        items_an_answer=1,
+        sees_pictures=False,
+        is_forgetful=True,
     )
     assert await prepare(progress=news.append, window=10**8) == small
     assert news[0].total is None

@@ -57,6 +57,8 @@ class Traits:
     # Reads slowly and follows little, so it gets the short prompts.
     small: bool = False
     english_only: bool = False
+    # It loses sight of the question unless the end of its prompt repeats it.
+    is_forgetful: bool = False
     # Its server may pass thinking on as text, with a closing tag and no opening one.
     leaks_thoughts: bool = False
     # How it calls a tool: through its API, by a tag in its reply, or by a tag in a call of its own.

@@ -81,7 +81,10 @@ async def write_bubble(
 
     async def compose(traits: Traits, again: bool) -> Cue:
         task = directive(room, slot, traits, again=again)
-        text = await prompter.seat(room, persona, task.text, traits, caller)
+        # In a whole answer, a small model recites its positions in place of advice.
+        is_alone = traits.small and len(room.turns[-1].staging.slots) == 1 and slot.size == "L"
+        seated = replace(persona, positions=()) if is_alone else persona
+        text = await prompter.seat(room, seated, task.text, traits, caller)
         instructions = (task.instructions, persona.profile, unfinished(room, slot))
         return Cue(text, instructions, reply_tokens(slot), f"{persona.card.name}:")
 

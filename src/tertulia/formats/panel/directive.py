@@ -83,6 +83,8 @@ def directive(
         unfinished=" ".join(split_sentences(unfinished(room, slot))[-1:])[-_ENDING_SHOWN:],
         foreign=is_foreign(room) and not standing.on("language"),
         again=again,
+        chosen_challenge=room.settings.challenge is not None or standing.on("challenge"),
+        is_forgetful=traits.is_forgetful,
         stance=stance.view if stance else "",
         views=views,
         refused=refused.cause if refused else "",

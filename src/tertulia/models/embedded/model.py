@@ -40,10 +40,14 @@ SAMPLING: dict[str, Any] = {
     "dry_penalty_last_n": 2048,
 }
 
+# A larger model copies less, and gets more right when it may repeat the person's own words.
+_STEADIER = {"temperature": 0.4, "dry_allowed_length": 8}
+
 DEFAULT_WINDOW = 4096
 # Its cache takes a third as much memory for each token.
 _WINDOWS = {"smollm3-3b": 12_288}
 _SMALL_BELOW_PARAMETERS = 4_000_000_000
+_FORGETFUL_BELOW_PARAMETERS = 2_000_000_000
 _RANDOM_SEED = 2**32 - 1  # llama.cpp takes this one to mean "any".
 
 
@@ -135,6 +139,7 @@ class EmbeddedModel:
             traits = Traits(
                 window=min(window, facts.window),
                 small=is_small,
+                is_forgetful=facts.parameters < _FORGETFUL_BELOW_PARAMETERS,
                 sees_pictures=False,
                 tool_style="separate_call" if is_small else "tag",
                 items_an_answer=1 if is_small else Traits.items_an_answer,
@@ -150,6 +155,8 @@ class EmbeddedModel:
             "seed": request.seed % _RANDOM_SEED,
             "cache_prompt": True,
         }
+        if not traits.is_forgetful:
+            body |= _STEADIER
         if request.copies:
             body["dry_multiplier"] = 0
         if request.wants_odds:
