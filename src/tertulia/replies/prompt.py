@@ -28,6 +28,8 @@ from tertulia.text.length import estimate_tokens
 _MOST_REPLY_TOKENS = 8192
 # However much the files take, earlier messages may have this much.
 _LEAST_HISTORY_TOKENS = 6000
+# A small model reads slowly, so what is fetched for each turn does not grow with its window.
+_SMALL_FILE_TOKENS, _SMALL_HISTORY_TOKENS = 1200, 2000
 _MOST_LOOKUP_TOKENS = 12_000
 _MOST_TOPIC_TOKENS = 2000
 # A meeting needs less history, as its minutes cover what is older.
@@ -118,7 +120,9 @@ class PromptBuilder:
         documents = shared_documents(room, [revised, *(each.number for each in in_hand)])
         documents += council_records(room)
         lookups = shared_lookups(room, min(_MOST_LOOKUP_TOKENS, space // 5))
-        for_files = min(MATERIAL_TOKENS, space * 2 // (5 if traits.small else 3))
+        for_files = min(MATERIAL_TOKENS, space * 2 // 3)
+        if traits.small:
+            for_files = min(_SMALL_FILE_TOKENS, space * 2 // 5)
         files = await self._evidence.files(
             room, documents, for_files, edition, progress, cue.subject, traits=traits
         )
@@ -131,7 +135,8 @@ class PromptBuilder:
             ceiling = most_history
         budget = min(most_history, ceiling, space * 3 // 4)
         space -= estimate_tokens(lookups)
-        for_summary, for_recall = int(budget * _SUMMARY_SHARE), int(budget * _RECALL_SHARE)
+        divided = min(budget, _SMALL_HISTORY_TOKENS) if traits.small else budget
+        for_summary, for_recall = int(divided * _SUMMARY_SHARE), int(divided * _RECALL_SHARE)
         for_memory = for_summary + for_recall
         names = (*room.humans.values(), *(card.name for card in cards))
         history = self._history(budget - for_memory, names)

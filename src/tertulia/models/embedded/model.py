@@ -45,7 +45,7 @@ _STEADIER = {"temperature": 0.4, "dry_allowed_length": 8}
 
 DEFAULT_WINDOW = 4096
 # Its cache takes a third as much memory for each token.
-_WINDOWS = {"smollm3-3b": 12_288}
+_WINDOWS = {"smollm3-3b": 8192}
 _SMALL_BELOW_PARAMETERS = 4_000_000_000
 _FORGETFUL_BELOW_PARAMETERS = 2_000_000_000
 _RANDOM_SEED = 2**32 - 1  # llama.cpp takes this one to mean "any".
