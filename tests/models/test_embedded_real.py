@@ -18,7 +18,15 @@ from tests.real_model import smallest_model
 
 pytestmark = pytest.mark.real_model
 
-TRAITS = Traits(4096, small=True, english_only=True, tool_style="separate_call", items_an_answer=1)
+TRAITS = Traits(
+    4096,
+    small=True,
+    english_only=True,
+    is_forgetful=True,
+    tool_style="separate_call",
+    sees_pictures=False,
+    items_an_answer=1,
+)
 CAPITAL = Request("Answer briefly.", ("What is the capital ",), "of France?", reply_tokens=30)
 ESSAY = Request("You are a writer.", (), "Write a long essay on the sea.", reply_tokens=3000)
 

@@ -3,6 +3,7 @@ from itertools import pairwise
 import pytest
 
 from tertulia.material.documents.reading import text_document
+from tertulia.room.events import ArtifactWritten
 from tertulia.text.length import estimate_tokens
 from tests.scripted import ScriptedModel
 
@@ -25,6 +26,29 @@ async def test_a_thousand_turns_fit_a_4k_window_and_rarely_move_the_prefix(home)
     await (await home.open(room.name)).send("@Otis and from another process?")
     await room.send("@Otis and back?")
     assert model.requests[-2].shared[:3] == model.requests[-1].shared[:3]
+
+
+async def test_a_small_model_has_little_to_read_again_after_a_fold(home):
+    home.models.add(model := ScriptedModel("openai:small", window=8192, small=True))
+    room = await home.enter(model=model.spec, producer="rules")
+    for number in range(60):
+        await room.send(f"@Otis question {number}: " + "word " * 100)
+    folds = [after for before, after in pairwise(model.requests) if not extends(before, after)]
+    assert max(request.prompt_tokens for request in model.requests) > 3500
+    assert min(request.prompt_tokens for request in folds) < 1800
+
+
+async def test_a_document_does_not_make_a_small_model_read_the_talk_again(home):
+    home.models.add(model := ScriptedModel("openai:small", window=8192, small=True))
+    room = await home.enter(model=model.spec, producer="rules")
+    for version, text in enumerate(["Rent is 900.", "Rent is 950."], 1):
+        await room.send("@Otis what now?")
+        await room.log(ArtifactWritten(1, version, "otis", "Letter", text, "a letter"))
+        await room.send("@Otis what next?")
+        before, after = model.requests[-2:]
+        assert extends(before, after) or version == 2
+        assert after.shared[:2] == model.requests[1].shared[:2]
+        assert (after.user.count("Rent is"), text in after.user) == (1, True)
 
 
 async def test_every_seat_shares_one_prefix(room, model):

@@ -19,7 +19,7 @@ from tertulia.replies.fence.quotations import check_quotations
 from tertulia.room.card import Card
 from tertulia.room.council_events import Ballot, Revision
 from tertulia.room.documents import Document, named_tables
-from tertulia.room.events import Noticed, ToolUsed
+from tertulia.room.events import ArtifactWritten, Noticed, ToolUsed
 from tertulia.room.state import RoomState
 from tertulia.room.view import Line
 from tertulia.text.fitting import clipped, fit_all
@@ -56,12 +56,16 @@ class Quoted:
 
 def shared_documents(room: RoomState, in_hand: Container[int | None] = ()) -> list[Document]:
     """The room's files, and the latest of all that the panel wrote but the prompt lacks."""
-    written = [
-        _as_document(f"{last.title} (written by the panel)", last.text)
-        for *_, last in room.artifacts.values()
-        if last.number not in in_hand
-    ]
-    return [*room.files_of(None), *written]
+    written = [last for *_, last in room.artifacts.values() if last.number not in in_hand]
+    return [*room.files_of(None), *map(_as_file, written)]
+
+
+def quoted_whole(written: ArtifactWritten, edition: str) -> str:
+    return _whole_files((_as_file(written),), edition)
+
+
+def _as_file(written: ArtifactWritten) -> Document:
+    return _as_document(f"{written.title} (written by the panel)", written.text)
 
 
 def council_records(room: RoomState) -> list[Document]:

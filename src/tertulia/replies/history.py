@@ -34,8 +34,9 @@ class Excerpt:
 
 
 class History:
-    def __init__(self, budget: int, names: Iterable[str]) -> None:
-        self._budget = budget
+    def __init__(self, budget: int, kept: int, names: Iterable[str]) -> None:
+        """Once the messages pass `budget` tokens, the oldest go until `kept` are left."""
+        self._budget, self._kept = budget, kept
         self._label = re.compile(rf"\n(?=\W{{0,3}}(?:{'|'.join(map(re.escape, names))})\W*[:：])")
         self._blocks: list[Block] = []
         # For each number of messages, where the excerpt of that many starts.
@@ -73,7 +74,7 @@ class History:
         self._held += block.tokens
         start = self._starts[-1]
         if self._held > self._budget:
-            while self._held > self._budget // 2 and start < len(self._blocks) - 1:
+            while self._held > self._kept and start < len(self._blocks) - 1:
                 self._held -= self._blocks[start].tokens
                 start += 1
         self._starts.append(start)

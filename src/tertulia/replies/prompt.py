@@ -1,6 +1,7 @@
 """Puts a prompt together within a model's window: shared text first, the caller's cue last."""
 
 import asyncio
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,6 +14,7 @@ from tertulia.replies.evidence import (
     FOUND_TOKENS,
     Evidence,
     council_records,
+    quoted_whole,
     shared_documents,
     shared_lookups,
 )
@@ -30,6 +32,8 @@ _MOST_REPLY_TOKENS = 8192
 _LEAST_HISTORY_TOKENS = 6000
 # A small model reads slowly, so what is fetched for each turn does not grow with its window.
 _SMALL_FILE_TOKENS, _SMALL_HISTORY_TOKENS = 1200, 2000
+# Nor does what a fold leaves, all of which it must read again.
+_SMALL_KEPT_TOKENS = 800
 _MOST_LOOKUP_TOKENS = 12_000
 _MOST_TOPIC_TOKENS = 2000
 # A meeting needs less history, as its minutes cover what is older.
@@ -117,8 +121,10 @@ class PromptBuilder:
                 "The brief, the cards and the profile or document in hand leave no room in a "
                 f"window of {traits.window:,} tokens. Shorten them, or choose a larger model.",
             )
-        documents = shared_documents(room, [revised, *(each.number for each in in_hand)])
-        documents += council_records(room)
+        # It would read the whole talk again after each one, if they came before the talk.
+        in_talk = _documents_in_talk(room, space) if traits.small and not room.meeting else {}
+        elsewhere = [revised, *(each.number for each in (*in_hand, *in_talk.values()))]
+        documents = shared_documents(room, elsewhere) + council_records(room)
         lookups = shared_lookups(room, min(_MOST_LOOKUP_TOKENS, space // 5))
         for_files = min(MATERIAL_TOKENS, space * 2 // 3)
         if traits.small:
@@ -128,7 +134,8 @@ class PromptBuilder:
         )
         # What is found varies with the question, and the history's start must not move with it.
         taken = min(for_files, estimate_tokens(files.standing) + FOUND_TOKENS * bool(files.found))
-        space -= taken
+        placed = [(seq, quoted_whole(each, edition)) for seq, each in in_talk.items()]
+        space -= taken + sum(estimate_tokens(text) for _, text in placed)
 
         ceiling = max(_LEAST_HISTORY_TOKENS, MATERIAL_TOKENS - taken)
         if most_history > MATERIAL_TOKENS:
@@ -139,7 +146,8 @@ class PromptBuilder:
         for_summary, for_recall = int(divided * _SUMMARY_SHARE), int(divided * _RECALL_SHARE)
         for_memory = for_summary + for_recall
         names = (*room.humans.values(), *(card.name for card in cards))
-        history = self._history(budget - for_memory, names)
+        kept = min((budget - for_memory) // 2, _SMALL_KEPT_TOKENS if traits.small else budget)
+        history = self._history(budget - for_memory, kept, names)
         excerpt = history.excerpt(room.lines, room.turns[-1], space - for_memory)
         summary = recalled = ""
         if len(self._folded) != excerpt.folded:
@@ -150,10 +158,11 @@ class PromptBuilder:
             summary = _quoting("omission", edition, gist)
             recalled = _quoting("recalled", edition, bearing) if bearing else ""
 
-        past, present = (
-            [block.text for block in part if cue.before is None or block.line.seq < cue.before]
-            for part in (excerpt.past, excerpt.present)
-        )
+        said = [(block.line.seq, block.text) for block in (*excerpt.past, *excerpt.present)]
+        talk = sorted(placed + [e for e in said if cue.before is None or e[0] < cue.before])
+        turn_start = excerpt.present[0].line.seq if excerpt.present else math.inf
+        past = [text for seq, text in talk if seq < turn_start]
+        present = [text for seq, text in talk if seq >= turn_start]
         # What was fetched for this turn goes just before it, so the turn's seats share that too.
         shared = (
             files.standing,
@@ -193,6 +202,19 @@ def _whole_documents(room: RoomState, space: int) -> list[ArtifactWritten]:
             chosen.append(document)
             left -= size
     return sorted(chosen, key=lambda each: each.number)
+
+
+def _documents_in_talk(room: RoomState, space: int) -> dict[int, ArtifactWritten]:
+    """The latest documents that fit, but for one being revised, by their places in the log."""
+    revised, chosen = room.turns[-1].staging.revises, {}
+    left = min(_SMALL_FILE_TOKENS, space // 4)
+    for entry in reversed(room.timeline) if room.artifacts else ():
+        if isinstance(document := entry.event, ArtifactWritten) and document.number != revised:
+            size = estimate_tokens(document.text) + _TAG_TOKENS
+            if document is room.artifacts[document.number][-1] and size <= left:
+                chosen[entry.seq] = document
+                left -= size
+    return chosen
 
 
 def _quoting(template: str, edition: str, lines: Sequence[Line]) -> str:

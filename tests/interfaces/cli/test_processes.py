@@ -97,7 +97,7 @@ def test_a_cp1252_console_cannot_crash_it_or_lose_text(provider):
 @pytest.mark.real_model
 def test_a_real_model_answers_within_its_ceilings():
     asking = start(
-        *("ask", "Should I raise money or bootstrap?", "--json", "--seed", "1"),
+        *("ask", "@Otis @Dex Raise money or bootstrap?", "--json", "--seed", "1"),
         *("--model", f"local:{smallest_model()}"),
     )
     turn = json.loads(finish(asking))
