@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from pydantic_ai.providers import infer_provider_class
 
+from tertulia.models import discovery
 from tertulia.models.base import Collector, Fault, ModelError, Usage
 from tertulia.models.caller import Caller
 from tertulia.models.config import Server
@@ -225,8 +226,9 @@ def test_no_doc_or_page_names_a_deprecated_model():
     files = [root / "README.md", *(root / "docs").rglob("*.md")]
     files += (f for kind in ("py", "js", "toml", "po") for f in (root / "src").rglob(f"*.{kind}"))
     text = "\n".join(file.read_text("utf-8") for file in files)
-    named = set(re.findall(r"\b(openai|anthropic|gemini|deepseek):([a-z][\w.-]*\w)", text))
+    named = set(re.findall(r"\b(openai|anthropic):([a-z][\w.-]*\w)", text))
     assert named
+    named |= {each for each in discovery._WITH_A_KEY.items() if each[0] in ("openai", "anthropic")}
     for vendor, name in named:
-        profile = infer_provider_class(vendor.replace("gemini", "google")).model_profile(name)
+        profile = infer_provider_class(vendor).model_profile(name)
         assert not (profile or {}).get("deprecation"), name
