@@ -88,6 +88,12 @@ def test_a_cycle_keeps_the_gain_and_shows_no_founder_a_hidden_task(lab, folder, 
     assert len(lab("history", "--json").json["versions"]) == 2
 
 
+def test_deleting_the_room_of_a_cycle_names_its_lab(lab, tertulia):
+    lab("cycle", "--size", "quick")
+    (room,) = tertulia("rooms", "--json").json
+    assert "The lab “agent” will lose" in tertulia("rooms", "delete", room["name"]).err
+
+
 @pytest.mark.parametrize(
     ("edit", "why"),
     [

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -74,6 +74,12 @@ async def overview(home: Home) -> list[dict[str, Any]]:
                 each["room"] = experiment.room if experiment.room in rooms else None
             labs.append(report)
     return labs
+
+
+async def labs_linked_to(home: Home, rooms: Container[str]) -> list[str]:
+    """The names of the labs that held a council in any of these rooms."""
+    labs = await overview(home)
+    return [e["sheet"]["title"] for e in labs if any(x["room"] in rooms for x in e["experiments"])]
 
 
 def size_for(folder: Folder, model: str, chosen: Size | None) -> Size:

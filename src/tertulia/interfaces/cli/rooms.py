@@ -1,5 +1,6 @@
 """The commands that look after rooms."""
 
+import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
@@ -55,11 +56,13 @@ async def delete(*rooms: str, yes: Switch = False, json: Json = False) -> None:
     yes
         Do not ask first. Only a terminal is asked.
     """
+    from tertulia.evaluation.lab.commands import labs_linked_to
+
     if not rooms:
         raise InputError("Name the room to delete. `tertulia rooms` lists them.")
     async with open_home() as home:
-        for name in rooms:
-            await home.id_of(name)
+        for lab in await labs_linked_to(home, [await home.id_of(name) for name in rooms]):
+            print(f"The lab “{lab}” will lose its link to a council.", file=sys.stderr)
         if not (yes or is_confirmed(f"Erase “{'”, “'.join(rooms)}” for good?")):
             raise InputError("Nothing was erased.")
         await home.erase(*rooms)
