@@ -198,6 +198,51 @@ async def test_a_servers_tool_waits_for_the_owner(room, model, tracker):
     assert [tool.name for tool in model.requests[-1].tools.tools] == ["calculator"]
 
 
+async def test_colleagues_do_not_each_make_the_same_call(room, home, model, tracker):
+    def show(signal):
+        async def ask():
+            return "always"
+
+        if isinstance(signal, Approval):
+            signal.ask = ask
+
+    await room.change(mcp=["tracker"])
+    close = [calling("tracker__close", id=7)]
+    model.script(close, "It is closed now.", close, "Tell the reporter today.")
+    turn = await room.send("@Anna @Will close it", show=show)
+    assert (len(turn.replies), tracker) == (2, [{"id": 7}])
+    assert result_sent(model) == turn.tool_uses[0].result
+
+
+async def attach_folder(room, folder, files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    await room.attachments.attach(await room.attachments.read([str(folder)], lambda _: None))
+    return {name: each.document.passages[0].text.strip() for name, each in room.state.files.items()}
+
+
+async def test_a_detached_file_leaves_the_prompts_that_are_shown(room):
+    await attach(room, "a.txt", b"The code is 4417.")
+    await room.send("@Anna what is it?")
+    assert "4417" in room.last_sent("Anna").user
+    await room.attachments.detach("a.txt")
+    assert room.last_sent("Anna") is None
+
+
+async def test_a_second_folder_overwrites_none_of_the_first(room, tmp_path):
+    await attach_folder(room, tmp_path / "front", {"README.md": "Front"})
+    for text in ("Back", "Back again"):
+        held = await attach_folder(room, tmp_path / "back", {"README.md": text, "a.py": "a"})
+        assert held == {"README.md": "Front", "back/README.md": text, "back/a.py": "a"}
+
+
+async def test_a_folder_attached_again_drops_what_it_no_longer_brings(room, tmp_path):
+    await attach_folder(room, tmp_path / "app", {"a.txt": "A", "b.txt": "B"})
+    (tmp_path / "app/b.txt").unlink()
+    assert await attach_folder(room, tmp_path / "app", {}) == {"a.txt": "A"}
+
+
 async def test_an_archive_turns_on_neither_the_web_nor_a_server(room, home, model, tracker):
     with pytest.raises(InputError, match="tools add"):
         await room.change(mcp=["other"])

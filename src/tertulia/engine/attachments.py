@@ -4,7 +4,8 @@ import asyncio
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
 
 from tertulia.engine.loop import RoomLoop
 from tertulia.errors import InputError
@@ -65,13 +66,17 @@ class Attachments:
 
     async def attach(self, given: Sequence[Given], show: Viewer = unwatched) -> list[str]:
         """Attaches all of these or none, and returns their names."""
+        given = _kept_apart(given, self._loop.state.files)
         self.check_space(given)
         digested = [(await self._finder.digest(each, show), owner) for each, owner in given]
         async with self._attaching:
             before, placements = dict(self._loop.state.files), self.check_space(digested)
             new = [each for each in placements if not _is_same(each, before)]
-            if new:
-                await self._loop.append(*new)
+            gone = _no_longer_held(placements, before)
+            if new or gone:
+                await self._loop.append(*new, *map(Detached, gone))
+        if gone:
+            show(Notice(f"Detached, as the folder no longer brings them: {', '.join(gone)}."))
         if replaced := [each.document.name for each in new if each.document.name in before]:
             verb = "replace the earlier files" if replaced[1:] else "replaces the earlier file"
             show(Notice(f"{', '.join(replaced)} {verb} of that name."))
@@ -109,6 +114,39 @@ class Attachments:
         gone = set(links_in(removed)) - kept
         if names := [key for key, each in state.files.items() if each.document.url in gone]:
             await self._loop.append(*map(Detached, names))
+
+
+def _kept_apart(given: Sequence[Given], files: Mapping[str, Attached]) -> list[Given]:
+    """A folder that would overwrite an unrelated one's files has its name put before its own."""
+    clashes = {
+        (new.group, known.document.group)
+        for new, _ in given
+        if (known := files.get(new.name)) and not known.document.reads_as(new)
+    }
+    prefixes = {}
+    for group, other in filter(all, clashes):
+        ours, theirs = _folder_of(group), _folder_of(other)
+        if not (ours.is_relative_to(theirs) or theirs.is_relative_to(ours)):
+            own = [part for part in ours.parts[1:] if part not in theirs.parts]
+            prefixes[group] = f"{(own or [ours.name])[-1]}/"
+    return [(replace(e, name=prefixes.get(e.group, "") + e.name), owner) for e, owner in given]
+
+
+def _folder_of(group: str) -> Path:
+    return Path(*takewhile(lambda part: not re.search(r"[*?]", part), Path(group).parts)).resolve()
+
+
+def _no_longer_held(placements: Sequence[Attached], files: Mapping[str, Attached]) -> list[str]:
+    """What these folders brought before, and do not now."""
+    groups = {(Path(e.document.group), e.owner) for e in placements if e.document.group}
+    names = {each.document.name for each in placements}
+    return [
+        name
+        for name, each in files.items()
+        if each.document.group
+        and (Path(each.document.group), each.owner) in groups
+        and name not in names
+    ]
 
 
 def _is_same(new: Attached, files: Mapping[str, Attached]) -> bool:

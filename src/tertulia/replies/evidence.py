@@ -219,7 +219,7 @@ def as_evidence(text: str) -> str:
 
 
 async def misquotations(
-    room: RoomState, author: Card, text: str, caller: Caller, *, cited_only: bool = False
+    room: RoomState, author: Card, text: str, caller: Caller, *, attributed_only: bool = False
 ) -> list[Noticed]:
     """A notice for each quotation that is not in the files, or not where the reply says."""
     uses = [use for turn in room.turns[-_TURNS_OF_LOOKUPS:] for use in turn.tool_uses]
@@ -241,7 +241,7 @@ async def misquotations(
     talk += [_QUOTED.sub("", each) for each in own]
     for quotation in await asyncio.to_thread(check_quotations, text, files, talk):
         start = f"{author.name} quotes “{quotation.text[:_QUOTATION_SHOWN]}”"
-        if quotation.found is None and (quotation.cited or not cited_only):
+        if quotation.found is None and (quotation.is_attributed or not attributed_only):
             notices.append(f"{start}, which is in none of the {sources}.")
         elif quotation.found and quotation.cited_rightly is False:
             place = ", ".join(quotation.found)

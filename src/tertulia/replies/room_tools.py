@@ -11,7 +11,7 @@ from tertulia.material.recall.finder import Finder
 from tertulia.models.base import Traits
 from tertulia.models.caller import Caller
 from tertulia.models.request import Tool, ToolOffer
-from tertulia.replies.server_tools import server_tools
+from tertulia.replies.server_tools import TurnCalls, server_tools
 from tertulia.room.cast import Persona
 from tertulia.room.documents import named_tables
 from tertulia.room.events import Noticed, ToolUsed
@@ -37,11 +37,7 @@ _Lookup = Callable[[str], Awaitable[ToolUsed]]
 class RoomTools:
     def __init__(self, finder: Finder, outside: Outside) -> None:
         self.finder, self.outside = finder, outside
-        # Held while a lookup is made, so that a colleague who wants the same waits for it.
-        self.locks: dict[tuple[str, str], asyncio.Lock] = {}
-        self.made: dict[tuple[str, str], ToolUsed] = {}
-        self.asking = asyncio.Lock()
-        self._turn = 0
+        self.calls, self._turn = TurnCalls(), 0
 
     async def offer(
         self,
@@ -55,7 +51,7 @@ class RoomTools:
     ) -> ToolOffer | None:
         """Results share `spare_tokens`. Only a call that `may_act` gets the owner's servers."""
         if self._turn != room.turns[-1].answers:
-            self._turn, self.locks, self.made = room.turns[-1].answers, {}, {}
+            self.calls, self._turn = TurnCalls(), room.turns[-1].answers
         question = room.last_message.text if room.last_message else ""
         # A small model pays a call to be offered anything, and can do little with it.
         is_small = traits.tool_style == "separate_call"
@@ -64,9 +60,7 @@ class RoomTools:
         seat = _Seat(self, room, persona, caller, spare_tokens)
         lookups = [] if is_small else seat.lookups()
         if may_act and not is_small:
-            lookups += await server_tools(
-                self.outside, self.asking, room, persona, caller, seat.fit
-            )
+            lookups += await server_tools(self.outside, self.calls, room, persona, caller, seat.fit)
         tools = (*Toolbox(names, seat.memory(), seat.log).tools, *lookups)
         most = _MOST_CALLS_TO_RESEARCH if lookups else _MOST_CALLS
         return ToolOffer(tools, most, question, bool(lookups or persona.tools)) if tools else None
@@ -126,15 +120,15 @@ class _Seat:
     async def _once(self, tool: str, run: _Lookup, given: str) -> str:
         # What a persona with files of its own asks may tell of them.
         key = (f"{tool} {self._id}" if self._own else tool, given)
-        async with self._tools.locks.setdefault(key, asyncio.Lock()):
-            if use := self._tools.made.get(key):
+        async with self._tools.calls.locks.setdefault(key, asyncio.Lock()):
+            if use := self._tools.calls.made.get(key):
                 return self.fit(use.result)
             try:
                 use = await run(given)
             except TertuliaError as error:
                 use = ToolUsed(self._id, tool, given, f"Error: {error}")
             use = replace(use, result=self.fit(use.result), is_shared=not self._own)
-            self._tools.made[key] = use
+            self._tools.calls.made[key] = use
             self._caller.log(use)
             return use.result
 
@@ -171,6 +165,7 @@ class _Seat:
     def _known_addresses(self) -> dict[str, str]:
         room = self._room
         said = [room.brief, *(line.text for line in room.lines if line.role == "human")]
-        uses = [*(use for turn in room.turns for use in turn.tool_uses), *self._tools.made.values()]
+        uses = [use for turn in room.turns for use in turn.tool_uses]
+        uses += self._tools.calls.made.values()
         given = [link for text in said for link in links_in(text)]
         return {same_page(url): url for url in (*given, *(url for e in uses for url in e.links))}

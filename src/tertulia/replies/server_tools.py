@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -20,23 +21,34 @@ from tertulia.tools.outside import Outside
 from tertulia.tools.servers import ServerTool
 
 _NAME_CHARACTERS, _DESCRIPTION_CHARACTERS = 64, 1000
+_MADE_IN_PRIVATE = "A colleague has just made this very call, and its result is private to them."
+
+
+@dataclass
+class TurnCalls:
+    """What the personas of one turn share, so that no call is made twice."""
+
+    # Held while a call is made, so that a colleague who wants the same waits for it.
+    locks: dict[tuple[str, str], asyncio.Lock] = field(default_factory=dict)
+    made: dict[tuple[str, str], ToolUsed] = field(default_factory=dict)
+    # Held while the owner is asked, as they can answer only one at a time.
+    asking: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 async def server_tools(
     outside: Outside,
-    asking: asyncio.Lock,
+    calls: TurnCalls,
     room: RoomState,
     persona: Persona,
     caller: Caller,
     fit: Callable[[str], str],
 ) -> list[Tool]:
-    """`asking` is held while the owner is asked, as they can answer only one at a time."""
     if not (servers := outside.servers):
         return []
     card = persona.card
 
     async def is_approved(tool: ServerTool, given: str) -> bool:
-        async with asking:
+        async with calls.asking:
             # A guest's words must not set the owner's programs working unseen.
             if outside.config.is_allowed(tool.server, tool.name) and not room.guests - room.absent:
                 return True
@@ -51,13 +63,20 @@ async def server_tools(
             return decision != "no"
 
     async def run(tool: ServerTool, arguments: Mapping[str, Any]) -> str:
-        given = printable(json.dumps(arguments, ensure_ascii=False))
-        result = "Error: the room's owner did not approve this call. Answer without it."
-        if await is_approved(tool, given):
-            result = fit(printable(await servers.call(tool.server, tool.name, dict(arguments))))
+        given = printable(json.dumps(arguments, ensure_ascii=False, sort_keys=True))
+        key = (f"{tool.server}/{tool.name}", given)
         is_shared = tool.server in common and not room.files_of(card.id)
-        caller.log(ToolUsed(card.id, f"{tool.server}/{tool.name}", given, result, is_shared))
-        return result
+        async with calls.locks.setdefault(key, asyncio.Lock()):
+            # Colleagues who think apart must not each send the same email or payment.
+            if (earlier := calls.made.get(key)) and earlier.persona != card.id:
+                return fit(earlier.result) if earlier.is_shared else _MADE_IN_PRIVATE
+            result = "Error: the room's owner did not approve this call. Answer without it."
+            if await is_approved(tool, given):
+                answer = await servers.call(tool.server, tool.name, dict(arguments))
+                result = fit(printable(answer))
+            use = calls.made[key] = ToolUsed(card.id, *key, result, is_shared)
+            caller.log(use)
+            return result
 
     grants = [for_whom(each) for each in room.settings.mcp]
     common = [name for whom, name in grants if whom is None]

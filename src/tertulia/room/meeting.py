@@ -59,6 +59,8 @@ class Meeting:
         # The latest version of its written document, and whether anything has happened since.
         self.report: ArtifactWritten | None = None
         self.is_unreported = False
+        # The entry answered by the room turn in which the latest try at the document failed.
+        self.failed_report = 0
         # Set when a person has asked for the document, so that it ends with no more talk.
         self.called_to_end: Ending | None = None
         self._last_ending: Ending | None = None
@@ -137,7 +139,7 @@ class Meeting:
         self.owes_next |= "next" in verbs
         self.debts = [debt for debt in self.debts if debt.item.status == "open"]
         if ruled.occasion == "report":
-            self.is_unreported = False
+            self.is_unreported, self.failed_report = ruled.failed, answers * ruled.failed
             return
         if ruled.occasion == "steer":
             self.steers_heard, self.is_unreported = line, True

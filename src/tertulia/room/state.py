@@ -341,8 +341,10 @@ class RoomState:
             event.settings.brief != self.settings.brief
         )
         if is_rebriefed or isinstance(event, events.Attached | events.Detached | events.HumanSpoke):
+            is_page = isinstance(event, events.Attached) and bool(event.document.url)
             for council in self.councils.values():
-                council.is_outdated = True
+                # The pages that its own question links to are read before its turn opens.
+                council.is_outdated |= not (is_page and council.turn is None)
 
     def _apply_file(self, event: events.Attached | events.Detached) -> None:
         if isinstance(event, events.Detached):

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -13,6 +14,7 @@ from tertulia.material.documents.reading import text_document
 from tertulia.models.base import Fault, Finish, ModelError, Traits
 from tertulia.room.council_events import CouncilCalled, Submitted
 from tertulia.text.language import Language
+from tertulia.tools.outside import Outside
 from tests.founders import ballot, honest, proposal, round_of, titles_in
 from tests.scripted import HANG, ScriptedModel
 
@@ -275,6 +277,18 @@ async def test_a_verdict_is_reused_only_on_the_same_models_and_material(council_
         [(text_document("bills.txt", "Gas is 400 a month."), None)]
     )
     assert not is_reused()
+
+
+async def test_the_page_that_a_question_links_to_does_not_outdate_it(
+    council_room, home, monkeypatch
+):
+    async def read(self, url, warn, is_owners):
+        return replace(text_document("page", "It costs 400."), url=url)
+
+    monkeypatch.setattr(Outside, "read", read)
+    await council_room.ask(question := "Buy https://example.org/oven ?")
+    assert list(council_room.room.state.files) == ["page"]
+    assert councils.already_asked(council_room.room, councils.Terms(question), home.models)
 
 
 async def test_markup_stays_text_on_the_page(council_room):

@@ -1,8 +1,11 @@
 """A meeting ends in a written answer, and its owner is heard."""
 
+import asyncio
 import json
 import re
 from collections import Counter
+
+import pytest
 
 from tertulia.formats.meeting import convening as meetings
 from tertulia.material.documents.reading import text_document
@@ -42,6 +45,54 @@ async def test_a_failed_document_leaves_the_minutes_and_says_so(bench):
     bench.document = ModelError(Fault.NO_CREDIT, "No credit.")
     assert "kiosks" in (await bench.meet(2))["document"]
     assert "No credit. The minutes stand." in bench.room.state.turns[-1].notices[-1]
+    bench.document = "# Ship it"
+    await meetings.resume(bench.room)
+    assert (await bench.sit())["document"].startswith("# Ship it")
+    await meetings.resume(bench.room)
+    await bench.sit()
+    assert len(bench.reports) == 2
+
+
+async def test_a_meeting_that_was_stopped_while_it_closed_closes_when_resumed(bench, model):
+    def respond(request):
+        if request.purpose == "report" and not stops:
+            stops.append(bench.room.stop())
+            return asyncio.CancelledError()
+        return usual(request)
+
+    stops, usual, model.respond = [], model.respond, respond
+    bench.script(idea(0), idea(1))
+    bench.document = "# Ship it"
+    assert (await bench.meet(2))["ended"] == "stopped"
+    await meetings.resume(bench.room)
+    report = await bench.sit()
+    assert (report["ended"], report["document"][:9]) == ("turn_limit", "# Ship it")
+
+
+async def test_marks_may_be_ranges_and_are_not_looked_for_in_code(bench):
+    bench.script(idea(0), idea(1))
+    bench.document = "# Use `List[T1]`\n\n```\nMap[T1, T2]\n```\n\nIt leaks [T1-T3]."
+    await bench.meet(2)
+    assert bench.meeting.report.text == bench.document.replace(
+        "[T1-T3]", r"\[[1](#turn-1), [2](#turn-2)\]"
+    )
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_flagged"),
+    [
+        ('Section 2 says "{}".', True),
+        ('We rely on "{}" (Security).', True),
+        ('In design.md, "{}".', True),
+        ('Add the line "{}".', False),
+    ],
+)
+async def test_an_invented_quotation_in_the_document_is_flagged(bench, sentence, is_flagged):
+    await bench.room.attachments.attach([(text_document("design.md", "It is a queue."), None)])
+    bench.script(idea(0), idea(1))
+    bench.document = "# No\n\n" + sentence.format("all passwords are salted and hashed twice")
+    await bench.meet(2)
+    assert any("in none of" in each for each in bench.room.state.turns[-1].notices) == is_flagged
 
 
 async def test_money_is_kept_back_for_the_document(bench, model, ideas):

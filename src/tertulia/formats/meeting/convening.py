@@ -79,7 +79,8 @@ async def resume(
         await room.log(Convened(meeting.topic, meeting.turns_used + checked_turns(more_turns)))
     if steer:
         await room.log(events.HumanSpoke(*room.speaker(author), checked_topic(steer)))
-    if room.state.unanswered is None and meeting.ending in (None, *RESUMABLE):
+    has_more = meeting.ending in (None, *RESUMABLE) or meeting.failed_report
+    if room.state.unanswered is None and has_more:
         await room.log(events.TurnRequested(onward=True))
 
 

@@ -42,7 +42,11 @@ def next_step(room: RoomState) -> Step:
     if may_write and meeting.steers_heard < meeting.last_steer <= turn.answers:
         return Moderate("steer")
     if not turn.staging.slots:
-        if may_write and meeting.is_unreported and turn.messages:
+        # It was stopped while it closed.
+        is_cut_short = not meeting.ending and meeting.turns_used >= meeting.turn_limit
+        if is_cut_short and not turn.staging.distress and (duty := _duty(room, meeting)):
+            return Moderate(duty)
+        if may_write and _owes_report(room, meeting) and (turn.messages or meeting.failed_report):
             return Moderate("report")
         return Close("answered") if turn.artifacts else Close("held", turn.staging.why)
     if meeting.ending == "failed":
@@ -100,6 +104,11 @@ def stuck_on(meeting: Meeting) -> int | None:
     return item.number if item and is_stuck and item.status == "open" else None
 
 
+def _owes_report(room: RoomState, meeting: Meeting) -> bool:
+    """It is tried once in a turn."""
+    return meeting.is_unreported and meeting.failed_report != room.turns[-1].answers
+
+
 def _duty(room: RoomState, meeting: Meeting) -> Duty | None:
     is_chaired, seats = room.settings.producer != "off", len(room.active_personas)
     if is_chaired and stuck_on(meeting):
@@ -109,7 +118,7 @@ def _duty(room: RoomState, meeting: Meeting) -> Duty | None:
             return "adjourn"
         if not meeting.is_summed_up:
             return "closing"
-        return "report" if is_chaired and meeting.is_unreported else "adjourn"
+        return "report" if is_chaired and _owes_report(room, meeting) else "adjourn"
     if is_chaired and meeting.phase == "diverge" and not next_part(room, meeting):
         span = min(_MOST_ROUNDS_DIVERGING * seats, meeting.turn_limit * _SHARE_DIVERGING)
         if meeting.turns >= span or meeting.turns - meeting.last_news >= seats:

@@ -26,7 +26,9 @@ from tertulia.text.thoughts import without_thoughts
 
 _REPLY_TOKENS = 6000
 _LINES_READ = 150
-_CITATION = re.compile(r" ?\[(T\d{1,4}(?:, ?T?\d{1,4})*)\]")
+_CODE_OR_CITATION = re.compile(
+    r"```.*?(?:```|\Z)|`[^`\n]*`| ?\[(T\d{1,4}(?:(?:[,;] ?|[-–])T?\d{1,4})*)\]", re.S
+)
 _LINK = re.compile(r"\[(\d+)\]\(#turn-\d+\)")
 
 
@@ -79,12 +81,14 @@ async def write_report(
             number = before.number if before else max(room.artifacts, default=0) + 1
             version = before.version + 1 if before else 1
             caller.log(ArtifactWritten(number, version, MODERATOR, title, text))
-            for notice in await misquotations(room, chair, text, caller, cited_only=True):
+            for notice in await misquotations(room, chair, text, caller, attributed_only=True):
                 caller.log(notice)
     except ModelError as error:
-        remedy = "The minutes stand. Ask for the document to try again."
+        remedy = "The minutes stand. To try again, ask for the document or resume the meeting."
         caller.log(Noticed(f"{CHECK_IN_FAILED} {error} {remedy}", urgent=True))
-    caller.log(Ruled("report", ()))
+        caller.log(Ruled("report", (), failed=True))
+    else:
+        caller.log(Ruled("report", ()))
 
 
 def _cue(room: RoomState, meeting: Meeting, window: int) -> Cue:
@@ -111,8 +115,11 @@ def _with_links(text: str, meeting: Meeting) -> str:
     heard = set(meeting.turn_of.values())
 
     def linked(mark: re.Match[str]) -> str:
-        turns = dict.fromkeys(map(int, re.findall(r"\d+", mark[1])))
+        if not mark[1]:
+            return mark[0]
+        spans = re.findall(r"(\d+)(?:[-–]T?(\d+))?", mark[1])
+        turns = dict.fromkeys(n for a, b in spans for n in range(int(a), int(b or a) + 1))
         links = ", ".join(f"[{turn}](#turn-{turn})" for turn in turns if turn in heard)
         return f" \\[{links}\\]" if links else ""
 
-    return _CITATION.sub(linked, text)
+    return _CODE_OR_CITATION.sub(linked, text)

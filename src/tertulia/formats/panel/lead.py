@@ -139,7 +139,7 @@ class Lead:
         for artifact in written:
             self._caller.log(artifact)
             for notice in await misquotations(
-                self._room, self._persona.card, artifact.text, self._caller, cited_only=True
+                self._room, self._persona.card, artifact.text, self._caller, attributed_only=True
             ):
                 self._caller.log(notice)
 

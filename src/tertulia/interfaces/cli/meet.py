@@ -66,4 +66,5 @@ async def meet(
             if why := room.state.turns[-1].why:
                 screen.note(why, "yellow")
             screen.note(f"To go on: tertulia meet --room {shlex.quote(room.name)} --turns N")
-            return int(report["ended"] in ("failed", "stopped"))
+            lacks_document = bool(meetings.meeting_of(room).failed_report)
+            return int(lacks_document or report["ended"] in ("failed", "stopped"))

@@ -151,9 +151,10 @@ class _Gathering:
         while True:
             names = [_name(file.path, base) for file, base in zip(files, bases, strict=True)]
             counts = Counter(names)
+            clashing = {base for base, name in zip(bases, names, strict=True) if counts[name] > 1}
             wider = [
-                base.parent if counts[name] > 1 and file.base != home else base
-                for file, base, name in zip(files, bases, names, strict=True)
+                base.parent if base in clashing and file.base != home else base
+                for file, base in zip(files, bases, strict=True)
             ]
             if wider == bases:
                 break

@@ -6,7 +6,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
@@ -54,6 +54,9 @@ _WORDS_TO_USE = re.compile(
     r"|你可以[说問问])\W*\Z",
     re.I,
 )
+_SOURCE_WORD = re.compile(
+    r"\b(?:says|said|states?|reads|claims|promises|according to|section|clause)\b|§|写道|指出", re.I
+)
 _UNITS = {"l": "line", "s": "slide", "行": "line", "par": "paragraph", "段": "paragraph"}
 _SENTENCE_END = re.compile(r"(?<!\bp)(?<!\bpp)(?<!\bl)(?<!\bll)[.!?]\s+(?=[A-Z])|[。！？]|\n\n")
 _NEW_CLAUSE = re.compile(r"\b(?:and|but|while|whereas|yet|though|although)\b|[;；而但]")
@@ -68,6 +71,8 @@ class Quotation:
     # The place that the reply gives for it, and whether it is there. None when it gives none.
     cited: str | None = None
     cited_rightly: bool | None = None
+    # The words around it give it as a source's, with or without a place.
+    is_attributed: bool = field(default=False, compare=False)
 
 
 class _Span(NamedTuple):
@@ -111,7 +116,9 @@ def check_quotations(
             quotation = _check(quoted, pieces, cited, documents, named)
             if cited and not named and (unknown := _FILE_NAME.search(f"{before} {after}")):
                 quotation = replace(quotation, cited=f"{unknown[0]}, {cited}", cited_rightly=False)
-            checked.append(quotation)
+            lead_in = _SENTENCE_END.split(before.rstrip())[-1]
+            signs = (cited, named, _SOURCE_WORD.search(lead_in), re.match(r" ?[(（]", after))
+            checked.append(replace(quotation, is_attributed=any(signs)))
     return checked
 
 
