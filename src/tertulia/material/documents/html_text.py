@@ -14,8 +14,11 @@ from lxml.html.defs import block_tags
 from tertulia.errors import InputError
 from tertulia.material.documents import limits
 from tertulia.material.documents.charsets import decode_declared
+from tertulia.material.documents.html_forms import is_labelled_box, storable, write_fields
+from tertulia.material.documents.html_styles import Style, hides, styles_of
 from tertulia.material.documents.marks import (
     LOWERED,
+    MERGED,
     RAISED,
     STRUCK,
     link_after,
@@ -24,7 +27,7 @@ from tertulia.material.documents.marks import (
     spelled,
 )
 from tertulia.material.documents.places import Paragraph
-from tertulia.text.printable import printable
+from tertulia.material.documents.symbol_fonts import as_drawn
 
 logging.getLogger("trafilatura").addHandler(logging.NullHandler())
 # Importing it would otherwise print this, about a downloader that is never used.
@@ -34,19 +37,18 @@ _CHARSET = re.compile(
     rb"""<(?:meta\b[^>]{0,200}?charset|\?xml[^>]{0,40}encoding)\s*=\s*["']?([\w.:-]+)""", re.I
 )
 _UNSEEN = {"title", "script", "style", "template", "svg", "iframe", "object", "annotation"}
-_HIDING = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+_UNSEEN |= {"datalist"}
+# A page may hide all of itself until a script has run.
+_WHOLE = ("html", "head", "body")
 _MARKS = {"sup": RAISED, "sub": LOWERED, "s": STRUCK, "del": STRUCK, "strike": STRUCK}
-_STYLES = {
-    re.compile(r"line-through", re.I): STRUCK,
-    re.compile(r"vertical-align\s*:\s*super", re.I): RAISED,
-    re.compile(r"vertical-align\s*:\s*sub", re.I): LOWERED,
-}
+_POSITIONS = {"super": RAISED, "sub": LOWERED}
+_INHERITED = ("visibility", "font")
 # Code, or a sign that Markdown has escaped.
 _ESCAPE = re.compile(r"(`[^`]+`)|\\([!-/:-@[-`~])")
 _FORMULAS = {"mfrac": "({})/({})", "msup": "{}^({})", "msub": "{}_({})", "msqrt": "√({})"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = {*block_tags, "br", "article", "aside", "details", "figcaption", "figure"}
-_BLOCKS |= {"footer", "header", "main", "nav", "option", "section", "summary"}
+_BLOCKS |= {"footer", "header", "main", "nav", "section", "summary"}
 _BLOCKS -= {"del", "ins"}
 # trafilatura takes more than linear time, so a larger page is read whole.
 _ELEMENTS_SIFTED = 20_000
@@ -107,12 +109,19 @@ def _parsed(source: str, name: str, url: str) -> tuple[str, HtmlElement]:
         raise too_large
     title = " ".join((page.findtext("head/title") or "").split())
     base = next((each.get("href", "") for each in page.iter("base")), "")
+    *_, last = page.iter()
+    if last.tag == "p" and not last.text:
+        last.drop_tree()
+    styles = styles_of(page, name)
+    for whole in page.iter(*_WHOLE):
+        styles.get(whole, {}).pop("display", None)
+        styles.get(whole, {}).pop("visibility", None)
     # Where no tag opens the body, the parser leaves some of it in the head.
     if (head := page.find("head")) is not None:
         head.tag = "div"
         next(page.iter("body"), page).insert(0, head)
     for element in reversed(list(page.iterdescendants())):
-        if _is_unseen(element):
+        if _is_unseen(element, styles.get(element, {})):
             element.clear(keep_tail=True)
             element.tag = "span"
         elif element.tag == "a" and element.get("href"):
@@ -120,15 +129,18 @@ def _parsed(source: str, name: str, url: str) -> tuple[str, HtmlElement]:
                 element.set("href", urljoin(urljoin(url, base), element.get("href", "").strip()))
         else:
             _write_formula(element)
-    _spell_marks(page)
+    write_fields(page)
+    _spell_marks(page, styles)
+    for added, _ in enumerate(_fill_merged_cells(page)):
+        if added > limits.XML_TAGS // 8:
+            raise too_large
     return title, page
 
 
-def _is_unseen(element: HtmlElement) -> bool:
-    # A page may hide its whole body until a script has run.
-    is_hidden = element.get("hidden") not in (None, "until-found")
-    is_hidden = is_hidden or bool(_HIDING.search(element.get("style", "")))
-    return element.tag in _UNSEEN or (is_hidden and element.tag != "body")
+def _is_unseen(element: HtmlElement, style: Style) -> bool:
+    is_hidden = element.get("hidden") not in (None, "until-found") or hides(style, "display")
+    is_exempt = element.tag in _WHOLE or is_labelled_box(element)
+    return element.tag in _UNSEEN or (is_hidden and not is_exempt)
 
 
 def _write_formula(element: HtmlElement) -> None:
@@ -142,28 +154,69 @@ def _write_formula(element: HtmlElement) -> None:
         etree.strip_tags(element, "*")
 
 
-def _spell_marks(page: HtmlElement) -> None:
+def _spell_marks(page: HtmlElement, styles: dict[HtmlElement, Style]) -> None:
     """Writes formatting into the text itself, and joins lines that only the source wraps."""
-    inherited: dict[HtmlElement | None, frozenset[str]] = {None: frozenset()}
+    inherited: dict[HtmlElement | None, tuple[frozenset[str], Style]] = {None: (frozenset(), {})}
     for element in page.iter():
-        tag, style = str(element.tag), element.get("style", "")
-        own = {mark for pattern, mark in _STYLES.items() if style and pattern.search(style)}
+        tag, style = str(element.tag), styles.get(element, {})
+        own = {tag} & {"pre", "code"}
+        if "line-through" in style.get("text-decoration", ""):
+            own.add(STRUCK)
+        if position := _POSITIONS.get(style.get("vertical-align", "")):
+            own.add(position)
         if tag in _MARKS:
             own.add(_MARKS[tag])
             element.tag = "span"
-        outside = inherited[element.getparent()]
-        inside = inherited[element] = outside | own | ({tag} & {"pre", "code"})
-        element.text, element.tail = _written(element.text, inside), _written(element.tail, outside)
+        marks, passed = outside = inherited[element.getparent()]
+        changed = {
+            each: style[each] for each in _INHERITED if style.get(each, "inherit") != "inherit"
+        }
+        inside = inherited[element] = marks | own, passed | changed if changed else passed
+        element.text = _written(element.text, *inside)
+        element.tail = _written(element.tail, *outside)
 
 
-def _written(text: str | None, marks: frozenset[str]) -> str | None:
-    if not text:
+def _written(text: str | None, marks: frozenset[str], style: Style) -> str | None:
+    if not text or hides(style, "visibility"):
         return None
-    text = printable(re.sub("[\ufffe\uffff]", "", text))
+    text = as_drawn(storable(text), style.get("font", ""))
     text = text if marks & {"pre", "code"} else text.replace("\n", " ")
     for mark in (RAISED, LOWERED, STRUCK):
         text = marked(text, mark) if mark in marks else text
     return spelled(text)
+
+
+def _fill_merged_cells(page: HtmlElement) -> Iterator[HtmlElement]:
+    """Adds a cell wherever one from above reaches down, so that the others keep their columns."""
+    # For each group of rows, by column: how many more rows a cell covers, and its width.
+    reaching: dict[HtmlElement | None, dict[int, tuple[int, int]]] = {}
+    for row in list(page.iter("tr")):
+        above, below = reaching.get(row.getparent(), {}), dict[int, tuple[int, int]]()
+        cells, column = list(row.iterchildren("td", "th"))[::-1], 0
+        merged = MERGED if above and _holds_data(row) else None
+        while cells or above:
+            if column in above or not cells:
+                text = merged if column in above else None
+                rows, width = above.pop(column, (1, 1))
+                (cell := html.Element("td", colspan=str(width))).text = text
+                cells[-1].addprevious(cell) if cells else row.append(cell)
+                yield cell
+            else:
+                cell = cells.pop()
+                span, width = cell.attrib.pop("rowspan", "").strip(), _width(cell)
+                # Zero means all the rows that are left.
+                rows = (int(span[:6]) or limits.XML_TAGS) if span.isdecimal() else 1
+            if rows > 1:
+                below[column] = rows - 1, width
+            for covered in range(column + 1, column + width):
+                above.pop(covered, None)
+            column += width
+        reaching[row.getparent()] = below
+
+
+def _width(cell: HtmlElement) -> int:
+    columns = cell.get("colspan", "").strip()
+    return max(1, min(int(columns[:3]), 50)) if columns.isdecimal() else 1
 
 
 def _paragraphs(page: HtmlElement) -> Iterator[Paragraph]:
@@ -181,9 +234,10 @@ def _paragraphs(page: HtmlElement) -> Iterator[Paragraph]:
                 label = ""
             pieces = []
         elif tag in _BLOCKS:
-            is_later_cell = starts and tag in ("td", "th") and element.getprevious() is not None
+            earlier = element.itersiblings("td", "th", preceding=True)
+            is_later_cell = starts and tag in ("td", "th") and next(earlier, None) is not None
             pieces.append(" | " if is_later_cell else " ")
-        if tag == "tr" and starts and row is None and _is_row_of_data(element):
+        if tag == "tr" and starts and row is None and len(element) > 1 and _holds_data(element):
             row = element
         elif element is row:
             row = None
@@ -193,9 +247,9 @@ def _paragraphs(page: HtmlElement) -> Iterator[Paragraph]:
     yield Paragraph(" ".join("".join(pieces).split()))
 
 
-def _is_row_of_data(row: HtmlElement) -> bool:
+def _holds_data(row: HtmlElement) -> bool:
     """Emails and old pages are laid out with tables, whose cells hold whole sections."""
-    return len(row) > 1 and next(row.iter("table", *_HEADINGS), None) is None
+    return next(row.iter("table", *_HEADINGS), None) is None
 
 
 def _label(item: HtmlElement, numbers: dict[HtmlElement | None, int]) -> str:
@@ -211,6 +265,6 @@ def _after(element: HtmlElement) -> str:
     address, tail = element.get("href", ""), element.tail or ""
     if element.tag == "a" and address.startswith("http"):
         return link_after(element.text_content(), address) + tail
-    if element.tag in ("td", "th") and (columns := element.get("colspan", "")).isdecimal():
-        return " | " * (min(int(columns[:3]), 50) - 1) + tail
+    if element.tag in ("td", "th"):
+        return " | " * (_width(element) - 1) + tail
     return tail

@@ -10,6 +10,10 @@ PAGES = 3_000
 INFLATED_BYTES = 64_000_000
 # In one such file, or in one web page.
 XML_TAGS = 2_000_000
+# For a web page's style sheets. A step is about one look at one element.
+STYLE_CHARACTERS = 4_000_000
+STYLE_STEPS = 25_000_000
+STYLE_STEPS_A_SELECTOR = 1_000
 PIXELS = 80_000_000
 # Scanned pages, or parts of a tall screenshot, from one file.
 PICTURES = 20

@@ -5,6 +5,8 @@ import re
 # Each is a pair of Unicode noncharacters, which no text uses and converters leave alone.
 RAISED, LOWERED, STRUCK = "\ufdd0\ufdd1", "\ufdd2\ufdd3", "\ufdd4\ufdd5"
 
+MERGED = "(merged with the cell above)"
+
 _PLAIN = "0123456789+-−–=()"
 _RAISED = str.maketrans(f"{_PLAIN}n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
 _LOWERED = str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")

@@ -8,7 +8,14 @@ import anydoc
 from tertulia.errors import InputError
 from tertulia.material.documents import limits
 from tertulia.material.documents.cutting import cut
-from tertulia.material.documents.marks import STRUCK, link_after, list_marker, marked, spelled
+from tertulia.material.documents.marks import (
+    MERGED,
+    STRUCK,
+    link_after,
+    list_marker,
+    marked,
+    spelled,
+)
 from tertulia.material.documents.office_package import HIDDEN_SLIDE, SLIDE, damaged, prepared
 from tertulia.material.documents.places import Paragraph, by_paragraphs
 from tertulia.room.documents import Passage
@@ -93,7 +100,7 @@ class _Writer:
         for row, slots in enumerate(table.grid):
             cells = []
             for slot in slots:
-                merged = "" if slot.origin_row == row else "(merged with the cell above)"
+                merged = "" if slot.origin_row == row else MERGED
                 cells.append(self._line(cell.blocks) if (cell := slot.cell) else merged)
             yield Paragraph(" | ".join(cells) if any(cells) else "")
 

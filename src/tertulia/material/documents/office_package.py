@@ -13,6 +13,7 @@ from tertulia.errors import InputError
 from tertulia.material.documents import limits
 from tertulia.material.documents.marks import LOWERED, RAISED
 from tertulia.material.documents.office_xml import OFF, mark_run, remove, tag_of
+from tertulia.material.documents.symbol_fonts import as_drawn
 from tertulia.material.documents.word import rewrite_word
 
 # The converter runs slides together, so each is made to start with one of these noncharacters.
@@ -109,6 +110,10 @@ def _rewrite_slide(root: Element) -> None:
     for label in root.findall(".//{*}cNvPr[@hidden]"):
         if label.get("hidden") not in OFF:
             remove(list(label.iterancestors())[1])
+    for run in root.iterfind(".//{*}r"):
+        fonts = {tag_of(each): each.get("typeface", "") for each in run.iterfind("{*}rPr/*")}
+        for text in run.iterchildren("{*}t"):
+            text.text = as_drawn(text.text or "", fonts.get("latin", ""), fonts.get("sym", ""))
     for run in root.iterfind(".//{*}r/{*}rPr[@baseline]/.."):
         if height := float(run[0].get("baseline", "0").rstrip("%")):
             mark_run(run, RAISED if height > 0 else LOWERED)

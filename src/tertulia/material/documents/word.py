@@ -5,15 +5,9 @@ from lxml.etree import _Element as Element
 
 from tertulia.material.documents.marks import LOWERED, RAISED
 from tertulia.material.documents.office_xml import OFF, mark_run, remove, tag_of, value_of
+from tertulia.material.documents.symbol_fonts import as_drawn, sign_at
 
 _POSITIONS = {"superscript": RAISED, "subscript": LOWERED}
-# The Symbol font, and the ticks and boxes of Wingdings, by their place in the font.
-_SYMBOLS = {
-    "Symbol": dict(enumerate("ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", 0x41))
-    | dict(enumerate("αβχδεφγηιϕκλμνοπθρστυϖωξψζ", 0x61))
-    | dict(zip(b"\x2d\xa3\xa5\xae\xb0\xb1\xb3\xb4\xb7\xb8\xb9\xbb", "−≤∞→°±≥×•÷≠≈", strict=True)),
-    "Wingdings": dict(zip(b"\x6f\x78\xa8\xe0\xfb\xfc\xfd\xfe", "☐☒☐→✗✓☒☑", strict=True)),
-}
 
 
 def rewrite_word(parts: list[Element]) -> None:
@@ -54,7 +48,12 @@ class _Styles:
 
 
 def _settings(owner: Element) -> dict[str, str]:
-    return {tag_of(each): value_of(each) or "1" for each in owner.iterfind("{*}rPr/*")}
+    settings = {tag_of(each): value_of(each) or "1" for each in owner.iterfind("{*}rPr/*")}
+    for fonts in owner.iterfind("{*}rPr/{*}rFonts"):
+        for letters in ("ascii", "hAnsi"):
+            if font := value_of(fonts, f"{letters}Theme") or value_of(fonts, letters):
+                settings[letters] = font
+    return settings
 
 
 def _accept_changes(root: Element) -> None:
@@ -78,6 +77,8 @@ def _rewrite_runs(root: Element, styles: _Styles) -> None:
         if settings.get("vanish", "0") not in OFF:
             # The marks of a field stay, or the text after it would be taken for part of it.
             run[:] = run.findall("{*}fldChar")
+        for written in run.iterchildren("{*}t"):
+            written.text = _in_fonts(written.text or "", settings)
         for sign in list(run.iterchildren("{*}noBreakHyphen", "{*}sym")):
             sign.text = _symbol(sign) if tag_of(sign) == "sym" else "-"
             sign.tag = etree.QName(etree.QName(run).namespace, "t").text
@@ -109,9 +110,16 @@ def _join_if_unended(paragraph: Element, styles: _Styles) -> None:
         remove(paragraph)
 
 
+def _in_fonts(text: str, settings: dict[str, str]) -> str:
+    """A run has one font for ASCII, and one for other Western letters."""
+    low, high = settings.get("ascii", ""), settings.get("hAnsi", "")
+    if low == high:
+        return as_drawn(text, low)
+    return "".join(as_drawn(each, low if each.isascii() else high, low) for each in text)
+
+
 def _symbol(sign: Element) -> str:
-    code = int(value_of(sign, "char") or "0", 16) & 0xFF
-    return _SYMBOLS.get(value_of(sign, "font") or "", {}).get(code, "[symbol]")
+    return sign_at(int(value_of(sign, "char") or "0", 16), value_of(sign, "font") or "")
 
 
 def _join_lists(root: Element, styles: _Styles, lists: dict[str | None, Element]) -> None:
