@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from tertulia.errors import InputError, TertuliaError
 from tertulia.evaluation.lab import suites
 from tertulia.evaluation.lab.cases import Marked, read_cases, read_marks
+from tertulia.evaluation.lab.encoding import encoded_like
 from tertulia.evaluation.lab.entity import CONFIG_FILE, PROMPT_FILE, Entity
 from tertulia.evaluation.lab.history import FORMAT, History, Version
 from tertulia.evaluation.lab.options import (
@@ -159,12 +160,14 @@ class Folder:
             return self.path / "history" / "files" / f"{digest(content)}-{file.name}"
 
         mode = file.stat().st_mode if file.exists() else None
+        before = b""
         # A file that cannot be read is missing, or was set aside on opening.
         with suppress(InputError):
             if (old := read_text(file)) == text:
                 return
-            write_private(copy_of(old), read_bytes(file))
-        write_private(file, read_bytes(copy_of(text)) if copy_of(text).exists() else text)
+            write_private(copy_of(old), before := read_bytes(file))
+        kept = copy_of(text)
+        write_private(file, read_bytes(kept) if kept.exists() else encoded_like(before, text))
         if mode is not None:
             file.chmod(mode)
 

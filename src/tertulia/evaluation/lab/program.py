@@ -9,10 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tertulia.errors import InputError
+from tertulia.evaluation.lab.encoding import encoded_like
 from tertulia.evaluation.lab.options import LAB_FILES, Options
 from tertulia.evaluation.lab.processes import output_of
 from tertulia.evaluation.lab.tasks import digest
-from tertulia.files import read_text
+from tertulia.files import read_bytes, read_text
 
 _MOST_BYTES, _MOST_FILES = 200_000_000, 10_000
 _LEFT_OUT = (".git", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache")
@@ -39,8 +40,9 @@ class Program:
                 if name not in prompts:
                     (copy / name).unlink(missing_ok=True)
                 elif read_text(copy / name) != prompts[name]:
+                    changed = encoded_like(read_bytes(copy / name), prompts[name])
                     (copy / name).unlink()
-                    (copy / name).write_bytes(prompts[name].encode())
+                    (copy / name).write_bytes(changed)
             command = [str(self._moved(each, copy) or each) for each in self._options.program]
             yield lambda text: output_of(command, text, copy, self._options.seconds)
 

@@ -78,7 +78,8 @@ def failures_sheet(failed: Sequence[Result]) -> Sheet:
 
 def experiment_sheet(history: History, experiment: Experiment) -> Sheet:
     number, spent = history.experiments.index(experiment) + 1, experiment.spending
-    title = f"Cycle {number}, {experiment.outcome}: {experiment.title or experiment.objective}"
+    subject = experiment.title or experiment.objective
+    title = f"Cycle {number}, {experiment.outcome}" + (subject and f": {subject}")
     sheet = Sheet(title)
     if experiment.before and experiment.after:
         names = (f"Version {experiment.base}", f"Version {experiment.candidate}")
@@ -88,7 +89,8 @@ def experiment_sheet(history: History, experiment: Experiment) -> Sheet:
     cost = "" if spent.cost is None else f", ${spent.cost:.4f}"
     used = f"{spent.calls} calls, {spent.input_tokens + spent.output_tokens:,} tokens{cost}."
     notes = [experiment.why, *_candidate_notes(history, experiment)]
-    sheet.notes.extend(filter(None, [*notes, f"Objective: {experiment.objective}. {used}"]))
+    objective = experiment.objective and f"Objective: {experiment.objective}. "
+    sheet.notes.extend(filter(None, [*notes, objective + used]))
     return sheet
 
 
