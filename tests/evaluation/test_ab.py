@@ -1,9 +1,12 @@
 """Replays, through the command."""
 
 import json
+import re
 
 import pytest
 
+from tertulia.evaluation.ab.study import Pair, Side, Studies, Study
+from tertulia.exchange.transcripts.message import Message
 from tests import judges
 from tests.provider_server import Reply
 
@@ -132,3 +135,23 @@ def test_the_panel_is_compared_with_one_assistant_on_a_list_of_questions(
 def test_an_assistant_takes_no_panel_settings_and_no_live_rooms(ab, tertulia):
     assert "only a model" in ab(a="assistant,debate=4").err
     assert tertulia("experiment", "start", "x", "--b", "assistant").status == 2
+
+
+def test_no_name_tells_the_judge_which_side_is_the_assistant(ab, provider):
+    ab("--judge", "openai:judge", "--turns", 1, a="assistant")
+    asked = [s.user for s in provider.requests if judges.is_judging(s.system) and "lot" in s.user]
+    turns = [each.partition("</conversation>")[2] for each in asked if "Point 0" in each]
+    assert turns
+    assert all("#1: " in each and not re.search("Assistant:|Anna:", each) for each in turns)
+
+
+async def test_no_name_tells_a_person_which_side_is_the_assistant(home):
+    panel = [Message("Ann Lee", "Rent."), Message("Bo", "Ann is wrong about Annecy.")]
+    sides = Side([Message("Assistant", "Hire an Assistant.")], 0), Side(panel, 0)
+    kept, study = Studies(home.store), Study("s", ({"assistant": "on"}, {}), "secret")
+    await kept.keep(study, "key", Pair([], sides=sides))
+    (pair,) = await kept.awaiting_votes(study)
+    assert sorted([pair.left, pair.right], key=len) == [
+        [Message("#1", "Hire an Assistant.")],
+        [Message("#1", "Rent."), Message("#2", "#1 is wrong about Annecy.")],
+    ]

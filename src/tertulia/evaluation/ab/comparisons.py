@@ -13,6 +13,7 @@ from tertulia.engine.room import Room, checked_message
 from tertulia.engine.settings import changed
 from tertulia.errors import InputError, TertuliaError
 from tertulia.evaluation.ab.assistant import as_read, ask_assistant
+from tertulia.evaluation.ab.blinding import blinded
 from tertulia.evaluation.ab.cases import Case, room_cases, transcript_cases
 from tertulia.evaluation.ab.study import Pair, Side, Studies, Study
 from tertulia.evaluation.judging.exam import examine
@@ -149,7 +150,8 @@ class Comparison:
             pair = await self._keep(case, replace(pair, sides=(a, b)))
         if (exam := self.study.exam) and not pair.was_judged:
             judge = Judge(self._home.models.get(exam.judge), caller)
-            context, texts = as_context(pair.context), [as_text(each.replies) for each in (a, b)]
+            context = as_context(pair.context)
+            texts = [as_text(blinded(self.study.arms, each.replies)) for each in (a, b)]
             with suppress(NoVerdict):
                 if exam.can_compare:
                     pair = replace(pair, judged=await judge.compare(context, *texts))

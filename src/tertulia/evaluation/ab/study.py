@@ -6,6 +6,7 @@ from typing import Literal
 
 from tertulia.engine.learning.arms import Arm
 from tertulia.errors import NotFound
+from tertulia.evaluation.ab.blinding import blinded
 from tertulia.evaluation.judging.exam import Exam
 from tertulia.exchange.transcripts.message import Message
 from tertulia.room.turn import Spending
@@ -88,14 +89,10 @@ class Studies:
 
     async def awaiting_votes(self, study: Study) -> list[BlindPair]:
         return [
-            BlindPair(
-                key,
-                pair.context,
-                *((b.replies, a.replies) if _is_swapped(study, key) else (a.replies, b.replies)),
-            )
+            BlindPair(key, pair.context, *((b, a) if _is_swapped(study, key) else (a, b)))
             for key, pair in (await self.pairs(study)).items()
-            for a, b in [pair.sides]
-            if a and b and pair.awaits_vote
+            if pair.awaits_vote
+            for a, b in [[blinded(study.arms, side.replies) for side in pair.sides if side]]
         ]
 
     async def vote(self, study: Study, key: str, vote: Vote | None) -> None:
