@@ -1,5 +1,6 @@
 """A meeting is reviewed by the moves that its experts declared."""
 
+from tertulia.exchange.transcripts.message import Declared, Message
 from tertulia.exchange.transcripts.rooms import messages_of
 from tertulia.review.measures import Measures
 from tertulia.review.page import review_html
@@ -33,3 +34,19 @@ def test_challenges_are_counted_and_a_voice_with_half_the_turns_is_named():
 def test_an_even_meeting_with_no_challenge():
     report = review_report(measured("ABCBACCAB", ["proposal"] * 9))
     assert [each["kind"] for each in report["findings"]] == ["unchallenged"]
+
+
+def test_the_moderator_has_no_share_and_is_no_source_of_repetition():
+    ruling = "The launch waits until the payment audit is finished."
+    said = [Message("Moderator", ruling), Declared("A", ruling, "persona", "answer")]
+    report = review_report(Measures(said * 2, lambda *_: "statement"))
+    assert report["floor"] == {"A": 1}
+    assert [each["repeats"] for each in report["messages"]] == [None, 0, None, 1]
+    assert [each["messages"] for each in report["findings"]] == [[1, 3]]
+
+
+def test_a_meeting_is_advised_only_of_what_changes_a_meeting():
+    said = [Declared(name, f"{name}x " * 130, "persona", "challenge") for name in "ABABAB"]
+    found = review_report(Measures(said, lambda *_: "statement"))["findings"]
+    assert {"walls", "uniform"} <= {each["kind"] for each in found}
+    assert not any("--" in each["remedy"] for each in found)

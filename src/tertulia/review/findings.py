@@ -24,6 +24,9 @@ _GRAVEST_FIRST = (
 _FOR_A_MEETING = {
     "circling": "Steer the meeting to settle or park the point, or ask for its document.",
     "redundancy": "Give the meeting fewer turns, or seat experts whose lanes differ more.",
+    "caving": "Give the experts positions in the cast.",
+    "walls": "Lower the experts' ceilings in the cast. They hold unless the producer is off.",
+    "uniform": "Vary the experts' ceilings in the cast. They hold unless the producer is off.",
     "rotation": "Narrow each expert's lane, so that a point belongs to one of them.",
 }
 

@@ -41,14 +41,15 @@ class Measures:
     def __init__(self, messages: Sequence[Message], short_turns: ShortTurns) -> None:
         recent, caves = RecentSentences(), _caving(messages)
         moves = moves_of(messages, short_turns)
+        self.is_meeting = any(isinstance(each, Declared) for each in messages)
+        heard = [recent.hear(each.text if self._counts(each) else "") for each in messages]
         self.messages = [
-            Measured(at, message, move, recent.hear(message.text), caves.get(at))
+            Measured(at, message, move, heard[at], caves.get(at))
             for at, (message, move) in enumerate(zip(messages, moves, strict=True))
         ]
-        personas = [each for each in self.messages if each.message.role == "persona"]
-        # A moderator's words are no turn of the meeting.
-        declared = [each for each in personas if isinstance(each.message, Declared)]
-        self.turns, self.is_meeting = declared or personas or self.messages, bool(declared)
+        self._counted = [each for each in self.messages if self._counts(each.message)]
+        personas = [each for each in self._counted if each.message.role == "persona"]
+        self.turns = personas or self._counted
         lengths = [len(each.message.text) for each in self.turns]
         self.mean_chars = fmean(lengths)
         self.length_spread = pstdev(lengths) / (self.mean_chars or 1)
@@ -70,12 +71,16 @@ class Measures:
             for half in (self.turns[:middle], self.turns[middle:])
         ]
 
+    def _counts(self, message: Message) -> bool:
+        """A moderator takes no turn, has no share of the floor, and is there to be repeated."""
+        return not self.is_meeting or message.role == "human" or isinstance(message, Declared)
+
     @cached_property
     def shares(self) -> dict[str, tuple[int, float]]:
         """Each author's messages and share of all the characters, the largest first."""
-        counts = Counter(each.message.author for each in self.messages)
+        counts = Counter(each.message.author for each in self._counted)
         characters: Counter[str] = Counter()
-        for each in self.messages:
+        for each in self._counted:
             characters[each.message.author] += len(each.message.text)
         total = characters.total() or 1
         return {name: (counts[name], size / total) for name, size in characters.most_common()}
