@@ -140,7 +140,7 @@ class Home:
         elif isinstance(transcript, str):
             messages = read_transcript(transcript, "The transcript")
         else:
-            messages = [Message.of(each.author, each.role, each.text) for each in transcript]
+            messages = [each.cleaned for each in transcript]
         return review_report(await measure_transcript(messages, unwatched))
 
     async def enter(

@@ -343,8 +343,8 @@ class RoomState:
         if is_rebriefed or isinstance(event, events.Attached | events.Detached | events.HumanSpoke):
             is_page = isinstance(event, events.Attached) and bool(event.document.url)
             for council in self.councils.values():
-                # The pages that its own question links to are read before its turn opens.
-                council.is_outdated |= not (is_page and council.turn is None)
+                # The pages that its own question links to are read before anyone proposes.
+                council.is_outdated |= bool(council.submissions) or not is_page
 
     def _apply_file(self, event: events.Attached | events.Detached) -> None:
         if isinstance(event, events.Detached):

@@ -50,7 +50,7 @@ class Bench:
 
     def __init__(self, room, model):
         self.room, self.model = room, model
-        self.expert_calls, self.check_ins, self.reports = [], [], []
+        self.expert_calls, self.check_ins, self.drafts, self.reports = [], [], [], []
         self.document = "# The verdict"
         self.script()
         model.respond = self._respond
@@ -62,6 +62,9 @@ class Bench:
         self._rulings = itertools.chain(rulings, itertools.repeat(otherwise or edits()))
 
     def _respond(self, request):
+        if request.purpose == "draft":
+            self.drafts.append(request)
+            return "My own answer."
         if request.purpose == "report":
             self.reports.append(request)
             return self.document

@@ -26,6 +26,14 @@ async def test_the_verdict_comes_first_and_links_only_to_turns_that_were_heard(b
     assert links == {"turn-1", "turn-3"} and all(f'id="{each}"' in page for each in links)
 
 
+async def test_the_moderator_answers_for_itself_before_it_reads_the_talk(bench):
+    bench.script(idea(0), idea(1))
+    await bench.meet(2)
+    (draft,), (report,) = bench.drafts, bench.reports
+    assert "kiosks" not in draft.user and bench.meeting.topic in draft.user
+    assert "kiosks" in report.user and "My own answer." in report.user
+
+
 async def test_a_request_for_the_document_rewrites_it_without_more_talk(bench, ideas):
     for turns in (3, 40):
         bench.script(next(ideas), next(ideas))

@@ -25,7 +25,7 @@ def test_the_command_prints_a_meeting_and_can_extend_and_export_it(provider, cap
 def test_an_estimate_calls_no_model_and_leaves_no_room(provider, capsys):
     provider.respond = lambda seen: 1 / 0
     assert run(["meet", "What now?", "--turns", "8", "--estimate", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out) == {"turns": 8, "calls": 16, "cost": None}
+    assert json.loads(capsys.readouterr().out) == {"turns": 8, "calls": 17, "cost": None}
     assert run(["rooms", "--json"]) == 0
     assert "room-" not in capsys.readouterr().out
 

@@ -18,7 +18,7 @@ def test_a_meeting_is_convened_paused_steered_extended_and_exported(page, model)
     ruled = edits("settle O1: It is cheap.", "action: Will prices a text service.")
 
     def respond(request):
-        if request.purpose == "report":
+        if request.purpose in ("draft", "report"):
             return "# Send texts\n\nThey are cheap [T1]. Some have no phone [T2, T3]."
         return (turns or ["PASS"]).pop(0) if request.opening else ruled
 
@@ -97,7 +97,7 @@ def test_a_meeting_that_ran_out_of_money_says_so_and_is_resumed(page, model, ser
     ]
 
     def respond(request):
-        if request.purpose == "report":
+        if request.purpose in ("draft", "report"):
             return "# Send texts\n\n<img src=x> [T1]\n\n### Turn 1\n\n```\nunclosed"
         return (turns or ["PASS"]).pop(0) if request.opening else edits()
 

@@ -1,7 +1,7 @@
 """One message of a transcript, wherever it came from."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from tertulia.errors import InputError
@@ -35,6 +35,11 @@ class Message:
             )
         name = name or ("User" if role == "human" else "Assistant")
         return cls(name, printable(text).strip(), role)
+
+    @property
+    def cleaned(self) -> "Message":
+        clean = Message.of(self.author, self.role, self.text)
+        return replace(self, author=clean.author, text=clean.text)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ DEFAULT_TURNS = 30
 # What a call comes to once the history is full, without attachments.
 _A_TURN, _A_CHECK_IN = Usage(3200, 160), Usage(3000, 250)
 _CHARACTERS_A_TOKEN = 3
-_A_REPORT = Usage(12_000, 1500)
+# The moderator's own answer, and then the document: their mean.
+_A_REPORT = Usage(8000, 1400)
 _TURNS_A_CHECK_IN = 4
 # About every other turn is near enough to an earlier one for the model to be asked if it repeats.
 _A_REPEAT_CHECK, _TURNS_A_REPEAT_CHECK = Usage(700, 20), 2
@@ -113,7 +114,7 @@ def estimate(room: RunningRoom, turns: int, models: Registry) -> Estimate:
     shares = [(each.model or settings.model, a_turn, turns / len(personas)) for each in personas]
     checks = 0 if settings.is_embedded else turns // _TURNS_A_REPEAT_CHECK
     shares += [(settings.model, _A_CHECK_IN, check_ins), (settings.model, _A_REPEAT_CHECK, checks)]
-    reports = int(not settings.is_embedded and settings.producer != "off")
+    reports = 0 if settings.is_embedded or settings.producer == "off" else 2
     shares.append((settings.model, _A_REPORT, reports))
     costs = [
         None if (cost := models.get(spec).cost(usage)) is None else cost * calls

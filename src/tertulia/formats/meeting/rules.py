@@ -18,7 +18,7 @@ _MOST_NUDGES = 3
 # Challenges and replies can circle as well as amendments can.
 _MOST_REWORKINGS = 8
 # What summing up and writing the document cost, in average calls of the meeting.
-_CALLS_TO_CLOSE = 8
+_CALLS_TO_CLOSE = 11
 _OUT_OF_MONEY = "The budget is nearly spent. Raise it with --budget, or in the room's settings."
 
 

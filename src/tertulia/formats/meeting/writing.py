@@ -1,7 +1,9 @@
 """Has the moderator write the meeting's document: the answer to its question, in prose."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from tertulia.formats.meeting.report import ledger_markdown
 from tertulia.languages.catalogues import translator
@@ -43,11 +45,8 @@ async def write_report(
     prompter: Prompter, room: RoomState, meeting: Meeting, caller: Caller
 ) -> None:
     """Logs the next version of the document. If that fails, the minutes and any earlier stand."""
-    say, written = translator(room.language), Collector()
+    say, before = translator(room.language), meeting.report
     chair = Card(MODERATOR, say("chair.name"), "")
-
-    async def compose(traits: Traits, again: bool) -> Cue:
-        return _cue(room, meeting, traits.window)
 
     async def build(
         room: RoomState, cue: Cue, traits: Traits, seed: int, progress: ProgressSink
@@ -61,22 +60,35 @@ async def write_report(
         most = min(_REPLY_TOKENS, traits.window // 5)
         return Prompt(Request(system, tuple(shared), cue.text, most, seed), (), ())
 
-    async def perform(prompt: Prompt, traits: Traits) -> None:
-        request = replace(prompt.request, purpose="report", copies=True)
-        finish = await caller.call(model, request, written, MODERATOR)
-        if not without_thoughts(written.text).strip() or (finish and finish.hit_cap and before):
-            raise ModelError(Fault.EMPTY, f"{model.spec} did not write the document whole.")
-        if finish and finish.hit_cap:
-            caller.log(Noticed("The document ran out of room, and is cut off.", urgent=True))
+    async def write(purpose: str, cue_for: Callable[[int], str]) -> tuple[str, bool]:
+        """The text, and whether it is cut off."""
+        written, is_cut = Collector(), False
 
-    before = meeting.report
+        async def compose(traits: Traits, again: bool) -> Cue:
+            return Cue(cue_for(traits.window), (), None)
+
+        async def perform(prompt: Prompt, traits: Traits) -> None:
+            nonlocal is_cut
+            request = replace(prompt.request, purpose=purpose, copies=True)
+            finish = await caller.call(model, request, written, MODERATOR)
+            is_cut = bool(finish and finish.hit_cap)
+            if not without_thoughts(written.text).strip() or (is_cut and before):
+                raise ModelError(Fault.EMPTY, f"{model.spec} did not write the document whole.")
+
+        await prompter.work(room, model, caller, compose, perform, build)
+        return without_thoughts(written.text).strip(), is_cut
+
     try:
         model = prompter.get_model(room.settings.model)
         # A small model cannot hold the talk, and would make the document up.
         if not (await caller.prepare(model)).small:
             caller.show(Progress(say("chair.writing")))
-            await prompter.work(room, model, caller, compose, perform, build)
-            text = _with_links(without_thoughts(written.text).strip(), meeting)
+            # Written from the talk alone, it lists whatever was said and explains little.
+            own = "" if before else (await write("draft", partial(_draft_cue, room, meeting)))[0]
+            text, is_cut = await write("report", partial(_cue, room, meeting, own))
+            if is_cut:
+                caller.log(Noticed("The document ran out of room, and is cut off.", urgent=True))
+            text = _with_links(text, meeting)
             title = re.sub(r"^#+ *", "", text.partition("\n")[0])[:TITLE_CHARACTERS]
             number = before.number if before else max(room.artifacts, default=0) + 1
             version = before.version + 1 if before else 1
@@ -91,12 +103,18 @@ async def write_report(
         caller.log(Ruled("report", ()))
 
 
-def _cue(room: RoomState, meeting: Meeting, window: int) -> Cue:
+def _draft_cue(room: RoomState, meeting: Meeting, window: int) -> str:
+    said = [line.text for line in room.lines[-_LINES_READ:] if line.role == "human"]
+    others = fit_all([text for text in said if text != meeting.topic], window // 10)
+    return render("own_answer", "en", topic=clipped(meeting.topic, window // 10)[0], said=others)
+
+
+def _cue(room: RoomState, meeting: Meeting, own: str, window: int) -> str:
     lines = [line for line in room.lines[-_LINES_READ:] if line.author != MODERATOR]
     talk = [numbered(meeting, line) for line in lines if line.text != meeting.topic]
     steers = [line.text for line in lines if line.role == "human" and line.seq > meeting.began]
     earlier = _LINK.sub(r"T\1", meeting.report.text) if meeting.report else ""
-    text = render(
+    return render(
         "report",
         "en",
         topic=clipped(meeting.topic, window // 10)[0],
@@ -106,8 +124,8 @@ def _cue(room: RoomState, meeting: Meeting, window: int) -> Cue:
         earlier=as_evidence(
             clipped(earlier.replace("\\[", "[").replace("\\]", "]"), window // 8)[0]
         ),
+        own=as_evidence(clipped(own, window // 8)[0]),
     )
-    return Cue(text, (), None)
 
 
 def _with_links(text: str, meeting: Meeting) -> str:
