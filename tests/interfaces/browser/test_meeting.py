@@ -26,7 +26,7 @@ def test_a_meeting_is_convened_paused_steered_extended_and_exported(page, model)
     press(page, "Or have them hold a meeting")
     page.get_by_label("Topic").fill("How should the library cut overdue returns?")
     page.get_by_label("At most this many turns").fill("4")
-    expect(page.get_by_text("Up to about 9 calls")).to_be_visible()
+    expect(page.get_by_text("Up to about 10 calls")).to_be_visible()
     press(page, "Start the meeting")
 
     minutes = page.locator(".minutes")
