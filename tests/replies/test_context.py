@@ -130,3 +130,13 @@ async def test_a_brief_too_long_for_the_window_is_named(home):
     home.models.add(model := ScriptedModel("openai:small", window=4096))
     room = await home.enter(model=model.spec, brief="word " * 3900)
     assert "brief" in (await room.send("Hello")).failures[0].message
+
+
+async def test_a_small_model_writes_a_first_document_and_then_its_next_version(home):
+    home.models.add(model := ScriptedModel("openai:small", window=8192, small=True))
+    room = await home.enter(model=model.spec, producer="rules")
+    model.script("Memo\n\nRent is 900.", "Memo\n\nRent is 950.")
+    first = await room.send("Make it a doc.")
+    second = await room.send("Change the rent in the doc to 950.")
+    written = [(e.number, e.version, e.text[-4:]) for e in (*first.artifacts, *second.artifacts)]
+    assert written == [(1, 1, "900."), (1, 2, "950.")]

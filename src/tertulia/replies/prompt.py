@@ -102,7 +102,13 @@ class PromptBuilder:
             rules, setting = (render("meeting", edition, topic=each) for each in ("", topic))
             most_history = min(most_history, _MOST_MEETING_HISTORY)
         system = render(
-            "room", edition, rules=setting, cards=cards, brief=room.brief, today=today()
+            "room",
+            edition,
+            rules=setting,
+            cards=cards,
+            brief=room.brief,
+            today=today(),
+            is_fiction=room.cast.style == "fiction",
         )
         facts = await self._evidence.facts(room, progress)
         remembered = render("remembered", "en", facts=facts) + "\n\n" if facts else ""

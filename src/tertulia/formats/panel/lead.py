@@ -68,7 +68,7 @@ class Lead:
         lead_stream = LeadStream(
             room, self._persona.card, caller, stream, opening="# " * traits.small
         )
-        in_hand = [self._revised or 0] if traits.small else prompt.documents
+        in_hand = [*filter(None, [self._revised])] if traits.small else prompt.documents
         try:
             finish = await caller.call(self._model, request, lead_stream, slot.persona)
         except asyncio.CancelledError:
