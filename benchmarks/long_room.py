@@ -24,7 +24,7 @@ SAMPLE = 60
 async def main(folder, last):
     columns, messages, played = {}, cycle(MESSAGES), 0
     async with Tertulia(folder, models=[OwnModel("m", lambda *_: prose(250))]) as home:
-        room = await home.open(model="own:m", producer="rules", seed=1)
+        room = await home.room(model="own:m", producer="rules", seed=1)
 
         async def turn():
             began = time.process_time()

@@ -105,13 +105,13 @@ async def tertulia(model, producer):
     cast = Path(SCRATCH.name) / "cast.toml"
     cast.write_text("".join(f'[[persona]]\nname = "{n}"\ncard = "{c}"\n' for n, c in CARDS.items()))
     home = Tertulia(SCRATCH.name)
-    room = await home.open(cast=cast, model=f"openai:{model}", producer=producer, seed=1)
+    room = await home.room(cast=cast, model=f"openai:{model}", producer=producer, seed=1)
 
     async def ask(text):
         async for event in room.stream(text):
             if event.kind in ("draft", "reply"):
                 yield ("word" if event.kind == "draft" else "reply"), event.text
-        SIDE_CALLS.update(room._room.state.spending.overhead)
+        SIDE_CALLS.update(room.state.spending.overhead)
 
     return ask
 

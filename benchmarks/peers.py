@@ -24,7 +24,7 @@ IMPORTS = {
     "framework": "import agent_framework_orchestrations, agent_framework_openai",
     "bare": "from openai import AsyncOpenAI",
     "rules": "import tertulia",
-    "local": "from tertulia.cli.main import run; run(['--help'])",
+    "local": "from tertulia.interfaces.cli.main import run; run(['--help'])",
 }
 PANELS = Path(__file__).with_name("peer_panels.py")
 MESSAGES = [text for _, texts in CONVERSATIONS for text in texts]
