@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 from typing import Literal, NoReturn
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
@@ -93,6 +94,8 @@ def collect_garbage_less() -> None:
 
 def main() -> NoReturn:
     collect_garbage_less()
+    # FastAPI hides this only while it builds a route, which another thread can undo.
+    warnings.filterwarnings("ignore", "The '\\w+' attribute with value .* was provided to the `F")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
