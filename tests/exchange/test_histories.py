@@ -106,7 +106,10 @@ def test_a_zip_in_parts_is_imported_and_reviewed(tertulia, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("file", "cause"), [(zipped({"a.png": ""}), "no single"), (zipped({"a": ""})[:20], "damaged")]
+    ("file", "cause"),
+    [(zipped({"a.png": ""}), "no single"), (zipped({"a": ""})[:20], "damaged")],
+    # A ZIP holds the time, which must not get into a name that each worker works out for itself.
+    ids=["no chat", "cut short"],
 )
 def test_a_useless_zip_is_refused(file, cause):
     with pytest.raises(InputError, match=cause):
