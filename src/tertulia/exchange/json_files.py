@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from tertulia.errors import InputError
 
@@ -17,6 +18,15 @@ def json_values(
     """Each value with the place that an error should name; None if the text is not JSON."""
     start = _start_of_json(text, past_any_title)
     return None if start is None else _values(text, start, source)
+
+
+def as_object(value: object) -> dict[str, Any]:
+    """Empty if another program wrote something else there."""
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _start_of_json(text: str, past_any_title: bool) -> int | None:

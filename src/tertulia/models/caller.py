@@ -11,7 +11,7 @@ from typing import Self
 from tertulia.errors import TertuliaError
 from tertulia.models.base import Chunk, Fault, Finish, Listener, Model, ModelError, Traits, Usage
 from tertulia.models.deadlines import CALL_SECONDS, CALL_VARIABLE, seconds_in
-from tertulia.models.request import LEAST_REPLY_TOKENS, Request
+from tertulia.models.request import Request
 from tertulia.models.tool_loop import call_with_tools
 from tertulia.room.events import CallMade, Event
 from tertulia.room.signals import Progress, Viewer
@@ -191,7 +191,7 @@ class Caller:
         if writing <= spare or in_full == 0:
             return request
         limit = int(cap * spare / writing) if spare > 0 else 0
-        if limit < min(request.reply_tokens, cap if request.must_finish else LEAST_REPLY_TOKENS):
+        if limit < request.least_output(cap):
             raise OverBudget(
                 f"The budget has ${max(self.left, 0):.4f} left, which may not cover the next "
                 "reply. Raise it with --budget, or in the room's settings."

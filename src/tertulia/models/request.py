@@ -13,7 +13,7 @@ from tertulia.text.length import estimate_tokens
 # What a chat template adds to a prompt, and about the most that a provider counts for a picture.
 _TEMPLATE_TOKENS, IMAGE_TOKENS = 16, 1600
 # A reply is not begun if fewer tokens than this can be paid for.
-LEAST_REPLY_TOKENS = 256
+_LEAST_REPLY_TOKENS = 256
 # Cached, as most of a prompt's blocks were in the one before.
 _LONGEST_CACHED, _cached_tokens = 2000, lru_cache(maxsize=16_384)(estimate_tokens)
 
@@ -133,6 +133,10 @@ class Request:
     def user(self) -> str:
         """The text of the first message."""
         return "".join(part for part in self.shared if isinstance(part, str)) + self.cue
+
+    def least_output(self, cap: int) -> int:
+        """The fewest tokens that make this call worth paying for, of the `cap` that it may use."""
+        return min(self.reply_tokens, cap if self.must_finish else _LEAST_REPLY_TOKENS)
 
     @property
     def has_images(self) -> bool:

@@ -31,7 +31,7 @@ def review_html(
 ) -> str:
     size = -(-len(seen.turns) // _MOST_BARS)
     groups = [seen.turns[at : at + size] for at in range(0, len(seen.turns), size)]
-    start = seen.circling_from
+    start, found = seen.circling_from, findings(seen)
 
     def bars(value: Callable[[Measured], float]) -> list[Bar]:
         return [
@@ -45,8 +45,8 @@ def review_html(
 
     return render_page(
         "review/review.html.j2",
-        findings=[replace(each, remedy=worded(each.remedy)) for each in findings(seen)],
-        changes=[*map(worded, changes(findings(seen)))],
+        findings=[replace(each, remedy=worded(each.remedy)) for each in found],
+        changes=[*map(worded, changes(found))],
         sheets=[*figure_sheets(seen), *more],
         lengths=bars(lambda turn: len(turn.message.text)),
         repeats=bars(lambda turn: 100 * (turn.repetition.share or 0)),

@@ -11,6 +11,7 @@ from tertulia.review.moves import Move
 
 
 def review_report(seen: Measures) -> dict[str, Any]:
+    found = findings(seen)
     return {
         "messages": [
             {
@@ -32,8 +33,8 @@ def review_report(seen: Measures) -> dict[str, Any]:
         "redundancy": round(seen.redundancy, 3),
         "caving": {"replies": len(seen.pressed), "caved": len(seen.caved)},
         "circling_from": seen.circling_from,
-        "findings": [asdict(each) for each in findings(seen)],
-        "changes": changes(findings(seen)),
+        "findings": [asdict(each) for each in found],
+        "changes": changes(found),
     }
 
 

@@ -150,6 +150,20 @@ class LiveHome:
         await self.name_after(live, council.began)
         return council.number
 
+    async def resume_council(
+        self, live: LiveRoom, number: int, models: Mapping[str, str], *, implement: bool
+    ) -> None:
+        # No model is changed for a council that does not exist.
+        councils.council_of(live.room, number)
+        if models:
+            await self.set_models(live, models)
+        async with live.acting:
+            council = councils.council_of(live.room, number)
+            if implement and not council.call.implement:
+                await councils.implement(live.room, council)
+            await councils.resume(live.room, councils.council_of(live.room, number))
+            live.run()
+
     async def set_models(self, live: LiveRoom, models: Mapping[str, str]) -> None:
         """Gives personas, by name, models of their own. With "", one goes back to the room's."""
         async with live.acting:

@@ -12,7 +12,6 @@ from tertulia.room.card import Presence
 from tertulia.room.cast import Style
 from tertulia.room.council import Council
 from tertulia.room.events import Attached, Rating
-from tertulia.room.meeting import Meeting
 from tertulia.room.reports import usage_report
 from tertulia.room.settings import Attendance, ProducerName, WriterName
 from tertulia.room.staging import DIALS, Dials
@@ -175,7 +174,7 @@ def room_view(room_id: str, name: str, room: RoomState, you: You, warnings: list
         editable=last.seq if last and last.author == you.id and not is_on_record else None,
         councils=[_council(room, each, is_owner) for each in room.councils.values()],
         last_council=room.last_council.number if room.last_council else None,
-        meeting=_meeting(room, room.meeting) if room.meeting else None,
+        meeting=meeting_view(room, room.meeting) if room.meeting else None,
         warnings=list(map(for_a_page, warnings)) if is_owner else [],
         settings=_settings(room) if is_owner else None,
         spending=usage_report(room.spending) if is_owner else None,
@@ -207,11 +206,6 @@ def _council(room: RoomState, council: Council, is_owner: bool) -> CouncilView:
     progress = len(council.submissions) + len(council.closed)
     why, founders = for_a_page(why) if is_owner else "", [each.id for each in council.call.founders]
     return CouncilView(council.number, ended, why, progress, founders, council.call.implement)
-
-
-def _meeting(room: RoomState, meeting: Meeting) -> dict[str, Any]:
-    is_outdated = bool(meeting.report) and meeting.is_unreported
-    return meeting_view(room, meeting) | {"outdated": is_outdated}
 
 
 def _personas(room: RoomState, is_owner: bool) -> list[PersonaView]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tertulia.errors import InputError
+from tertulia.exchange.json_files import as_list, as_object
 from tertulia.exchange.sheets import quoted
 from tertulia.exchange.transcripts.message import Message, Transcript
 from tertulia.text.names import fold
@@ -21,7 +22,7 @@ def conversations_in(values: Sequence[object]) -> list[Record]:
     records = (each for value in values for each in (value if isinstance(value, list) else [value]))
     return [
         each
-        for each in map(_record, records)
+        for each in map(as_object, records)
         if isinstance(each.get("mapping"), dict) or isinstance(each.get("chat_messages"), list)
     ]
 
@@ -66,12 +67,15 @@ def _transcript(record: Record) -> Transcript:
 def _chatgpt(record: Record) -> Iterator[tuple[bool, str, bool]]:
     """Whether the person wrote each message, its text, and whether it had files."""
     for node in _branch(record["mapping"], record.get("current_node"), "parent"):
-        message = _record(node.get("message"))
-        role, content = _record(message.get("author")).get("role"), _record(message.get("content"))
-        about = _record(message.get("metadata"))
+        message = as_object(node.get("message"))
+        role, content = (
+            as_object(message.get("author")).get("role"),
+            as_object(message.get("content")),
+        )
+        about = as_object(message.get("metadata"))
         is_shown = not about.get("is_visually_hidden_from_conversation")
         if role in ("user", "assistant") and is_shown and message.get("recipient") in (None, "all"):
-            parts = [_record(each).get("text", each) for each in _list(content.get("parts"))]
+            parts = [as_object(each).get("text", each) for each in as_list(content.get("parts"))]
             parts += [content.get("text")] * (content.get("content_type") == "code")
             texts = [_CITATION.sub("", each) for each in parts if isinstance(each, str)]
             has_files = len(texts) < len(parts) or bool(about.get("attachments"))
@@ -79,13 +83,13 @@ def _chatgpt(record: Record) -> Iterator[tuple[bool, str, bool]]:
 
 
 def _claude(record: Record) -> Iterator[tuple[bool, str, bool]]:
-    messages = [*map(_record, record["chat_messages"])]
+    messages = [*map(as_object, record["chat_messages"])]
     nodes = {str(each.get("uuid")): each for each in messages}
     if any(str(each.get("parent_message_uuid")) in nodes for each in messages if "uuid" in each):
         messages = _branch(nodes, record.get("current_leaf_message_uuid"), "parent_message_uuid")
     for message in messages:
         # The message's own text also holds the thinking, and stand-ins for tool calls.
-        blocks = [*map(_record, _list(message.get("content")))]
+        blocks = [*map(as_object, as_list(message.get("content")))]
         texts = [each.get("text") for each in blocks if each.get("type") == "text"]
         text = "\n\n".join(str(each) for each in texts or [message.get("text")] if each)
         has_files = bool(message.get("attachments") or message.get("files"))
@@ -97,15 +101,7 @@ def _branch(nodes: Mapping[str, Any], last: object, parent: str) -> list[Record]
     left = dict(nodes)
     at = last if str(last) in left else next(reversed(left), None)
     path = []
-    while node := _record(left.pop(str(at), None)):
+    while node := as_object(left.pop(str(at), None)):
         path.append(node)
         at = node.get(parent)
     return path[::-1]
-
-
-def _record(value: object) -> Record:
-    return value if isinstance(value, dict) else {}
-
-
-def _list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []

@@ -88,6 +88,7 @@ def meeting_view(room: RoomState, meeting: Meeting) -> dict[str, object]:
         "turn_limit": meeting.turn_limit,
         "turns_used": meeting.turns_used,
         "report": meeting.report and [meeting.report.number, meeting.report.version],
+        "outdated": bool(meeting.report) and meeting.is_unreported,
         "turns": [
             {
                 "author": each.persona,

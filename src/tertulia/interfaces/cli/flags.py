@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from tertulia.engine.home import Home
     from tertulia.engine.room import Room
     from tertulia.evaluation.measuring import Judging
+    from tertulia.exchange.transcripts.reading import Choices
     from tertulia.models.budget import Budget
-    from tertulia.room.signals import Viewer
 
 Json = Annotated[bool, Parameter(name="--json", help="Print only JSON on stdout.")]
 Dial = Literal["0", "1", "2", "3", "4", "auto"] | None
@@ -54,6 +54,26 @@ class JudgeFlags:
 
 
 NO_JUDGE = JudgeFlags()
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True, frozen=True)
+class TranscriptFlags:
+    conversation: str | None = None
+    """Which one of an export's conversations: its number, or words of its title."""
+    speakers: str | None = None
+    """The speakers of a text transcript, joined by commas, if they were misread."""
+    people: str | None = None
+    """The speakers who are human, joined by commas."""
+
+    @property
+    def choices(self) -> "Choices":
+        from tertulia.exchange.transcripts.reading import Choices
+
+        return Choices(self.conversation, self.speakers, self.people)
+
+
+NO_TRANSCRIPT_FLAGS = TranscriptFlags()
 
 
 @Parameter(name="*")

@@ -7,7 +7,15 @@ from cyclopts import App, Parameter
 
 from tertulia.errors import InputError, TertuliaError
 from tertulia.files import read_text
-from tertulia.interfaces.cli.flags import NO_JUDGE, Json, JudgeFlags, Repeated, open_home
+from tertulia.interfaces.cli.flags import (
+    NO_JUDGE,
+    NO_TRANSCRIPT_FLAGS,
+    Json,
+    JudgeFlags,
+    Repeated,
+    TranscriptFlags,
+    open_home,
+)
 from tertulia.interfaces.cli.streams import print_file, print_json, read_talk_if_file
 from tertulia.review.transcript import measure_transcript
 
@@ -19,9 +27,7 @@ async def review(
     /,
     *,
     page_format: Annotated[Literal["text", "html"], Parameter(name="--format")] = "text",
-    conversation: str | None = None,
-    speakers: str | None = None,
-    people: str | None = None,
+    transcript: TranscriptFlags = NO_TRANSCRIPT_FLAGS,
     json: Json = False,
     flags: JudgeFlags = NO_JUDGE,
 ) -> None:
@@ -33,17 +39,11 @@ async def review(
         A room, a file, or - for stdin.
     page_format
         For the terminal, or a page with plots that needs no other file.
-    conversation
-        Which one of an export's conversations: its number, or words of its title.
-    speakers
-        The speakers of a text transcript, joined by commas, if they were misread.
-    people
-        The speakers who are human, joined by commas.
     """
     from dataclasses import asdict
 
     from tertulia.evaluation import measuring
-    from tertulia.exchange.transcripts.reading import Choices, speakers_note, transcript_in
+    from tertulia.exchange.transcripts.reading import speakers_note, transcript_in
     from tertulia.exchange.transcripts.rooms import messages_of
     from tertulia.interfaces.cli.screen import Screen
     from tertulia.interfaces.cli.sheets import print_sheets
@@ -56,7 +56,7 @@ async def review(
         if room:
             messages = messages_of(room.state)
         else:
-            found = transcript_in(text or "", source, Choices(conversation, speakers, people))
+            found = transcript_in(text or "", source, transcript.choices)
             messages = found.messages
             for note in [speakers_note(found)] * found.is_guessed + found.notes:
                 screen.note(note)

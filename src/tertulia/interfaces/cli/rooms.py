@@ -8,7 +8,13 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from tertulia.errors import InputError
-from tertulia.interfaces.cli.flags import Json, Switch, open_home
+from tertulia.interfaces.cli.flags import (
+    NO_TRANSCRIPT_FLAGS,
+    Json,
+    Switch,
+    TranscriptFlags,
+    open_home,
+)
 from tertulia.interfaces.cli.streams import is_confirmed, print_file, print_json, read_talk
 
 app = App(name="rooms", help="List, rename and delete rooms.")
@@ -118,9 +124,7 @@ async def import_room(
     room: str | None = None,
     cast: str | None = None,
     model: str | None = None,
-    conversation: str | None = None,
-    speakers: str | None = None,
-    people: str | None = None,
+    transcript: TranscriptFlags = NO_TRANSCRIPT_FLAGS,
     json: Json = False,
 ) -> None:
     """Make a room from an archive, or from another tool's transcript; - is stdin.
@@ -133,24 +137,18 @@ async def import_room(
         Who goes on with a transcript; by default, its own speakers.
     model
         PROVIDER:NAME, for every voice.
-    conversation
-        Which one of an export's conversations: its number, or words of its title.
-    speakers
-        The speakers of a text transcript, joined by commas, if they were misread.
-    people
-        The speakers who are human, joined by commas.
     """
     from dataclasses import asdict
     from shlex import quote
 
     from tertulia.engine import transfers
-    from tertulia.exchange.transcripts.reading import Choices
     from tertulia.interfaces.cli.screen import Screen
 
     text, source = read_talk(str(file)), "stdin" if str(file) == "-" else str(file)
-    choices = Choices(conversation, speakers, people)
     async with open_home() as home:
-        arrival = await transfers.import_room(home, text, source, room, cast, model, choices)
+        arrival = await transfers.import_room(
+            home, text, source, room, cast, model, transcript.choices
+        )
         command = "meet --turns N" if (await home.open(arrival.room)).state.meeting else "chat"
     screen = Screen()
     if json:

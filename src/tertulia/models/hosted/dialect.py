@@ -10,7 +10,7 @@ from tertulia.models.hosted.diagnosis import OTHER_API, classify
 from tertulia.models.hosted.endpoint import Endpoint
 from tertulia.models.hosted.facts import Facts
 from tertulia.models.hosted.rejection import Rejection
-from tertulia.models.request import LEAST_REPLY_TOKENS, Request
+from tertulia.models.request import Request
 
 THINKING_ROOM = 4_096
 
@@ -188,7 +188,8 @@ class Dialect:
         if fault is Fault.OVERFLOW:
             return self._fit_window(sent, rejection)
         if most := rejection.affordable:
-            return _within_credit(sent, most)
+            is_enough = sent.request.least_output(sent.cap) <= most < sent.cap
+            return replace(sent, cap=most) if is_enough else None
         if rejection.says(OTHER_API):
             return None
         may_be_whole = "stream_options" in self._fields and "stream" not in sent.fields
@@ -269,12 +270,6 @@ class Dialect:
             return None
         cap = window - prompt if window and prompt else sent.request.reply_tokens
         return replace(sent, cap=cap) if sent.request.reply_tokens <= cap < sent.cap else None
-
-
-def _within_credit(sent: Call, most: int) -> Call | None:
-    request = sent.request
-    least = min(request.reply_tokens, sent.cap if request.must_finish else LEAST_REPLY_TOKENS)
-    return replace(sent, cap=most) if least <= most < sent.cap else None
 
 
 def _stated_limit(sent: Call, rejection: Rejection) -> int | None:

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from tertulia.errors import InputError
 from tertulia.exchange.casts.saved import lore_table
+from tertulia.exchange.json_files import as_list, as_object
 from tertulia.room import limits
 from tertulia.room.cast import USER, Logic, Lore
 from tertulia.text.printable import printable
@@ -76,9 +77,9 @@ def table_from_card(data: Mapping[str, Any], name: str) -> dict[str, Any]:
         return _expanded(_text(value), nickname or name).strip()
 
     texts = _sections(data, name)
-    greetings = [data["first_mes"], *_list(data["alternate_greetings"])]
-    book = _table(data.get("character_book")).get("entries")
-    entries = map(_table, book.values() if isinstance(book, dict) else _list(book))
+    greetings = [data["first_mes"], *as_list(data["alternate_greetings"])]
+    book = as_object(data.get("character_book")).get("entries")
+    entries = map(as_object, book.values() if isinstance(book, dict) else as_list(book))
     lore = [
         _lore(entry, text)
         for entry in sorted(entries, key=_order)
@@ -97,7 +98,7 @@ def table_from_card(data: Mapping[str, Any], name: str) -> dict[str, Any]:
         "greeting": next(filter(None, map(prose, greetings)), ""),
         "lore": lore,
     }
-    ours = _table(_table(data["extensions"]).get("tertulia"))
+    ours = as_object(as_object(data["extensions"]).get("tertulia"))
     table |= {key: ours[key] for key in _OURS if key in ours}
     return {key: value for key, value in table.items() if value}
 
@@ -112,23 +113,23 @@ def card_data(data: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, An
         new |= _edited_fields(table.get("profile", ""), _sections(data, table["name"]))
     if "depth_prompt" in new.keys() - data.keys():
         note = _note(data) | {"prompt": new.pop("depth_prompt")}
-        new["extensions"] = _table(data["extensions"]) | {"depth_prompt": note}
+        new["extensions"] = as_object(data["extensions"]) | {"depth_prompt": note}
     if table.get("greeting") != was.get("greeting"):
         new["first_mes"] = table.get("greeting", "")
     if table.get("lore") not in (was.get("lore"), bare.get("lore")):
         entries = [_entry(order, each) for order, each in enumerate(table.get("lore", ()))]
-        book: dict[str, Any] = {"extensions": {}} | _table(data.get("character_book"))
+        book: dict[str, Any] = {"extensions": {}} | as_object(data.get("character_book"))
         new["character_book"] = book | {"entries": entries}
     now = table_from_card(new, table["name"])
     if ours := {key: table.get(key) for key in _OURS if table.get(key) != now.get(key)}:
-        extensions = _table(new["extensions"])
-        new["extensions"] = extensions | {"tertulia": _table(extensions.get("tertulia")) | ours}
+        extensions = as_object(new["extensions"])
+        new["extensions"] = extensions | {"tertulia": as_object(extensions.get("tertulia")) | ours}
     return new
 
 
 def _without_extensions(data: Mapping[str, Any]) -> dict[str, Any]:
-    entries = _list(_table(data.get("character_book")).get("entries"))
-    book: dict[str, Any] = {"entries": [_table(each) | {"extensions": {}} for each in entries]}
+    entries = as_list(as_object(data.get("character_book")).get("entries"))
+    book: dict[str, Any] = {"entries": [as_object(each) | {"extensions": {}} for each in entries]}
     return {**data, "extensions": {}} | ({"character_book": book} if entries else {})
 
 
@@ -142,7 +143,7 @@ def _sections(data: Mapping[str, Any], name: str) -> dict[str, str]:
 
 def _note(data: Mapping[str, Any]) -> dict[str, Any]:
     """SillyTavern's Character's Note."""
-    return _table(_table(data["extensions"]).get("depth_prompt"))
+    return as_object(as_object(data["extensions"]).get("depth_prompt"))
 
 
 def _edited_fields(profile: str, sections: Mapping[str, str]) -> dict[str, str]:
@@ -164,19 +165,21 @@ def departures(data: Mapping[str, Any]) -> list[str]:
         notes.append("Its system prompt goes into its own profile. The room's rules still hold.")
     if _text(_note(data).get("prompt")).strip():
         notes.append("Its note (depth_prompt) goes into its profile, not at a depth in the chat.")
-    entries = [*map(_table, _list(_table(data.get("character_book")).get("entries")))]
+    entries = [*map(as_object, as_list(as_object(data.get("character_book")).get("entries")))]
     if used := [key for key in _IGNORED if any(_settings(each).get(key) for each in entries)]:
         notes.append(f"These settings of its lore are kept, but ignored: {', '.join(used)}.")
     if any(key.startswith("/") for each in entries for key in _keys(each.get("keys"))):
         notes.append("Its lore keys are matched as plain words, never as regular expressions.")
-    if _table(data["extensions"]).keys() & {"regex_scripts", "risuai"}:
+    if as_object(data["extensions"]).keys() & {"regex_scripts", "risuai"}:
         notes.append("Its scripts are kept, but never run.")
     return notes
 
 
 def _settings(entry: Mapping[str, Any]) -> dict[str, Any]:
     """SillyTavern keeps an entry's settings in its extensions, and other apps in the entry."""
-    return {**entry} | {k: v for k, v in _table(entry.get("extensions")).items() if v is not None}
+    return {**entry} | {
+        k: v for k, v in as_object(entry.get("extensions")).items() if v is not None
+    }
 
 
 def _lore(entry: Mapping[str, Any], text: str) -> dict[str, Any]:
@@ -221,7 +224,7 @@ def _order(entry: Mapping[str, Any]) -> float:
 
 
 def _keys(value: object) -> list[str]:
-    keys = value.split(",") if isinstance(value, str) else _list(value)
+    keys = value.split(",") if isinstance(value, str) else as_list(value)
     return [key for each in keys if (key := _text(each).strip())]
 
 
@@ -229,14 +232,6 @@ def _text(value: object) -> str:
     if isinstance(value, list):
         return "\n".join(_text(each) for each in value if not isinstance(each, list))
     return printable(str(value)) if isinstance(value, str | int | float) else ""
-
-
-def _list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def _table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _expanded(text: str, name: str) -> str:

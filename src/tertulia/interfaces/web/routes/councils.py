@@ -106,15 +106,8 @@ async def resume_council(
     live_home: OwnedHome, live: OwnedRoom, number: int, sitting: CouncilSitting | None = None
 ) -> None:
     """Resume a council. It asks only for what is missing."""
-    councils.council_of(live.room, number)
-    if sitting and sitting.models:
-        await live_home.set_models(live, sitting.models)
-    async with live.acting:
-        council = councils.council_of(live.room, number)
-        if sitting and sitting.implement and not council.call.implement:
-            await councils.implement(live.room, council)
-        await councils.resume(live.room, councils.council_of(live.room, number))
-        live.run()
+    sitting = sitting or CouncilSitting()
+    await live_home.resume_council(live, number, sitting.models, implement=sitting.implement)
 
 
 @router.post("/{number}/rounds", status_code=201)
